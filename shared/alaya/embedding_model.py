@@ -1,0 +1,58 @@
+"""Where the embedding model lives, and fetching the default one."""
+
+import os
+from pathlib import Path
+
+from alaya.errors import Unavailable
+from alaya.settings import Settings
+
+# all-MiniLM-L6-v2 in 8 bits: 23 MB, and 2.5 times as fast as the 32-bit file on one core.
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_TOKENIZER = "tokenizer.json"
+
+
+def _folder(settings: Settings) -> Path:
+    if settings.embeddings == "local":
+        return settings.cache / "models" / f"all-MiniLM-L6-v2-{_REVISION[:8]}"
+    return Path(settings.embeddings)
+
+
+def files(settings: Settings) -> tuple[Path, Path]:
+    """The weights and the tokenizer."""
+    if "://" in settings.embeddings:
+        raise Unavailable(
+            "ALAYA_EMBEDDINGS is a URL, and this version embeds only with a local model.",
+            hint="Set it to `local`, `off` or a model's folder.",
+        )
+    folder = _folder(settings)
+    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
+    if weights is None or not (folder / _TOKENIZER).is_file():
+        raise Unavailable(
+            "The embedding model's folder does not hold model.onnx and tokenizer.json.",
+            hint="Check ALAYA_EMBEDDINGS, then run `alaya up`.",
+        )
+    return weights, folder / _TOKENIZER
+
+
+def needs_fetching(settings: Settings) -> bool:
+    wanted = (_WEIGHTS[0], _TOKENIZER) if settings.embeddings == "local" else ()
+    return not all((_folder(settings) / name).is_file() for name in wanted)
+
+
+def fetch(settings: Settings) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        for name in (_WEIGHTS[0], _TOKENIZER):
+            hf_hub_download(
+                REPOSITORY, name, revision=_REVISION, local_dir=_folder(settings), token=False
+            )
+    except Exception as error:  # The hub's client raises the errors of three libraries.
+        raise Unavailable(
+            f"The embedding model could not be fetched ({type(error).__name__}).",
+            hint="Run `alaya up` again when online, or set ALAYA_EMBEDDINGS to a model's folder.",
+        ) from None

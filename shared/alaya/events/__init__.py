@@ -1,0 +1,17 @@
+"""Everything that the log can hold. Importing this package registers each event type."""
+
+from alaya.events import governance, maintenance, perception, recall
+from alaya.events.envelope import TYPES, Entry, Event, TextRef, UnknownFormat, Worded
+
+__all__ = [
+    "TYPES",
+    "Entry",
+    "Event",
+    "TextRef",
+    "UnknownFormat",
+    "Worded",
+    "governance",
+    "maintenance",
+    "perception",
+    "recall",
+]

@@ -1,0 +1,26 @@
+"""What maintenance records: presence and erasure."""
+
+from typing import ClassVar
+
+from alaya.events.envelope import Event
+from alaya.vocabulary import Presence, ServiceName
+
+
+class _Maintenance(Event):
+    WRITER: ClassVar[ServiceName] = "maintenance"
+
+
+class PresenceChanged(_Maintenance):
+    """A memory went to sleep, woke or changed tier."""
+
+    TYPE = "presence.changed"
+    memory_id: str
+    presence: Presence
+
+
+class Erased(_Maintenance):
+    """The texts about a forgotten object are gone from the text store."""
+
+    TYPE = "object.erased"
+    object_id: str
+    texts: tuple[str, ...]

@@ -1,0 +1,53 @@
+"""What recall records: what it handed out, and what came of it."""
+
+from datetime import datetime
+from typing import ClassVar
+
+from alaya.events.envelope import Event, Worded
+from alaya.vocabulary import ServiceName, Usage
+
+
+class _Recall(Event):
+    WRITER: ClassVar[ServiceName] = "recall"
+
+
+class Delivered(_Recall):
+    """Recall handed these out, best first. The query is not kept."""
+
+    TYPE = "delivery.made"
+    delivery_id: str
+    objects: tuple[str, ...]
+    constraints: tuple[str, ...] = ()
+    ranker: int
+
+
+class ReceiptGiven(_Recall, Worded):
+    """The receiver said what it used. Words: `reason`."""
+
+    TYPE = "receipt.given"
+    delivery_id: str
+    usage: Usage
+    used: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+    anchors: tuple[tuple[str, str], ...] = ()
+    uses: dict[str, int]  # The new total for each object that this receipt counts for.
+    woken: tuple[str, ...] = ()  # Those of them that were not hot.
+
+
+class ExcerptOffered(_Recall, Worded):
+    """An agent showed part of its conversation, to be mined. Words: `text`, `messages`."""
+
+    TYPE = "excerpt.offered"
+    excerpt_id: str
+    turn_index: int
+    expires: datetime  # After this, nobody is asked to mine it.
+
+
+class OverrideApplied(_Recall, Worded):
+    """One session reads a correction in place of a memory, for a while. Words: `text`."""
+
+    TYPE = "override.applied"
+    override_id: str
+    object_id: str
+    priority: int
+    expires: datetime

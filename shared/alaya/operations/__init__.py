@@ -1,0 +1,64 @@
+"""The operation table. MCP, HTTP and the command line are each one loop over it."""
+
+from typing import Any
+
+from alaya.errors import NotFound
+from alaya.operations import admin, memories, perception, recall, review
+from alaya.operations.shapes import Operation
+
+OPERATIONS: tuple[Operation[Any, Any], ...] = (
+    recall.RECALL,
+    memories.REMEMBER,
+    recall.SHOW,
+    memories.LOCK,
+    memories.UNLOCK,
+    memories.SUPERSEDE,
+    memories.RETRACT,
+    memories.FORGET,
+    review.PENDING,
+    review.ACCEPT,
+    review.REJECT,
+    recall.REPORT_USAGE,
+    memories.RESOLVE,
+    recall.OPEN_POINTER,
+    recall.EXPLORE_GRAPH,
+    recall.APPLY_OVERRIDE,
+    perception.EMIT_SIGNAL,
+    review.PROPOSE_UPDATE,
+    review.LIST_PROPOSALS,
+    review.REVIEW_PROPOSAL,
+    review.PROPOSE_EDGE,
+    review.LIST_EDGES,
+    review.REVIEW_EDGES,
+    perception.LIST_TASKS,
+    perception.CLAIM_TASK,
+    perception.COMPLETE_TASK,
+    perception.IMPORT,
+    review.SET_POLICY,
+    admin.CREATE_TOKEN,
+    admin.REVOKE_TOKEN,
+    admin.LIST_TOKENS,
+    admin.STATUS,
+    admin.REBUILD,
+)
+
+_BY_NAME = {
+    name: operation
+    for operation in OPERATIONS
+    for name in (operation.name, operation.tool_name, operation.verb)
+    if name
+}
+
+
+def find(name: str) -> Operation[Any, Any]:
+    """An operation by its name, with dots or with underscores."""
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    from difflib import get_close_matches
+
+    close = get_close_matches(name[:64], _BY_NAME, n=1)
+    raise NotFound(
+        f"There is no operation called {name[:64]!r}.",
+        hint=f"Did you mean `{close[0]}`?" if close else "`alaya tools list` shows them.",
+        code="UNKNOWN_TOOL",
+    )

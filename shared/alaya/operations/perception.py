@@ -1,0 +1,174 @@
+"""Operations that bring things in: turns, signals and extraction tasks."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation
+
+from alaya import limits
+from alaya.operations.shapes import (
+    DeliveryIds,
+    Id,
+    Ids,
+    Json,
+    Label,
+    Labels,
+    NotBlank,
+    Operation,
+    Ratio,
+    Reply,
+    Request,
+    Text,
+    Time,
+)
+from alaya.vocabulary import SignalKind, Triage, TurnRole
+
+_Lowered = BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role)
+_BlankIsAbsent = BeforeValidator(lambda value: None if value == "" else value)
+
+
+class Turn(Request):
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+    id: Id
+    session: Id
+    speaker: Id
+    role: Annotated[TurnRole | None, _BlankIsAbsent, _Lowered] = None
+    time: Annotated[Time | None, _BlankIsAbsent] = None
+    text: Annotated[str, Field(min_length=1), NotBlank]
+
+
+class Import(Request):
+    """Store turns of a conversation as evidence. A turn that is already stored is skipped."""
+
+    # Checked one by one, so that a bad turn costs only itself.
+    turns: list[SkipValidation[Turn]] = Field(max_length=limits.TURNS_PER_REQUEST)
+    import_id: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = Field(
+        None, description="From the reply to the first request, when one import takes several."
+    )
+
+
+class BadTurn(Reply):
+    index: int
+    message: str
+
+
+class Imported(Reply):
+    import_id: str
+    imported: int
+    skipped: int
+    by_role: dict[str, int]
+    problems: list[BadTurn]
+    masked: list[str]
+
+
+class Signal(Request):
+    signal_kind: SignalKind
+    object_kind: Label = Field(
+        description="preference, constraint, decision, procedure, fact, hazard, glossary or episode"
+    )
+    scope_hint: Label | None = None
+    domain_tags: Labels = []
+    confidence: Ratio = Field(description="A draft needs 0.5 or more.")
+    evidence_refs: list[Label] = Field([], max_length=100)
+    raw_payload: Json = Field(description="Put one self-contained sentence in `distilled_fact`.")
+    source_memory_refs: Ids = []
+    supersedes_refs: Ids = []
+    exception_to_refs: Ids = []
+    contradicts_refs: Ids = []
+    incompatible_with_refs: Ids = []
+
+
+class EmitSignal(Signal):
+    """Flag something that may be worth remembering. It can become a draft for review."""
+
+    source_delivery_ids: DeliveryIds | None = None
+
+
+class Emitted(Reply):
+    signal_id: str
+    status: Literal["emitted"] = "emitted"
+    triage: Triage
+    triage_reason: str
+
+
+class ListTasks(Request):
+    """List waiting extraction tasks: excerpts of conversation to read for lasting facts."""
+
+    role: Literal["janitor", "auditor", "librarian", "host_worker"] | None = None
+    limit: int = Field(10, ge=1, le=50)
+
+
+class Task(Reply):
+    task_id: str
+    role: str = "host_worker"
+    kind: str = "post_turn_extract"
+    created_at: datetime
+    payload: dict[str, Any]
+
+
+class Tasks(Reply):
+    tasks: list[Task]
+
+
+class ClaimTask(Request):
+    """Take a task for ten minutes. Finish it with garden_complete_task."""
+
+    task_id: Id
+
+
+class Claimed(Reply):
+    status: Literal["claimed", "already_claimed"]
+    task_id: str
+    role: str = "host_worker"
+    kind: str = "post_turn_extract"
+    payload: dict[str, Any] = {}
+
+
+class EdgeVerdict(Request):
+    source_object_id: Id
+    neighbor_object_id: Id
+    edge_type: Literal["supports", "derives_from", "none"]
+    confidence: Ratio
+    rationale: str = Field(max_length=2000)
+
+
+class TaskResult(Request):
+    candidate_signals: list[Signal] = Field([], max_length=64)
+    edge_verdict: EdgeVerdict | None = None
+    extracted_proposals: list[Json] = Field([], max_length=32)
+    notes: Text | None = None
+
+
+class CompleteTask(Request):
+    """Finish a task that you claimed. Each candidate signal can become a draft for review."""
+
+    task_id: Id
+    status: Literal["completed", "failed"]
+    last_error_text: Text | None = None
+    result_envelope: TaskResult | None = None
+
+
+class Completed(Reply):
+    task_id: str
+    status: Literal["completed", "failed"]
+    events_appended: int
+    signal_ids: list[str] = []
+
+
+IMPORT = Operation("import", Import, Imported, "perception", followed_by="recall", tool=False)
+EMIT_SIGNAL = Operation(
+    "soul.emit_candidate_signal", EmitSignal, Emitted, "perception", followed_by="governance"
+)
+LIST_TASKS = Operation("garden.list_pending_tasks", ListTasks, Tasks, "perception")
+CLAIM_TASK = Operation(
+    "garden.claim_task", ClaimTask, Claimed, "perception", positional=("task_id",)
+)
+COMPLETE_TASK = Operation(
+    "garden.complete_task",
+    CompleteTask,
+    Completed,
+    "perception",
+    followed_by="governance",
+    positional=("task_id", "status"),
+)

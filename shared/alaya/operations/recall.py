@@ -1,0 +1,306 @@
+"""Operations that read memory, and report back on it."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from alaya.operations.shapes import (
+    Id,
+    Ids,
+    Label,
+    Labels,
+    Operation,
+    Query,
+    Reply,
+    Request,
+    Text,
+    Time,
+)
+from alaya.vocabulary import (
+    Dimension,
+    EdgeType,
+    Origin,
+    Presence,
+    Retirement,
+    Scope,
+    Sensitivity,
+    Standing,
+    Usage,
+)
+
+
+class HostContext(Request):
+    tokenizer_hint: Literal["cl100k", "o200k", "approx_chars_per_token"] | None = None
+
+
+class Recall(Request):
+    """Search the workspace's memory. Each result has its standing, its author and why it matched,
+    and binding rules come as active_constraints."""
+
+    query: Query = Field(description="A question, or a few words.")
+    scope_class: Scope | None = Field(None, description="Only memories of this scope.")
+    dimension: Dimension | None = Field(None, description="Only memories of this kind.")
+    domain_tags: Labels | None = Field(None, description="Only memories with one of these tags.")
+    max_results: int = Field(10, ge=0, le=1000, description="The most results to return.")
+    max_tokens: int = Field(2400, ge=1, le=200_000, description="The budget for all results.")
+    since: Time | None = Field(None, description="Nothing earlier, as 2026-01-31 or ISO 8601.")
+    until: Time | None = Field(None, description="Nothing later.")
+    time_field: Literal["created_at", "last_used_at"] = "created_at"
+    host_context: HostContext | None = None
+    recent_turn: Query | None = Field(None, description="The user's last message.")
+    active_constraints_cap: int = Field(20, ge=0, le=50)
+    source_observed_at: Time | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("`since` must not be after `until`")
+        return self
+
+
+class Source(Reply):
+    ref: str | None = Field(description="The id given to the turn that this is, or came from.")
+    session: str | None = None
+    speaker: str | None = None
+
+
+class BudgetState(Reply):
+    token_estimate: int
+    max_entries: int
+    max_total_tokens: int
+    remaining_entries: int
+    remaining_tokens: int
+    within_budget: bool = True
+
+
+class StagedWarning(Reply):
+    kind: Literal["low_confidence", "contradiction_pending", "supersede_candidate"]
+    severity: Literal["info", "warning", "blocking"] = "warning"
+    policy: str
+    summary: str
+    target_object_id: str
+    resolution_options: list[str]
+
+
+class Override(Reply):
+    override_id: str
+    original: str
+
+
+class Result(Reply):
+    object_id: str
+    object_kind: Literal["memory_entry"] = "memory_entry"
+    standing: Standing
+    dimension: Dimension | None
+    author: str
+    created_at: datetime
+    source: Source
+    relevance_score: float
+    content_preview: str
+    evidence_pointers: list[str]
+    selection_reason: str
+    source_channels: list[str]
+    score_factors: dict[str, float]
+    budget_state: BudgetState
+    staged_warnings: list[StagedWarning]
+    override: Override | None = None
+
+
+class GovernanceState(Reply):
+    claim_status: Literal["active"] = "active"
+    governance_class: Literal["strictly_governed", "recall_allowed"]
+    source_channels: list[str]
+
+
+class Constraint(Reply):
+    object_id: str
+    object_kind: Literal["memory_entry"] = "memory_entry"
+    standing: Standing
+    content: str
+    dimension: Dimension | None
+    scope_class: Scope
+    governance_state: GovernanceState
+
+
+class StrategyMix(Reply):
+    deterministic_match: bool = True
+    precomputed_rank: bool = False
+    semantic_supplement: bool
+    graph_support: bool = False
+    path_plasticity: bool = False
+    global_recall: bool = False
+
+
+class Recalled(Reply):
+    delivery_id: str
+    results: list[Result]
+    total_count: int
+    strategy_mix: StrategyMix
+    protocol_version: int = 1
+    active_constraints: list[Constraint]
+    active_constraints_count: int
+    degradation_reason: str | None = None
+    warnings: list[str]
+    empty_reason: str | None = Field(description="Why there are no results, when there are none.")
+
+
+class Show(Request):
+    """Read one memory or turn in full, with its standing, author and evidence."""
+
+    object_id: Id = Field(description="An id, or its first few digits.")
+
+
+class Shown(Reply):
+    object_id: str
+    text: str | None = Field(description="Null once forgotten.")
+    standing: Standing
+    presence: Presence
+    author: str
+    person: str
+    created_at: datetime
+    dimension: Dimension | None
+    scope: Scope
+    sensitivity: Sensitivity
+    origin: Origin | None
+    confidence: float
+    tags: list[str]
+    evidence: list[str]
+    source: Source
+    approved_by: str | None
+    approved_under: str | None
+    retired_as: Retirement | None
+    retired_by: str | None
+    reason: str | None
+    supersedes: str | None
+    superseded_by: str | None
+    uses: int
+
+
+class OpenPointer(Request):
+    """Read the full text behind a result or an evidence pointer."""
+
+    object_id: Id
+
+
+class PointerContent(Reply):
+    object_id: str
+    object_kind: str
+    schema_version: int = 1
+    content: str | None
+    domain_tags: list[str]
+    evidence_refs: list[str]
+
+
+class Pointer(Reply):
+    object_id: str
+    object_kind: str
+    standing: Standing
+    content: PointerContent
+
+
+class ExploreGraph(Request):
+    """List the memories that are one accepted link away from a memory."""
+
+    memory_id: Id
+    edge_types: list[EdgeType] | None = Field(None, max_length=100)
+    direction: Literal["inbound", "outbound", "both"] = "both"
+
+
+class Neighbor(Reply):
+    memory_id: str
+    edge_type: EdgeType
+    direction: Literal["inbound", "outbound"]
+    edge_id: str
+
+
+class Neighbors(Reply):
+    source_memory_id: str
+    neighbors: list[Neighbor]
+    count: int
+
+
+class ApplyOverride(Request):
+    """Correct a memory for this session only, for one hour. Nothing lasting changes."""
+
+    target_object: Id
+    correction: Text
+    priority: int = Field(0, ge=0, le=1000)
+
+
+class Overridden(Reply):
+    override_id: str
+    status: Literal["applied"] = "applied"
+
+
+class DeliveredObject(Request):
+    object_id: Id
+    object_kind: Label | None = None
+    usage_status: Usage
+
+
+class AnchorUsage(Request):
+    object_id: Id
+    object_kind: Label | None = None
+    anchor_role: Literal["source", "target"]
+
+
+class Message(Request):
+    role: Label
+    content_excerpt: Text
+
+
+class TurnDigest(Request):
+    last_messages: list[Message] = Field(max_length=50)
+
+
+class ReportUsage(Request):
+    """Say which results of a soul_recall you used. Those rank higher next time."""
+
+    delivery_id: Id
+    usage_state: Usage
+    used_object_ids: Ids = []
+    delivered_objects: list[DeliveredObject] = Field([], max_length=1000)
+    per_anchor_usage: list[AnchorUsage] = Field([], max_length=1000)
+    turn_index: int | None = Field(None, ge=0, le=2**31 - 1)
+    turn_digest: TurnDigest | None = None
+    reason: Text | None = None
+    source_observed_at: Time | None = None
+
+
+class Recorded(Reply):
+    delivery_id: str
+    status: Literal["recorded"] = "recorded"
+
+
+RECALL = Operation(
+    "soul.recall",
+    Recall,
+    Recalled,
+    "recall",
+    verb="recall",
+    positional=("query",),
+    flags={"max_results": "--limit", "scope_class": "--scope", "domain_tags": "--tag"},
+    example='"how do we deploy?" --limit 5',
+)
+SHOW = Operation("show", Show, Shown, "recall", positional=("object_id",), example="3fa85f64")
+OPEN_POINTER = Operation(
+    "soul.open_pointer", OpenPointer, Pointer, "recall", positional=("object_id",)
+)
+EXPLORE_GRAPH = Operation(
+    "soul.explore_graph", ExploreGraph, Neighbors, "recall", positional=("memory_id",)
+)
+APPLY_OVERRIDE = Operation(
+    "soul.apply_override",
+    ApplyOverride,
+    Overridden,
+    "recall",
+    positional=("target_object", "correction"),
+)
+REPORT_USAGE = Operation(
+    "soul.report_context_usage",
+    ReportUsage,
+    Recorded,
+    "recall",
+    positional=("delivery_id", "usage_state"),
+)

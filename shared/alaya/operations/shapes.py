@@ -1,0 +1,136 @@
+"""What an operation is, and the field types that operations share."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from alaya.errors import AlayaError, Invalid, TooLarge
+from alaya.vocabulary import Role, ServiceName
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is blank")
+    return text
+
+
+def _in_utc(time: datetime) -> datetime:
+    if not 1000 <= time.year <= 9000:
+        raise ValueError("the year must be between 1000 and 9000")
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _small(value: dict[str, Any]) -> dict[str, Any]:
+    if len(json.dumps(value, ensure_ascii=False, separators=(",", ":"))) > 16_384:
+        raise ValueError("it must be at most 16,384 characters as JSON")
+    return value
+
+
+NotBlank = AfterValidator(_not_blank)
+Id = Annotated[str, Field(min_length=1, max_length=256)]
+Label = Annotated[str, Field(min_length=1, max_length=1024)]
+Query = Annotated[str, Field(min_length=1, max_length=4096)]
+Text = Annotated[str, Field(min_length=1, max_length=16_384), NotBlank]
+Content = Annotated[str, Field(min_length=1, max_length=65_536), NotBlank]
+Ratio = Annotated[float, Field(ge=0, le=1)]
+Time = Annotated[datetime, AfterValidator(_in_utc)]
+Json = Annotated[dict[str, Any], AfterValidator(_small)]
+Labels = Annotated[list[Label], Field(max_length=1000)]
+Ids = Annotated[list[Id], Field(max_length=1000)]
+DeliveryIds = Annotated[list[Id], Field(min_length=1, max_length=32)]
+
+
+class Request(BaseModel):
+    """An operation's input. Its docstring is what a model reads when choosing a tool."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Reply(BaseModel):
+    """An operation's output. It may gain fields, and never loses one."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+In = TypeVar("In", bound=Request)
+Out = TypeVar("Out", bound=Reply)
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[In, Out]):
+    """Declared once, and served on MCP, HTTP and the command line."""
+
+    name: str
+    request: type[In]
+    reply: type[Out]
+    owner: ServiceName | Literal["all"]
+    role: Role = "agent"
+    # The service that reacts to this one. The gateway gives it a moment before it answers, so
+    # that the caller's next read sees the reaction.
+    followed_by: ServiceName | None = None
+    tool: bool = True  # Whether MCP lists it.
+    verb: str | None = None  # On the command line, where the name would not do.
+    positional: tuple[str, ...] = ()
+    flags: Mapping[str, str] = field(default_factory=dict)
+    example: str = ""
+
+    @property
+    def tool_name(self) -> str:
+        return self.name.replace(".", "_")
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.request.__doc__ or "").split())
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        schema = self.request.model_json_schema()
+        plain: dict[str, Any] = _inline(schema, schema.pop("$defs", {}))
+        plain.pop("description", None)
+        return plain
+
+
+def _inline(node: Any, definitions: dict[str, Any]) -> Any:
+    """Some hosts cannot follow `$ref`, and titles only repeat the names."""
+    if isinstance(node, list):
+        return [_inline(item, definitions) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        node = {**definitions[node["$ref"].rpartition("/")[2]], **node}
+    return {
+        key: _inline(value, definitions)
+        for key, value in node.items()
+        if key != "$ref" and not (key == "title" and isinstance(value, str))
+    }
+
+
+def validated(model: type[Model], value: Any, hint: str) -> Model:
+    """Check input, and say what is wrong with it without quoting it."""
+    if not isinstance(value, dict):
+        raise Invalid("Expected a JSON object.", hint=hint)
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        problems = error.errors(include_input=False, include_url=False)
+    sentences = []
+    for problem in problems[:5]:
+        place = ".".join(str(part)[:64] for part in problem["loc"])
+        match problem["type"]:
+            case "missing":
+                sentences.append(f"`{place}` is missing.")
+            case "extra_forbidden":
+                sentences.append(f"`{place}` is not a known field.")
+            case "string_too_short":
+                sentences.append(f"`{place}` is empty.")
+            case _:
+                text = problem["msg"].removeprefix("Value error, ")
+                sentences.append(f"`{place}`: {text}." if place else f"{text}.")
+    too_long = all(problem["type"] == "string_too_long" for problem in problems)
+    kind: type[AlayaError] = TooLarge if too_long else Invalid
+    raise kind(" ".join(sentences), hint="Shorten it." if too_long else hint, code=Invalid.code)

@@ -1,0 +1,185 @@
+"""Masking credentials, private keys and JWTs before they are stored.
+
+Every pattern starts at a literal or a word boundary and has bounded or possessive repeats, so the
+time taken grows with the length of the text and no faster.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+_PROVIDER_KEYS = (
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",  # AWS
+    r"gh[pousr]_[A-Za-z0-9]{20,}+",
+    r"github_pat_\w{20,}+",
+    r"gl(?:pat|ptt|rt|dt)-[\w-]{20,}+",  # GitLab
+    r"sk-(?=[\w-]{0,100}[0-9A-Z])[\w-]{20,}+",  # OpenAI, Anthropic; not `sk-learn-style-names`.
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}+",  # Stripe
+    r"whsec_[A-Za-z0-9+/=]{20,}+",
+    r"x(?:ox[abeoprs]|app)-[A-Za-z0-9-]{10,}+",  # Slack
+    r"hooks\.slack\.com/services/[A-Za-z0-9/]{20,}+",
+    r"AIza[\w-]{30,}+",  # Google
+    r"ya29\.[\w-]{20,}+",
+    r"GOCSPX-[\w-]{20,}+",
+    r"SG\.[\w-]{16,64}\.[\w-]{16,}+",  # SendGrid
+    r"(?:npm|hf|gsk|shpat|shpss|dop_v1|lin_api)_[A-Za-z0-9]{30,}+",
+    r"pypi-[\w-]{40,}+",
+    r"hv[sb]\.[\w-]{24,}+",  # Vault
+    r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
+    r"alaya_[0-9a-f]{64}",
+)
+_PASSWORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=[_.-])pass|密码"
+_SECRET_NAME = (
+    rf"(?:{_PASSWORD}|secret|token|credentials?|密钥"
+    r"|(?:api|access|secret|private|signing|encryption|account|auth|master)[_ -]?key)"
+)
+_IS_SECRET_NAME = re.compile(rf"{_SECRET_NAME}$", re.I)
+_IS_PASSWORD_NAME = re.compile(r"pass|pwd|密码", re.I)
+_VALUE = (
+    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n"'`]{1,512}?)(?P=quote)"""
+    r"""|(?P<secret>(?:(?!["'`,;]|&\w{1,32}=)[!-~])++))"""
+)
+_PLACEHOLDER = re.compile(
+    r"\[masked:|\$[({A-Z_]|\$[a-z_]+$|%[(sA-Z]|\{|<|[*x.…]+$|(?:env|file|keychain):"
+    r"|(?i:your|example|placeholder|redacted)"
+)
+# `settings.token`, `get_token()`, `os.environ[`, `API_TOKEN`, `db_password`, or a path.
+_REFERENCE = re.compile(
+    r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+[)\]}]*$"
+    r"|[A-Z]+(?:_[A-Z]+)+[)\]}]*$|_?[a-z]+(?:_[a-z]+)+[)\]}]*$|[~.]{0,2}/[a-z.]+/"
+)
+_NOT_A_VALUE = re.compile(
+    r"(?:none|null|nil|true|false|undefined|str|string|bytes|text|required|optional|password|pass)"
+    r"\W*$",
+    re.I,
+)
+
+
+def _looks_generated(value: str) -> bool:
+    """Unlike a word of a sentence, it mixes letters with digits, symbols or inner capitals."""
+    return bool(
+        re.search(r"[A-Za-z]", value) and re.search(r"[0-9]|[!@#$%^&*+=].|[a-z][A-Z].*[A-Z]", value)
+    )
+
+
+def _is_secret(name: str, value: str, *, quoted: bool, assigned: bool) -> bool:
+    """Whether a value given to a secret's name is the secret itself, and not talk about one."""
+    if _PLACEHOLDER.match(value) or _NOT_A_VALUE.match(value):
+        return False
+    if not quoted and _REFERENCE.match(value):
+        return False
+    if _IS_PASSWORD_NAME.search(name):
+        if quoted or assigned:
+            return len(value) >= 4
+        return len(value) >= 6 and (value.isdigit() or _looks_generated(value))
+    if _REFERENCE.match(value):
+        return False
+    if _looks_generated(value):
+        return len(value) >= 8
+    return len(value) >= 12 and (quoted or assigned) and " " not in value
+
+
+def _named_secret(match: re.Match[str]) -> bool:
+    quoted = match["quoted"] is not None
+    value = match["quoted"] if quoted else match["secret"].rstrip(".")
+    # `password=x` and `db_password: x` are configuration. `the password is x` and `password: x`
+    # may be a sentence, and `password = x` may be code, so there the value must look like one.
+    compound = match.start() > 0 and match.string[match.start() - 1] in "_-."
+    assigned = match["link"] == "=" or (compound and match["link"].strip() == ":")
+    return _is_secret(match["name"], value, quoted=quoted, assigned=assigned)
+
+
+def _not_a_placeholder(match: re.Match[str]) -> bool:
+    return not _PLACEHOLDER.match(match["secret"])
+
+
+class _Rule(NamedTuple):
+    kind: str
+    clues: re.Pattern[str]  # Cheap, and searched in lower case: most text has no secret.
+    pattern: re.Pattern[str]
+    confirms: Callable[[re.Match[str]], bool] = lambda _: True
+
+
+def _rule(kind: str, clues: str, pattern: str, *confirms: Callable[[re.Match[str]], bool]) -> _Rule:
+    return _Rule(kind, re.compile(clues), re.compile(pattern, re.ASCII), *confirms)
+
+
+_RULES = (
+    _rule(
+        "private_key",
+        "private key",
+        r"(?P<secret>-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
+        # Armour headers, then Base64. A key that was cut off before its end line is still a key.
+        r"(?:(?:\s|\\[rn]|[>#\"'+,])*+"
+        r"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|[A-Za-z0-9+/=]{16,}+))*+"
+        r"(?:[^-]{0,256}+-----END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----)?)",
+    ),
+    _rule("jwt", "eyj", r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){2}(?:\.[\w-]++){0,2})"),
+    _rule(
+        "credential",
+        r"[_-]|a[ksbc][ic]a|aiza|ya29|sg\.|hv[sb]\.|slack",
+        rf"(?<![A-Za-z0-9])(?P<secret>{'|'.join(_PROVIDER_KEYS)})",
+    ),
+    _rule(
+        "credential",
+        "://",
+        r"://[^\s:/@\[]{0,128}+:(?![0-9]{1,5}[/?#])(?P<secret>[^\s\"'<>]{1,256}?)@(?![^\s/]{0,256}@)",
+        _not_a_placeholder,
+    ),
+    _rule(
+        "credential",
+        "bearer|authorization",
+        r"(?i:\bbearer|authorization[\"']?: ?[\"']?(?:basic|token)) +(?P<secret>[\w.~+/=-]{8,}+)",
+        lambda match: _looks_generated(match["secret"]) and not _REFERENCE.match(match["secret"]),
+    ),
+    _rule(
+        "credential",
+        "pass|pwd|secret|token|credential|key|密",
+        rf"(?P<name>(?i:{_SECRET_NAME}))\\?[\"'`]?"
+        r"(?P<link>[ \t]{0,8}(?::=|=>|=(?!=)|[:：是为])[ \t]{0,8}"
+        r"|(?: (?:for|of|on|to)(?: [\w.-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? )" + _VALUE,
+        _named_secret,
+    ),
+    _rule(
+        "credential",
+        "--",
+        rf"--[\w-]{{0,24}}?(?P<name>(?i:{_SECRET_NAME}))(?P<link> +)(?!-)" + _VALUE,
+        _named_secret,
+    ),
+)
+
+
+def redact(text: str, found: set[str] | None = None) -> str:
+    """The text with each secret replaced by `[masked:KIND]`. The kinds are added to `found`."""
+    lowered = text.lower()
+    for rule in _RULES:
+        if rule.clues.search(lowered):
+            text = _apply(rule, text, set() if found is None else found)
+    return text
+
+
+def _apply(rule: _Rule, text: str, found: set[str]) -> str:
+    pieces, done = [], 0
+    for match in rule.pattern.finditer(text):
+        if rule.confirms(match):
+            start, end = match.span("secret" if match["secret"] else "quoted")
+            if match["secret"] and text[end - 1] == ".":
+                end -= 1  # The full stop of the sentence around it.
+            pieces += [text[done:start], f"[masked:{rule.kind}]"]
+            done = end
+            found.add(rule.kind)
+    return "".join(pieces) + text[done:]
+
+
+def redact_json(value: Any, found: set[str], name: str = "") -> Any:
+    """Redact every string in a JSON value. A key such as `password` makes its value a secret."""
+    if isinstance(value, dict):
+        return {redact(key, found): redact_json(item, found, key) for key, item in value.items()}
+    if isinstance(value, list):
+        return [redact_json(item, found, name) for item in value]
+    if not isinstance(value, str | int) or isinstance(value, bool):
+        return value
+    if _IS_SECRET_NAME.search(name) and _is_secret(name, str(value), quoted=True, assigned=True):
+        found.add("credential")
+        return "[masked:credential]"
+    return redact(value, found) if isinstance(value, str) else value

@@ -1,0 +1,122 @@
+"""A service's own schema and role in Postgres."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from sqlalchemy import ColumnElement, Row, Select, and_
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from alaya import ids
+from alaya.errors import Invalid, NotFound, Unavailable
+from alaya.settings import Settings
+from alaya.vocabulary import ServiceName
+
+_POOL = 5
+_OPTIONS = (
+    # The log is what is synced. A commit that Postgres loses is projected again.
+    "-c synchronous_commit=off -c timezone=UTC -c jit=off -c client_min_messages=warning "
+    # A plan kept from when a table was empty would go on scanning all of it.
+    "-c plan_cache_mode=force_custom_plan"
+)
+
+
+class Database:
+    """Connects as the role `alaya_<service>`, or as an administrator who then takes that role."""
+
+    def __init__(self, settings: Settings, service: ServiceName) -> None:
+        self.name = f"alaya_{service}"
+        if not settings.database_url:
+            raise Invalid("ALAYA_DATABASE_URL is not set.", hint="Set it, or run `alaya up`.")
+        try:
+            given = conninfo_to_dict(settings.database_url)
+        except psycopg.ProgrammingError:
+            raise Invalid(
+                "ALAYA_DATABASE_URL is not a Postgres URL.",
+                hint="Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE.",
+            ) from None
+        self._is_admin = given.get("user") != self.name
+        self._as_given = make_conninfo(settings.database_url, connect_timeout=5)
+        self.conninfo = make_conninfo(
+            self._as_given,
+            application_name=self.name,
+            options=f"{_OPTIONS} -c role={self.name} -c search_path={self.name},public",
+        )
+        self.engine: AsyncEngine = create_async_engine(
+            "postgresql+psycopg://",
+            async_creator=lambda: psycopg.AsyncConnection.connect(self.conninfo),
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            pool_size=_POOL,
+            max_overflow=0,
+            pool_timeout=5,
+            hide_parameters=True,
+        )
+
+    async def provision(self) -> None:
+        """Make whatever is missing of the extension, the role and the schema."""
+        role = sql.Identifier(self.name)
+        async with await psycopg.AsyncConnection.connect(self._as_given) as db:
+            await db.execute("SELECT pg_advisory_xact_lock(hashtext('alaya.provision'))")
+            found = await db.execute(
+                "SELECT to_regrole(%(name)s), to_regnamespace(%(name)s), to_regtype('halfvec')",
+                {"name": self.name},
+            )
+            has_role, has_schema, has_vectors = await found.fetchone() or (None, None, None)
+            steps = []
+            if self._is_admin and not has_vectors:
+                steps += ["CREATE EXTENSION IF NOT EXISTS vector", "SELECT NULL::halfvec"]
+            if self._is_admin and not has_role:
+                steps.append("CREATE ROLE {role}")
+            if self._is_admin and not has_schema:
+                steps += ["GRANT {role} TO CURRENT_USER", "GRANT CREATE ON DATABASE {db} TO {role}"]
+            if not has_schema:
+                steps.append("CREATE SCHEMA {role} AUTHORIZATION {role}")
+            try:
+                for step in steps:
+                    database = sql.Identifier(db.info.dbname)
+                    await db.execute(sql.SQL(step).format(role=role, db=database))
+            except (psycopg.ProgrammingError, psycopg.NotSupportedError) as error:
+                raise Unavailable(
+                    f"Postgres could not be set up: {error.diag.message_primary}.",
+                    hint="It needs pgvector 0.7 or later, and ALAYA_DATABASE_URL needs a user who "
+                    "owns the database and may create roles.",
+                ) from None
+
+
+def starts_with(column: ColumnElement[str], prefix: str) -> ColumnElement[bool]:
+    """Matches a whole id or a short one, and nothing if `prefix` is neither."""
+    prefix = prefix.strip().lower()
+    if not ids.is_prefix(prefix):
+        return column.in_(())
+    return and_(column >= prefix, column < prefix + "g")
+
+
+async def one(db: AsyncConnection, query: Select[Any], what: str, given: str) -> Row[Any]:
+    """The row that an id names. `query` must already leave out what the caller may not see."""
+    return only((await db.execute(query.limit(5))).all(), what, given)
+
+
+def only(rows: Sequence[Row[Any]], what: str, given: str) -> Row[Any]:
+    if not rows:
+        raise unknown(what, given)
+    if len(rows) > 1:
+        raise Invalid(
+            f"More than one {what} has an id that starts with {given}.",
+            hint=f"Give more of it: {', '.join(row.id[: len(given) + 6] for row in rows)}.",
+        )
+    return rows[0]
+
+
+def unknown(what: str, given: str) -> NotFound:
+    if not ids.is_prefix(given.strip().lower()):
+        return NotFound(
+            f"That is not the id of any {what}.",
+            hint=f"An id is {ids.MINIMUM} to 32 hexadecimal digits, as `alaya recall` shows them.",
+        )
+    return NotFound(
+        f"This workspace has no {what} with the id {given}.",
+        hint="Check the id, and that you are in the right workspace.",
+    )

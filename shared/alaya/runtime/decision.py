@@ -1,0 +1,96 @@
+"""What a handler works with: a view of the projection, and an entry in the making."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from alaya import ids
+from alaya.access import Actor
+from alaya.events import Entry, Event, TextRef, Worded
+from alaya.runtime import texts, tracing
+from alaya.runtime.calls import Call
+from alaya.runtime.texts import Text, Texts, Words
+from alaya.settings import Settings
+from alaya.vocabulary import ServiceName
+
+
+@dataclass
+class Reading:
+    """One call's view of the projection, taken at the log's head."""
+
+    db: AsyncConnection
+    call: Call
+    now: datetime
+    settings: Settings
+
+    @property
+    def workspace(self) -> str:
+        return self.call.workspace
+
+    @property
+    def actor(self) -> Actor:
+        return self.call.actor
+
+
+@dataclass
+class Decision(Reading):
+    """Collects one entry. If another writer gets in first, the handler is run again."""
+
+    store: Texts
+    events: list[Event] = field(default_factory=list)
+    key: str | None = None  # The last part of the subject, when it is not the workspace.
+    _prepared: dict[str, tuple[Text, tuple[str, ...]]] = field(default_factory=dict)
+    _links: list[TextRef] = field(default_factory=list)
+
+    def new_id(self, *parts: str | int) -> str:
+        """The same on every attempt at this command."""
+        return ids.derive(self.call.command, *parts)
+
+    def write(self, words: Words, about: Iterable[str]) -> Text:
+        """Prepare words for an event to point to. They are stored only if one does."""
+        text = texts.prepare({key: value for key, value in words.items() if value is not None})
+        self._prepared[text.id] = (text, tuple(about))
+        return text
+
+    def note(self, about: Iterable[str], **words: Any) -> str | None:
+        """Like `write`, for words that may all be absent, such as a reason."""
+        return self.write(words, about).id if any(words.values()) else None
+
+    def link(self, text_id: str, about: Iterable[str]) -> None:
+        """Say that a stored text is also about these, so that forgetting them erases it."""
+        self._links.append(TextRef(id=text_id, about=tuple(about)))
+
+    def record(self, events: Iterable[Event]) -> None:
+        self.events.extend(events)
+
+    @property
+    def texts(self) -> list[Text]:
+        used = {event.text for event in self.events if isinstance(event, Worded)}
+        return [text for text, _ in self._prepared.values() if text.id in used]
+
+    def entry(
+        self, service: ServiceName, kind: str, reply: dict[str, Any] | None, cause: str | None
+    ) -> Entry:
+        written = [
+            TextRef(id=text.id, digest=text.digest, about=self._prepared[text.id][1])
+            for text in self.texts
+        ]
+        return Entry(
+            id=self.call.command,
+            workspace=self.workspace,
+            service=service,
+            kind=kind,
+            key=self.key or self.workspace,
+            time=self.now,
+            actor=self.actor,
+            session=self.call.session,
+            cause=cause,
+            trace=tracing.traceparent(),
+            events=tuple(self.events),
+            texts=(*written, *self._links),
+            reply=reply,
+            fingerprint=self.call.fingerprint,
+        )

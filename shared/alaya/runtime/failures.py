@@ -1,0 +1,40 @@
+"""Turning any exception into an error that is safe to show and to log."""
+
+import logging
+import traceback
+
+import nats.errors
+import psycopg
+import sqlalchemy.exc
+
+from alaya.errors import START_HINT, AlayaError, Unavailable
+from alaya.runtime import tracing
+
+logger = logging.getLogger("alaya")
+
+
+def explain(error: Exception, doing: str) -> AlayaError:
+    """An exception's own message may quote remembered text, so only its kind and place are kept."""
+    cause = error.orig if isinstance(error, sqlalchemy.exc.DBAPIError) else error
+    match cause:
+        case AlayaError():
+            return cause
+        case psycopg.errors.DiskFull():
+            return Unavailable("Postgres has run out of disk.", hint="Free some space.")
+        case psycopg.errors.UndefinedTable() | psycopg.errors.InvalidSchemaName():
+            return Unavailable("A projection is being built again.", hint="Try again shortly.")
+        case psycopg.OperationalError() | psycopg.InterfaceError():
+            # With no SQLSTATE it is the client's message about connecting, which quotes no row.
+            detail = type(cause).__name__ if cause.sqlstate else str(cause).partition("\n")[0]
+            return Unavailable(f"Postgres cannot be used ({detail}).", hint=START_HINT)
+        case sqlalchemy.exc.TimeoutError():
+            return Unavailable("Postgres is too busy to answer.", hint="Try again shortly.")
+        case nats.errors.Error():
+            return Unavailable(f"NATS cannot be used ({type(cause).__name__}).", hint=START_HINT)
+    trace, kind = tracing.trace_id(), type(cause).__name__
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("%s failed with %s (trace %s)\n%s", doing, kind, trace, frames)
+    return AlayaError(
+        f"Alaya hit a fault of its own ({kind}) while {doing}.",
+        hint=f"Its log has the details, under trace {trace}. Please report it.",
+    )

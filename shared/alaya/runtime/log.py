@@ -1,0 +1,121 @@
+"""The log: guarded appends, and reading it back in order."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+import nats.errors
+from nats.aio.client import Client
+from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
+from nats.js.errors import NotFoundError
+
+from alaya.errors import Unavailable
+from alaya.events import Entry
+from alaya.runtime import bus
+
+_FETCH = 64  # An entry may hold a thousand turns, so this also bounds a projector's memory.
+_IDLE = 1.0
+
+
+class Interrupted(Exception):
+    """The reader missed an entry. Nothing is lost: start again from the checkpoint."""
+
+
+def _message(entry: Entry, expected: int | None = None) -> bus.Message:
+    for event in entry.events:
+        if entry.service != event.WRITER:
+            raise TypeError(f"{entry.service} may not write {event.TYPE}")
+    guard = {
+        "Nats-Expected-Last-Subject-Sequence": str(expected),
+        "Nats-Expected-Last-Subject-Sequence-Subject": f"alaya.log.{entry.aggregate}.*",
+    }
+    subject = f"alaya.log.{entry.aggregate}.{entry.key}"
+    return bus.Message(subject, entry.encode(), {} if expected is None else guard)
+
+
+class Log:
+    def __init__(self, nc: Client) -> None:
+        self._nc = nc
+        self._js = nc.jetstream(timeout=bus.TIMEOUT)
+        self._waiting: list[tuple[bus.Message, asyncio.Future[None]]] = []
+        self._flusher: asyncio.Task[None] | None = None
+
+    async def head(self) -> int:
+        return await bus.last_sequence(self._nc, bus.LOG_STREAM)
+
+    async def append(self, entry: Entry, expected: int) -> int:
+        """Raises `Conflict` unless the aggregate's last entry is still `expected` (0 for none)."""
+        return await bus.publish(self._nc, [_message(entry, expected)])
+
+    async def append_unguarded(self, entry: Entry) -> None:
+        """For entries that decide nothing. Those that arrive during one sync share the next."""
+        stored = asyncio.get_running_loop().create_future()
+        self._waiting.append((_message(entry), stored))
+        if self._flusher is None or self._flusher.done():
+            self._flusher = asyncio.create_task(self._flush())
+        await stored
+
+    async def _flush(self) -> None:
+        while batch := self._waiting[: bus.BATCH]:
+            del self._waiting[: bus.BATCH]
+            failure = None
+            try:
+                await bus.publish(self._nc, [message for message, _ in batch])
+            except Exception as error:
+                failure = error
+            for _, stored in batch:
+                if stored.cancelled():
+                    continue
+                if failure:
+                    stored.set_exception(failure)
+                else:
+                    stored.set_result(None)
+
+    async def last(self, aggregate: str, key: str) -> Entry | None:
+        bus.check_connected(self._nc)
+        try:
+            stored = await self._js.get_last_msg(bus.LOG_STREAM, f"alaya.log.{aggregate}.{key}")
+        except NotFoundError:
+            return None
+        return Entry.decode(stored.data or b"", stored.seq or 0)
+
+    async def follow(self, position: int) -> AsyncGenerator[list[Entry]]:
+        """Every entry after `position`, in order and without gaps. Yields `[]` while idle.
+
+        FastStream's subscribers drop or reorder entries when a handler fails, so this is a plain
+        pull loop on a throwaway consumer, and the caller's checkpoint is the only position.
+        """
+        start, pending = position, 0
+        config = ConsumerConfig(
+            deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
+            opt_start_seq=position + 1,
+            ack_policy=AckPolicy.NONE,
+            inactive_threshold=60,
+            mem_storage=True,
+        )
+        reader = await self._js.pull_subscribe("", stream=bus.LOG_STREAM, config=config)
+        try:
+            while True:
+                try:
+                    # Asking for more than is there would wait out the whole timeout.
+                    messages = await reader.fetch(min(max(pending, 1), _FETCH), timeout=_IDLE)
+                except TimeoutError:
+                    if await self.head() > position:
+                        raise Interrupted from None
+                    messages = []
+                entries = []
+                for message in messages:
+                    seq, pending = message.metadata.sequence.stream, message.metadata.num_pending
+                    if seq != position + 1:
+                        if position == start and message.metadata.sequence.consumer == 1:
+                            raise Unavailable(
+                                f"Entries {position + 1} to {seq - 1} are missing from the log.",
+                                hint="Restore NATS's store from a backup.",
+                            )
+                        raise Interrupted
+                    entries.append(Entry.decode(message.data, seq))
+                    position = seq
+                yield entries
+        finally:
+            with suppress(nats.errors.Error):
+                await reader.unsubscribe()

@@ -1,0 +1,55 @@
+"""Running one or more parts of Alaya in this process, until it is told to stop."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from alaya.errors import AlayaError
+
+_HEARTBEAT = 2.0
+
+
+class Part(Protocol):
+    async def run(self) -> None: ...
+
+    def healthy(self) -> bool: ...
+
+
+def serve(parts: Sequence[Part], health_file: Path | None = None) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("alaya").setLevel(logging.INFO)
+    # The SDK logs malformed messages whole, and they hold users' words.
+    logging.getLogger("mcp").setLevel(logging.CRITICAL)
+    if sys.platform == "win32":
+        factory = asyncio.SelectorEventLoop
+    else:
+        import uvloop
+
+        factory = uvloop.new_event_loop
+    with asyncio.Runner(loop_factory=factory) as runner, suppress(asyncio.CancelledError):
+        try:
+            runner.run(_serve(parts, health_file))
+        except* AlayaError as group:
+            error: BaseException = group
+            while isinstance(error, BaseExceptionGroup):
+                error = error.exceptions[0]
+            raise error from None
+
+
+async def _serve(parts: Sequence[Part], health_file: Path | None) -> None:
+    main = asyncio.current_task()
+    assert main
+    if sys.platform != "win32":
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, main.cancel)
+    async with asyncio.TaskGroup() as tasks:
+        for part in parts:
+            tasks.create_task(part.run())
+        while health_file:
+            if all(part.healthy() for part in parts):
+                await asyncio.to_thread(health_file.touch)
+            await asyncio.sleep(_HEARTBEAT)

@@ -1,0 +1,230 @@
+"""The one runner that turns the log into rows, in order, and never skips."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from sqlalchemy import MetaData, delete, insert, select, text, update
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from alaya.errors import AlayaError, Unavailable
+from alaya.events import Entry, Event, Worded
+from alaya.events.governance import Forgotten, PolicySet
+from alaya.runtime import changes, tables
+from alaya.runtime.changes import Change, put
+from alaya.runtime.database import Database
+from alaya.runtime.failures import explain
+from alaya.runtime.log import Interrupted, Log
+from alaya.runtime.texts import Texts
+from alaya.runtime.words import fingerprint
+from alaya.vocabulary import ServiceName
+
+logger = logging.getLogger("alaya")
+
+_RETRY = 0.25
+_RETRY_AFTER_FAULT = 5.0
+_POLL = 0.05
+
+
+class Diverged(Unavailable):
+    """Nothing is served or dropped: these rows may be the only copy that is left."""
+
+    def __init__(self, position: int, head: int) -> None:
+        super().__init__(
+            f"Postgres has seen {position} entries, and the log has only {head}.",
+            hint="Restore NATS's store. To go on with the log as it is, empty the database "
+            "(in an Alaya home, run `alaya down` and remove the `postgres` folder).",
+        )
+
+
+@dataclass(frozen=True)
+class Projection:
+    """A pure function from events to changes of rows."""
+
+    service: ServiceName
+    version: int  # Raise it with any change to the tables or the function: they are rebuilt.
+    metadata: MetaData
+    project: Callable[[Entry, Event], Iterable[Change]]
+    keeps: tuple[type[Worded], ...] = ()  # The events whose words the service needs to read.
+
+
+class Projector:
+    def __init__(self, projection: Projection, database: Database, log: Log, texts: Texts) -> None:
+        self._projection = projection
+        self._database = database
+        self._log = log
+        self._texts = texts
+        self._moved = asyncio.Event()
+        self._writing = asyncio.Lock()
+        self._runs_here = False
+        self._prepared = False
+        self.todo_opened = asyncio.Event()
+        self.position = 0
+        self.following = False
+        self.problem: AlayaError | None = None
+
+    async def run(self) -> None:
+        self._runs_here = True
+        while True:
+            try:
+                await self._follow()
+            except Interrupted:
+                continue
+            except Exception as error:
+                problem = explain(error, f"projecting entry {self.position + 1} or a later one")
+                if isinstance(problem, Unavailable) and str(problem) != str(self.problem):
+                    logger.warning("%s has paused: %s", self._projection.service, problem)
+                self.problem, self.following, self._prepared = problem, False, False
+                is_fault = not isinstance(problem, Unavailable)
+                await asyncio.sleep(_RETRY_AFTER_FAULT if is_fault else _RETRY)
+
+    async def _follow(self) -> None:
+        if not self._prepared:
+            await self._prepare(afresh=False)
+        async with self._database.engine.connect() as db:
+            self.position = await _checkpoint(db)
+        head = await self._log.head()
+        if self.position > head:
+            raise Diverged(self.position, head)
+        if self.position == head:
+            self.problem, self.following = None, True
+        async with aclosing(self._log.follow(self.position)) as batches:
+            async for entries in batches:
+                await self._apply(entries)
+                self.problem, self.following = None, True
+
+    async def _apply(self, entries: Sequence[Entry]) -> None:
+        if not entries:  # Idle: see that Postgres is still there, and has lost nothing.
+            async with self._database.engine.connect() as db:
+                if await _checkpoint(db) != self.position:
+                    raise Interrupted
+            return
+        rows = [change for entry in entries for change in self._changes(entry)]
+        kept = [
+            event.text
+            for entry in entries
+            for event in entry.events
+            if isinstance(event, self._projection.keeps) and event.text
+        ]
+        for id, body in (await self._texts.read(kept)).items():
+            rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
+        start = entries[0].seq - 1
+        async with self._writing, self._transaction() as db:
+            # Fails if a rebuild, a crash of Postgres or another copy has moved the checkpoint.
+            moved = await db.execute(
+                update(tables.checkpoint)
+                .where(tables.checkpoint.c.position == start)
+                .values(position=entries[-1].seq)
+            )
+            if not moved.rowcount:
+                raise Interrupted
+            await changes.write(db, rows)
+            await _drop_forgotten_words(db, rows)
+        self.position = entries[-1].seq
+        if any(change.table is tables.todos and change.action == "put" for change in rows):
+            self.todo_opened.set()
+        self._moved.set()
+        self._moved = asyncio.Event()
+
+    def _changes(self, entry: Entry) -> Iterator[Change]:
+        if entry.service == self._projection.service:
+            yield put(tables.heads, id=entry.aggregate, seq=entry.seq)
+            if entry.reply is not None:
+                yield put(
+                    tables.commands, id=entry.id, reply=entry.reply, fingerprint=entry.fingerprint
+                )
+        for ref in entry.texts:
+            for object_id in ref.about:
+                yield put(tables.mentions, text_id=ref.id, object_id=object_id)
+        for event in entry.events:
+            if isinstance(event, Forgotten):
+                yield put(tables.forgotten, id=event.object_id)
+            elif isinstance(event, PolicySet):
+                yield put(tables.policies, id=entry.workspace, preset=event.preset)
+            yield from self._projection.project(entry, event)
+
+    async def rebuild(self) -> None:
+        await self._prepare(afresh=True)
+
+    async def _prepare(self, *, afresh: bool) -> None:
+        await self._database.provision()
+        schemas = (tables.metadata, self._projection.metadata)
+        wanted = {name for metadata in schemas for name in metadata.tables}
+        async with self._writing, self._transaction() as db:
+            await db.execute(text("SELECT pg_advisory_xact_lock(hashtext(current_schema))"))
+            found = text("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
+            present = set(await db.scalars(found))
+            if not afresh and present == wanted:
+                version = await db.scalar(select(tables.checkpoint.c.version))
+                afresh = version != self._projection.version
+            if afresh or present != wanted:
+                if present:
+                    names = ", ".join(f'"{name}"' for name in sorted(present))
+                    await db.execute(text(f"DROP TABLE {names} CASCADE"))
+                for metadata in schemas:
+                    await db.run_sync(metadata.create_all, checkfirst=False)
+                # Statistics would keep samples of the words after they are deleted.
+                await db.execute(text("ALTER TABLE words ALTER body SET STATISTICS 0"))
+                start = {"position": 0, "version": self._projection.version}
+                await db.execute(insert(tables.checkpoint).values(start))
+                self.position = 0
+        self._prepared = True
+
+    @asynccontextmanager
+    async def _transaction(self) -> AsyncIterator[AsyncConnection]:
+        async with self._database.engine.connect() as db:
+            await db.execution_options(isolation_level="READ COMMITTED")
+            async with db.begin():
+                yield db
+
+    async def moved(self, timeout: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                await self._moved.wait()
+
+    @asynccontextmanager
+    async def at_head(self, patience: float) -> AsyncIterator[tuple[AsyncConnection, bool]]:
+        """A connection, once the rows reflect all that the log now holds; and whether they do."""
+        if isinstance(self.problem, Diverged):
+            raise self.problem
+        clock = asyncio.get_running_loop().time
+        head, deadline = await self._log.head(), clock() + patience
+        while True:
+            late = clock() >= deadline
+            if late or self.position >= head or not self._runs_here:
+                async with self._database.engine.connect() as db:
+                    # Asked of Postgres too, which may have lost its last commits in a crash.
+                    try:
+                        current = await _checkpoint(db) >= head
+                    except DBAPIError as error:
+                        if error.connection_invalidated and not late:
+                            continue  # It had restarted, and the pool now knows.
+                        raise
+                    if current or late:
+                        yield db, current
+                        return
+            await self.moved(_POLL)
+
+
+_POSITION = select(tables.checkpoint.c.position)
+
+
+async def _checkpoint(db: AsyncConnection) -> int:
+    return int(await db.scalar(_POSITION) or 0)
+
+
+async def _drop_forgotten_words(db: AsyncConnection, rows: Sequence[Change]) -> None:
+    """Whichever came first, the forgetting or the text that mentions what was forgotten."""
+    mentions, forgotten = tables.mentions, tables.forgotten
+    objects = {change.row["id"] for change in rows if change.table is forgotten}
+    objects |= {change.row["object_id"] for change in rows if change.table is mentions}
+    if objects:
+        condemned = (
+            select(mentions.c.text_id)
+            .join(forgotten, forgotten.c.id == mentions.c.object_id)
+            .where(tables.among(forgotten.c.id, objects))
+        )
+        await db.execute(delete(tables.words).where(tables.words.c.id.in_(condemned)))

@@ -1,0 +1,212 @@
+"""A running service: its projector, its reactions, and its answers to the gateway."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping, Sequence
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from weakref import WeakValueDictionary
+
+from sqlalchemy import bindparam, func, select
+
+from alaya import operations
+from alaya.errors import AlayaError, Refused, Unavailable
+from alaya.events.envelope import aggregate
+from alaya.operations.admin import REBUILD, STATUS, ServiceReport
+from alaya.operations.shapes import Out, Reply
+from alaya.runtime import bus, calls, tables, tracing
+from alaya.runtime.calls import Call
+from alaya.runtime.database import Database
+from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.failures import explain
+from alaya.runtime.log import Log
+from alaya.runtime.projector import Projection, Projector
+from alaya.runtime.routes import Route
+from alaya.runtime.texts import Texts
+from alaya.runtime.todos import Todo, TodoWorker
+from alaya.settings import Settings
+
+PATIENCE = 5.0  # How long a call waits for the projection; an import can keep it busy for a while.
+# An entry is appended this soon after its texts, or not at all, so older orphans can be swept.
+DECISION_TIME = timedelta(seconds=30)
+_CALLS_AT_ONCE = 256
+
+_HEAD = select(tables.heads.c.seq).where(tables.heads.c.id == bindparam("id"))
+_COMMAND = select(tables.commands).where(tables.commands.c.id == bindparam("id"))
+
+Reaction = Callable[["Service", Todo], Awaitable[None]]
+
+
+class Done(Reply):
+    """The reply of a decision that nobody waits for."""
+
+
+class Service:
+    def __init__(
+        self,
+        settings: Settings,
+        projection: Projection,
+        routes: Mapping[str, Route],
+        reactions: Mapping[str, Reaction] | None = None,
+    ) -> None:
+        self.name = projection.service
+        self.settings = settings
+        self.database = Database(settings, self.name)
+        self.started = False
+        self._projection = projection
+        self._routes = routes
+        self._reactions = reactions or {}
+        self._broker = bus.make_broker(settings, self.name)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        self._nc = await bus.connect(self._broker)
+        self.log, self.texts = Log(self._nc), Texts(self._nc)
+        self.projector = Projector(self._projection, self.database, self.log, self.texts)
+        self._todos = TodoWorker(
+            self.projector, lambda todo: self._reactions[todo.kind](self, todo)
+        )
+        try:
+            yield
+        finally:
+            await self.database.engine.dispose()
+            if self._nc.is_connected:
+                await self._broker.stop()
+
+    async def run(self) -> None:
+        # Copies of a service share a queue group, so one of them takes each call.
+        self._broker.subscriber(
+            calls.subject(self.name), queue=self.name, max_workers=_CALLS_AT_ONCE
+        )(self._answer)
+        async with self.connected(), asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.projector.run())
+            if self._reactions:
+                tasks.create_task(self._todos.run())
+            for work in self.background():
+                tasks.create_task(work)
+            await self._broker.start()
+            await self.start()
+            self.started = True
+
+    def background(self) -> Sequence[Coroutine[Any, Any, None]]:
+        """Loops of the service's own."""
+        return ()
+
+    async def start(self) -> None:
+        """What must be done before the service calls itself ready."""
+
+    def healthy(self) -> bool:
+        return self.started and self._nc.is_connected and self.projector.following
+
+    async def _answer(self, message: bytes) -> bytes:
+        call = Call.model_validate_json(message)
+        with tracing.span(f"{self.name} {call.operation}", call.trace):
+            try:
+                answer = calls.success(await self._route(call))
+                bus.check_size(self._nc, answer)
+            except Exception as error:
+                return calls.failure(explain(error, f"serving {call.operation}"))
+            return answer
+
+    async def _route(self, call: Call) -> Reply:
+        match call.operation:
+            case calls.SETTLE:
+                return await self._settle(call)
+            case STATUS.name:
+                return await self._status(call)
+            case REBUILD.name:
+                await self.projector.rebuild()
+                return await self._status(call)
+        request = operations.find(call.operation).request.model_validate(call.body)
+        return await self._routes[call.operation](self, call, request)
+
+    @asynccontextmanager
+    async def reading(self, call: Call) -> AsyncIterator[Reading]:
+        async with self.projector.at_head(0 if self.projector.problem else PATIENCE) as (db, fresh):
+            if not fresh:
+                raise self.projector.problem or Unavailable(
+                    f"The {self.name} service is still catching up with the log.",
+                    hint="Run `alaya status --wait`, then try again.",
+                )
+            yield Reading(db, call, datetime.now(UTC), self.settings)
+
+    async def decide(
+        self,
+        call: Call,
+        handler: Callable[[Decision], Awaitable[Out]],
+        reply_type: type[Out],
+        *,
+        kind: str = "workspace",
+        cause: str | None = None,
+    ) -> Out:
+        """Run the handler against the latest state, and append what it records, exactly once."""
+        name = aggregate(call.workspace, self.name, kind)
+        deadline = datetime.now(UTC) + DECISION_TIME
+        # The guard is what keeps order. Taking turns only spares this process its own conflicts.
+        async with self._turns.setdefault(name, asyncio.Lock()):
+            while datetime.now(UTC) < deadline:
+                async with self.reading(call) as at:
+                    # Read before the state, so that newer state can only make the guard fail.
+                    expected = await at.db.scalar(_HEAD, {"id": name})
+                    earlier = (await at.db.execute(_COMMAND, {"id": call.command})).first()
+                    if earlier and earlier.fingerprint != call.fingerprint:
+                        raise Refused(
+                            "This Idempotency-Key was already used for a different request.",
+                            hint="Use a new key for each write, and the same key for its retries.",
+                            code="KEY_REUSED",
+                        )
+                    if earlier:
+                        return reply_type.model_validate(earlier.reply)
+                    decision = Decision(at.db, call, at.now, self.settings, self.texts)
+                    reply = await handler(decision)
+                if not decision.events:
+                    return reply
+                entry = decision.entry(self.name, kind, reply.model_dump(mode="json"), cause)
+                await self.texts.store(decision.texts)
+                if datetime.now(UTC) < deadline:
+                    try:
+                        await self.log.append(entry, expected or 0)
+                    except bus.Conflict:
+                        pass
+                    else:
+                        return reply
+                await self.texts.erase(text.id for text in decision.texts)
+        raise Unavailable("The workspace is too busy, so nothing was recorded.", hint="Try again.")
+
+    async def _settle(self, call: Call) -> Done:
+        for _ in range(20):
+            async with self.reading(call) as at:
+                waiting = select(tables.todos.c.id).where(tables.todos.c.workspace == at.workspace)
+                if not await at.db.scalar(waiting.limit(1)):
+                    break
+            await self.projector.moved(0.05)
+        return Done()
+
+    async def _status(self, call: Call) -> ServiceReport:
+        problem: AlayaError | None = self.projector.problem
+        if not problem:
+            if not self.healthy():
+                return ServiceReport(state="starting")
+            try:
+                async with self.projector.at_head(0.2) as (db, _):
+                    return await self.report(Reading(db, call, datetime.now(UTC), self.settings))
+            except Exception as error:
+                problem = explain(error, "reporting its status")
+        position = self.projector.position
+        return ServiceReport(
+            state="stuck", problem=problem.message, hint=problem.hint, position=position
+        )
+
+    async def report(self, at: Reading) -> ServiceReport:
+        # One statement, so that the two agree.
+        backlog = select(func.count()).select_from(tables.todos).scalar_subquery()
+        row = (await at.db.execute(select(tables.checkpoint.c.position, backlog))).one()
+        problem = self._todos.problem if row[1] else None
+        return ServiceReport(
+            state="ready",
+            position=row[0],
+            backlog=row[1],
+            problem=problem.message if problem else None,
+            hint=problem.hint if problem else None,
+        )

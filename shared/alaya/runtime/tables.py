@@ -1,0 +1,75 @@
+"""The tables that the runtime keeps in every service's schema.
+
+Words live in `words` and nowhere else. A service's own tables hold text ids, so forgetting is one
+delete, and no projection has to remember to do it.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    DateTime,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    any_,
+    literal,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+Id = Text(collation="C")  # Byte order, so that an index can find a prefix.
+Time = DateTime(timezone=True)
+CACHE = {"cache": True}  # Marks a table that is not a function of the log.
+
+metadata = MetaData()
+
+
+def required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def key(name: str = "id") -> Column[str]:
+    return Column(name, Id, primary_key=True)
+
+
+def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bool]:
+    """Like `IN`, with one parameter however many values there are."""
+    return column == any_(literal(list(values), ARRAY(Text)))
+
+
+checkpoint = Table(
+    "checkpoint", metadata, required("position", BigInteger), required("version", Integer)
+)
+
+# The last entry of each of the service's own aggregates: what its next append must expect.
+heads = Table("heads", metadata, key(), required("seq", BigInteger))
+
+commands = Table("commands", metadata, key(), required("reply", JSONB), Column("fingerprint", Text))
+
+words = Table(
+    "words", metadata, key(), required("body", JSONB), Column("fingerprint", Id, index=True)
+)
+
+mentions = Table(
+    "mentions", metadata, key("text_id"), Column("object_id", Id, primary_key=True, index=True)
+)
+
+forgotten = Table("forgotten", metadata, key())
+
+# Each workspace's policy, on which visibility depends.
+policies = Table("policies", metadata, key(), required("preset", Text))
+
+todos = Table(
+    "todos",
+    metadata,
+    key(),
+    required("kind", Text),
+    required("workspace", Id),
+    required("seq", BigInteger),
+    Column("trace", Text),
+    required("data", JSONB),
+)

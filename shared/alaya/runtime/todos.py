@@ -1,0 +1,106 @@
+"""Reactions. A to-do row is opened by its cause and closed by its outcome, both in the log."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+
+from alaya import ids
+from alaya.access import ALAYA, Actor
+from alaya.errors import AlayaError
+from alaya.events import Entry
+from alaya.runtime import tracing
+from alaya.runtime.calls import Call
+from alaya.runtime.changes import Change, drop, put
+from alaya.runtime.failures import explain
+from alaya.runtime.projector import Projector
+from alaya.runtime.tables import among, todos
+
+logger = logging.getLogger("alaya")
+
+_TAKE = 100
+_RETRY = 2.0  # After a failure.
+_REDO = 10.0  # After handing work on, as to Dramatiq, whose queue may be lost.
+
+
+@dataclass(frozen=True, slots=True)
+class Todo:
+    id: str
+    kind: str
+    workspace: str
+    seq: int
+    trace: str | None
+    data: dict[str, Any]
+
+    def call(self, actor: Actor = ALAYA, session: str | None = None) -> Call:
+        """The outcome's id derives from the cause's: work may run twice and is recorded once."""
+        return Call(
+            operation=self.kind,
+            workspace=self.workspace,
+            actor=actor,
+            session=session,
+            command=ids.derive(self.kind, self.id),
+        )
+
+
+def open_todo(entry: Entry, kind: str, id: str, **data: Any) -> Change:
+    return put(
+        todos,
+        id=id,
+        kind=kind,
+        workspace=entry.workspace,
+        seq=entry.seq,
+        trace=entry.trace,
+        data=data,
+    )
+
+
+def close_todo(id: str) -> Change:
+    return drop(todos, id=id)
+
+
+class TodoWorker:
+    """Takes rows oldest first, and only at the head. One that fails holds up no other."""
+
+    def __init__(self, projector: Projector, react: Callable[[Todo], Awaitable[None]]) -> None:
+        self._projector = projector
+        self._react = react
+        self._resting: dict[str, float] = {}
+        self.problem: AlayaError | None = None
+
+    async def run(self) -> None:
+        while True:
+            self._projector.todo_opened.clear()
+            try:
+                while self._projector.following and await self._take_some():
+                    pass
+            except Exception as error:
+                self.problem = explain(error, "reading the to-do rows")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_RETRY):
+                    await self._projector.todo_opened.wait()
+
+    async def _take_some(self) -> bool:
+        clock = asyncio.get_running_loop().time
+        self._resting = {id: until for id, until in self._resting.items() if until > clock()}
+        if not self._resting:
+            self.problem = None
+        query = select(todos).where(~among(todos.c.id, self._resting)).order_by(todos.c.seq)
+        async with self._projector.at_head(_RETRY) as (db, current):
+            if not current:
+                return True
+            rows = (await db.execute(query.limit(_TAKE))).all()
+        for row in rows:
+            with tracing.span(f"react {row.kind}", row.trace):
+                try:
+                    await self._react(Todo(*row))
+                    self._resting[row.id] = clock() + _REDO
+                except Exception as error:
+                    self.problem = explain(error, f"reacting to entry {row.seq}")
+                    logger.warning("To-do %s will be tried again: %s", row.id, self.problem)
+                    self._resting[row.id] = clock() + _RETRY
+        return bool(rows)

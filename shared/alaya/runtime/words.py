@@ -1,0 +1,30 @@
+"""Reading the words that a service has projected."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from alaya import ids
+from alaya.runtime.tables import among, words
+from alaya.runtime.texts import Words
+
+
+def fingerprint(body: Words) -> str | None:
+    """Equal for statements that differ only in spacing, a first capital or a full stop.
+
+    Other capitals count: `-v` and `-V` are different flags.
+    """
+    if not body.get("text"):
+        return None
+    plain = " ".join(body["text"].split()).rstrip(".。")
+    return ids.derive(plain[:1].lower() + plain[1:])
+
+
+async def read(db: AsyncConnection, text_ids: Iterable[str | None]) -> dict[str | None, Words]:
+    """The words of each text that has not been forgotten."""
+    wanted = {id for id in text_ids if id}
+    if not wanted:
+        return {}
+    rows = await db.execute(select(words.c.id, words.c.body).where(among(words.c.id, wanted)))
+    return {row.id: row.body for row in rows}

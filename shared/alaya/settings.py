@@ -1,0 +1,159 @@
+"""Settings: the environment, over `config.toml` in the home.
+
+Every command reads these, so this module imports nothing slow.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from alaya.errors import Invalid
+from alaya.vocabulary import Policy
+
+_KEYS = (
+    "cache",
+    "workspace_id",
+    "url",
+    "token",
+    "nats_url",
+    "database_url",
+    "embeddings",
+    "policy",
+    "owner_token",
+    "nats_server",
+    "nats_fallback",
+    "capture",
+)
+_OFF = ("0", "false", "no", "off")
+
+
+class Settings:
+    def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
+        self._environ = environ
+        self.home = _folder(environ.get("ALAYA_HOME") or "~/.alaya")
+        self._file = _read_config(self.home / "config.toml")
+
+    @property
+    def cache(self) -> Path:
+        default = Path(self._environ.get("XDG_CACHE_HOME") or "~/.cache", "alaya")
+        return _folder(self._get("cache") or str(default))
+
+    @property
+    def workspace(self) -> str | None:
+        return self._get("workspace_id")
+
+    @property
+    def url(self) -> str | None:
+        return self._get("url")
+
+    @property
+    def token(self) -> str | None:
+        return self._secret("token")
+
+    @property
+    def nats_url(self) -> str | None:
+        return self._secret("nats_url")
+
+    @property
+    def database_url(self) -> str | None:
+        return self._secret("database_url")
+
+    @property
+    def owner_token(self) -> str | None:
+        """The first admin's token, which governance issues when it starts."""
+        return self._secret("owner_token")
+
+    @property
+    def embeddings(self) -> str:
+        """`local`, `off`, a URL, or an absolute path."""
+        value = self._get("embeddings") or "local"
+        if value.lower() in _OFF:
+            return "off"
+        return value if value == "local" or "://" in value else str(_folder(value))
+
+    @property
+    def policy(self) -> Policy:
+        """The policy of a workspace that has not been given one."""
+        match self._get("policy") or "solo":
+            case "solo":
+                return "solo"
+            case "team":
+                return "team"
+            case other:
+                raise Invalid(f"ALAYA_POLICY is {other!r}.", hint="Set it to `solo` or `team`.")
+
+    @property
+    def nats_server(self) -> str | None:
+        return self._get("nats_server")
+
+    @property
+    def nats_fallback(self) -> bool:
+        return (self._get("nats_fallback") or "1").lower() not in _OFF
+
+    def _get(self, key: str) -> str | None:
+        value = self._environ.get(f"ALAYA_{key.upper()}") or self._file.get(key)
+        return None if value is None else str(value)
+
+    def _secret(self, key: str) -> str | None:
+        value = self._get(key)
+        return value and _dereference(f"ALAYA_{key.upper()}", value, self._environ)
+
+
+def _folder(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    import tomllib
+
+    from alaya.encodings import encoding_of
+
+    try:
+        values = tomllib.loads(data.decode(encoding_of(data)))
+    except ValueError as error:
+        raise Invalid(f"{path} is not valid TOML: {error}", hint="Fix or remove it.") from None
+    if unknown := sorted(set(values) - set(_KEYS)):
+        raise Invalid(
+            f"{path} has a setting that Alaya does not know: {unknown[0]}.",
+            hint=f"The settings are: {', '.join(_KEYS)}.",
+        )
+    return values
+
+
+def _dereference(setting: str, value: str, environ: Mapping[str, str]) -> str:
+    scheme, _, name = value.partition(":")
+    match scheme:
+        case "env":
+            secret = environ.get(name)
+        case "file":
+            try:
+                secret = Path(name).expanduser().read_text(encoding="utf-8-sig")
+            except (OSError, UnicodeError):
+                secret = None
+        case "keychain":
+            secret = _from_keychain(setting, name)
+        case _:
+            return value.strip()
+    if not secret or not secret.strip():
+        raise Invalid(
+            f"{setting} points to {value}, which is missing, empty or unreadable.",
+            hint=f"Put the secret there, or change {setting}.",
+        )
+    return secret.strip()
+
+
+def _from_keychain(setting: str, name: str) -> str | None:
+    try:
+        import keyring
+
+        return keyring.get_password("alaya", name)
+    except (ImportError, RuntimeError):
+        raise Invalid(
+            f"{setting} points to the keychain, and none can be reached.",
+            hint="Run `pip install keyring`, or use `file:PATH` or `env:NAME`.",
+        ) from None

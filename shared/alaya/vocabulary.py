@@ -1,0 +1,72 @@
+"""The closed sets of words that events, operations and rules share."""
+
+from typing import Literal, get_args
+
+ServiceName = Literal["perception", "governance", "recall", "maintenance"]
+SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
+
+Role = Literal["agent", "reviewer", "admin"]
+Policy = Literal["solo", "team"]
+
+Standing = Literal["evidence", "draft", "active", "locked", "retired"]
+Retirement = Literal["rejected", "retracted", "superseded"]
+Tier = Literal["hot", "warm", "cold"]
+Presence = Literal[Tier, "dormant", "erased"]
+Retention = Literal["working", "consolidated", "canon", "archived", "tombstoned"]
+
+Dimension = Literal[
+    "preference", "constraint", "decision", "procedure", "fact", "hazard", "glossary", "episode"
+]
+Scope = Literal["personal", "project", "global_domain", "global_core"]
+Sensitivity = Literal["public", "private", "sensitive"]
+Origin = Literal["stated", "corrected", "transcript", "agent_inferred"]
+TurnRole = Literal["user", "assistant", "system", "tool"]
+
+SignalKind = Literal[
+    "potential_claim",
+    "potential_preference",
+    "potential_synthesis",
+    "potential_handoff",
+    "potential_evidence_anchor",
+    "potential_conflict",
+]
+Triage = Literal["draft", "evidence", "deferred"]
+
+EdgeType = Literal[
+    "supports",
+    "derives_from",
+    "recalls",
+    "supersedes",
+    "contradicts",
+    "incompatible_with",
+    "exception_to",
+]
+OPPOSING_EDGES: tuple[EdgeType, ...] = ("contradicts", "incompatible_with")
+EdgeTrigger = Literal[
+    "explicit",
+    "candidate_signal_ref",
+    "conflict_detection",
+    "recall_cross_link",
+    "bench_seed",
+    "llm_supports",
+    "local_supports",
+    "local_supersedes",
+    "local_contradicts",
+    "local_derives_from",
+    "system",
+]
+
+ItemKind = Literal[
+    "draft",
+    "lock",
+    "unlock",
+    "retraction",
+    "erasure",
+    "update",
+    "edge",
+    "stale",
+    "evidence_refresh",
+]
+Verdict = Literal["accepted", "rejected", "superseded"]
+Resolution = Literal["confirm", "reject", "correct", "stale", "defer", "not_relevant"]
+Usage = Literal["used", "skipped", "not_applicable"]
