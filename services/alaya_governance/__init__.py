@@ -1,0 +1,1 @@
+"""The governance axis: standing, locks, the review queue, policy and identities."""

@@ -1,0 +1,36 @@
+"""The governance service."""
+
+import asyncio
+
+from alaya.errors import Invalid
+from alaya.runtime.failures import explain
+from alaya.runtime.service import Service
+from alaya.settings import Settings
+from alaya_governance import listings, memories, proposals, resolutions, review, tokens
+from alaya_governance.projection import PROJECTION
+
+_SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
+
+
+class Governance(Service):
+    async def start(self) -> None:
+        secret = self.settings.owner_token
+        if secret and len(secret) < _SHORTEST_OWNER_TOKEN:
+            raise Invalid(
+                "ALAYA_OWNER_TOKEN is too short to be safe.",
+                hint=f"Use at least {_SHORTEST_OWNER_TOKEN} random characters.",
+            )
+        while secret:
+            if self.projector.following:
+                try:
+                    return await tokens.ensure_owner(self, secret)
+                except Exception as error:
+                    explain(error, "issuing the owner's token")
+            await asyncio.sleep(0.02)
+        return None
+
+
+def build(settings: Settings) -> Service:
+    modules = (memories, proposals, resolutions, listings, review, tokens)
+    routes = {name: route for module in modules for name, route in module.routes.items()}
+    return Governance(settings, PROJECTION, routes, {"signal": proposals.draft_from_signal})

@@ -1,0 +1,1 @@
+"""Pure rules: no database, bus, clock or random source."""

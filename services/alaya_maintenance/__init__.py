@@ -1,0 +1,1 @@
+"""The object axis: presence and erasure, with the garden that does the work."""

@@ -1,0 +1,63 @@
+"""The maintenance service, which schedules the garden's work, and the garden's worker."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from typing import Any
+
+from alaya.events.maintenance import PresenceChanged
+from alaya.runtime.decision import Decision
+from alaya.runtime.failures import explain
+from alaya.runtime.service import Done, Service
+from alaya.runtime.todos import Todo
+from alaya.settings import Settings
+from alaya_maintenance.garden import Queue, Worker
+from alaya_maintenance.projection import PROJECTION
+
+_SWEEP_EVERY = 300.0
+_SETTLING = 5.0  # The first sweep waits until the start is over.
+
+
+class Maintenance(Service):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, PROJECTION, {}, {"erase": self._erase, "move": _move})
+        self._queue = Queue(self.database)
+
+    async def _erase(self, _: Service, todo: Todo) -> None:
+        await self._queue.send("erase", todo.id)
+
+    def background(self) -> Sequence[Coroutine[Any, Any, None]]:
+        return [self._schedule()]
+
+    async def _schedule(self) -> None:
+        pause = _SETTLING
+        try:
+            while True:
+                await asyncio.sleep(pause)
+                try:
+                    await self._queue.send("sweep")
+                    pause = _SWEEP_EVERY
+                except Exception as error:
+                    explain(error, "scheduling a sweep")
+                    pause = _SETTLING
+        finally:
+            self._queue.close()
+
+
+async def _move(service: Service, todo: Todo) -> None:
+    """A change of presence is one append, so it needs no worker."""
+
+    async def record(at: Decision) -> Done:
+        at.events.append(
+            PresenceChanged(memory_id=todo.data["memory_id"], presence=todo.data["presence"])
+        )
+        return Done()
+
+    await service.decide(todo.call(), record, Done, cause=todo.data["cause"])
+
+
+def build(settings: Settings) -> Service:
+    return Maintenance(settings)
+
+
+def build_worker(settings: Settings) -> Worker:
+    return Worker(settings)

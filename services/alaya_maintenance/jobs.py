@@ -1,0 +1,80 @@
+"""The garden's work. Each job may run twice, and is recorded once."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import Select, exists, func, select
+from sqlalchemy.dialects.postgresql import insert
+
+from alaya import ids
+from alaya.access import ALAYA
+from alaya.events.maintenance import Erased
+from alaya.runtime import bus, tracing
+from alaya.runtime.calls import Call
+from alaya.runtime.decision import Decision
+from alaya.runtime.service import Done, Service
+from alaya.runtime.tables import among, checkpoint, forgotten, mentions, todos
+from alaya.runtime.todos import Todo
+from alaya_maintenance.projection import erased, swept
+from alaya_maintenance.rules import sweeping
+
+
+def _condemned() -> Select[str]:
+    return (
+        select(mentions.c.text_id)
+        .join(forgotten, forgotten.c.id == mentions.c.object_id)
+        .where(~exists().where(erased.c.id == mentions.c.text_id))
+    )
+
+
+def _own_call(job: str) -> Call:
+    return Call(operation=job, workspace=ids.SYSTEM, actor=ALAYA, command=job)
+
+
+async def erase(service: Service, todo_id: str) -> None:
+    """Erase every text about a forgotten object, and only then say so."""
+    async with service.reading(_own_call("erase")) as at:
+        row = (await at.db.execute(select(todos).where(todos.c.id == todo_id))).first()
+        about = _condemned().where(mentions.c.object_id == todo_id)
+        texts = tuple(await at.db.scalars(about.order_by(mentions.c.text_id)))
+    if row is None:
+        return
+    todo = Todo(*row)
+
+    async def record(at: Decision) -> Done:
+        at.events.append(Erased(object_id=todo.id, texts=texts))
+        return Done()
+
+    with tracing.span("garden erase", todo.trace):
+        await service.texts.erase(texts)
+        await service.decide(todo.call(), record, Done, cause=todo.data["cause"])
+
+
+async def sweep(service: Service, now: datetime | None = None) -> None:
+    """Erase what a crash left with no entry, and what was written as its subject was forgotten."""
+    async with service.reading(_own_call("sweep")) as at:
+        late = list(await at.db.scalars(_condemned()))
+        position = await at.db.scalar(select(swept.c.seq)) or 0
+    await service.texts.erase(late)
+    now = now or datetime.now(UTC)
+    async for batch in service.texts.scan(position):
+        stored = [sweeping.Stored(*text) for text in batch]
+        if not (old := sweeping.settled(stored, now)):
+            return
+        # At the head, a text with no mention has no entry anywhere in the log.
+        head = await service.log.head()
+        async with service.reading(_own_call("sweep")) as at:
+            known = select(mentions.c.text_id).where(among(mentions.c.text_id, (t.id for t in old)))
+            # One statement with the checkpoint: a rebuild may have emptied the table since.
+            found = await at.db.execute(
+                select(checkpoint.c.position, func.array(known.scalar_subquery()))
+            )
+            seen, mentioned = found.one()
+            if seen < head:
+                return
+            await service.texts.erase(sweeping.orphans(old, set(mentioned)))
+            mark = insert(swept).values(id=bus.TEXT_STREAM, seq=old[-1].seq)
+            await at.db.execute(
+                mark.on_conflict_do_update(index_elements=["id"], set_={"seq": old[-1].seq})
+            )
+        if len(old) < len(stored):
+            return

@@ -1,0 +1,1 @@
+"""The evidence axis: turns, signals, and extraction tasks for attached agents."""

@@ -1,0 +1,48 @@
+"""Who may take and finish an extraction task."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from alaya import ids
+from alaya.errors import Forbidden, Refused
+from alaya.events.perception import TaskClaimed
+
+LEASE = timedelta(minutes=10)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    id: str
+    expires: datetime
+    claimant: str | None = None
+    lease_until: datetime | None = None
+    result: str | None = None
+
+
+def claim(task: Task, agent: str, now: datetime) -> TaskClaimed | None:
+    """None when it is not to be had. Claiming one's own task again renews the lease."""
+    taken = task.claimant != agent and task.lease_until is not None and task.lease_until > now
+    if taken or task.result is not None or task.expires <= now:
+        return None
+    return TaskClaimed(task_id=task.id, until=now + LEASE)
+
+
+def is_retry(task: Task, agent: str, result: str) -> bool:
+    """Whether this result is already recorded. Raises unless the agent may finish the task.
+
+    A lapsed lease still counts, as long as nobody else has claimed the task.
+    """
+    name = ids.short(task.id)
+    if task.claimant != agent:
+        raise Forbidden(
+            f"Only the claimant may complete task {name}, and you do not hold it.",
+            hint="Call garden_claim_task first.",
+            code="NEEDS_CONTEXT",
+        )
+    if task.result not in (None, result):
+        raise Refused(
+            f"Task {name} was already completed with a different result.",
+            hint="Send further findings with soul_emit_candidate_signal.",
+            code="ALREADY_COMPLETED",
+        )
+    return task.result is not None

@@ -1,0 +1,1 @@
+"""The path axis: the index, ranking, deliveries and receipts."""

@@ -1,0 +1,47 @@
+"""The recall service."""
+
+from collections.abc import Coroutine, Sequence
+from typing import Any
+
+from sqlalchemy import func, select
+
+from alaya.operations.admin import ServiceReport
+from alaya.operations.recall import RECALL
+from alaya.runtime.decision import Reading
+from alaya.runtime.service import Service
+from alaya.runtime.visibility import viewer_of, visible
+from alaya.settings import Settings
+from alaya_recall import feedback, objects, projection
+from alaya_recall.embeddings import Embeddings
+from alaya_recall.index import Indexes
+from alaya_recall.search import Search
+
+
+class Recall(Service):
+    def __init__(self, settings: Settings) -> None:
+        self._embeddings = Embeddings(self, settings)
+        routes = {RECALL.name: Search(self._embeddings, Indexes())}
+        super().__init__(
+            settings, projection.PROJECTION, {**routes, **objects.routes, **feedback.routes}
+        )
+
+    def background(self) -> Sequence[Coroutine[Any, Any, None]]:
+        return [self._embeddings.run()]
+
+    async def report(self, at: Reading) -> ServiceReport:
+        report, table = await super().report(at), projection.objects
+        counted = (
+            select(table.c.standing, func.count())
+            .where(visible(table, at.workspace, await viewer_of(at)))
+            .where(table.c.searchable, table.c.standing != "retired")
+            .group_by(table.c.standing)
+        )
+        counts = dict.fromkeys(("evidence", "draft", "active", "locked"), 0)
+        counts |= {row[0]: row[1] for row in await at.db.execute(counted)}
+        state = self._embeddings.state  # Read first: once ready, the backlog is complete.
+        backlog = await self._embeddings.backlog(at.db) + (state == "loading")
+        return report.model_copy(update={"counts": counts, "embeddings": state, "backlog": backlog})
+
+
+def build(settings: Settings) -> Service:
+    return Recall(settings)

@@ -1,0 +1,126 @@
+"""Embeddings: a cache that is filled in the background, and that recall can do without."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from sqlalchemy import delete, exists, func, literal, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from alaya import embedding_model
+from alaya.errors import AlayaError
+from alaya.runtime.failures import explain
+from alaya.runtime.service import Service
+from alaya.runtime.tables import among, words
+from alaya.settings import Settings
+from alaya_recall.projection import objects, unembedded, vectors
+from alaya_recall.rules import passages
+
+if TYPE_CHECKING:
+    from alaya_recall.model import Model, Vector
+
+logger = logging.getLogger("alaya")
+
+_BATCH = 16
+_LOADING = 2.0  # How long a recall waits for the model just after a start.
+_NEXT = (
+    select(unembedded.c.text, words.c.body["text"].astext.label("said"))
+    .outerjoin(words, words.c.id == unembedded.c.text)
+    .order_by(unembedded.c.priority)
+    .limit(_BATCH)
+)
+
+
+class Embeddings:
+    def __init__(self, service: Service, settings: Settings) -> None:
+        self._service = service
+        self._loaded = asyncio.Event()
+        self.model: Model | None = None
+        self.state = "off" if settings.embeddings == "off" else "loading"
+
+    async def of_query(self, query: str) -> "Vector | None":
+        if self.state == "loading":
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._loaded.wait(), _LOADING)
+        return await asyncio.to_thread(self.model.embed, query) if self.model else None
+
+    async def backlog(self, db: AsyncConnection) -> int:
+        if not self.model:
+            return 0
+        return await db.scalar(select(func.count()).select_from(unembedded)) or 0
+
+    async def run(self) -> None:
+        if self.state == "off":
+            return
+        try:
+            self.model = await self._load()
+        except Exception as error:
+            known = isinstance(error, AlayaError)
+            kind = type(error).__name__
+            self.state = str(error) if known else f"The embedding model did not load ({kind})."
+            logger.warning("%s Recall is lexical.", self.state)
+            return
+        finally:
+            self._loaded.set()
+        while True:
+            try:
+                await self._fill(self.model)
+            except Exception as error:
+                explain(error, "embedding")
+                await asyncio.sleep(1)
+
+    async def _load(self) -> "Model":
+        settings = self._service.settings
+        if embedding_model.needs_fetching(settings):
+            self.state = "The embedding model is being fetched."
+            await asyncio.to_thread(embedding_model.fetch, settings)
+        self.state = "loading"
+        files = embedding_model.files(settings)
+        from alaya_recall.model import Model  # Slow to import, and not needed when off.
+
+        return await asyncio.to_thread(Model, *files)
+
+    async def _fill(self, model: "Model") -> None:
+        engine, projector = self._service.database.engine, self._service.projector
+        while not projector.following:
+            await projector.moved(0.02)
+        async with engine.connect() as db:
+            await _queue_missing(db, model.name)
+        self.state = "ready"
+        while True:
+            position = projector.position
+            async with engine.connect() as db:
+                rows = (await db.execute(_NEXT)).all()
+            if not rows:
+                if position == projector.position:
+                    await projector.moved(5)
+                await asyncio.sleep(0.02)  # Most entries are deliveries, with nothing to embed.
+                continue
+            made = []
+            for row in rows:
+                for number, passage in enumerate(passages.split(row.said) if row.said else ()):
+                    vector = await asyncio.to_thread(model.embed, passage)
+                    made.append((row.text, number, model.name, vector))
+            # A text that was forgotten meanwhile fails the insert, and is skipped next time.
+            with suppress(IntegrityError):
+                async with engine.connect() as db:
+                    if made:
+                        await db.execute(insert(vectors).values(made).on_conflict_do_nothing())
+                    done = among(unembedded.c.text, [row.text for row in rows])
+                    await db.execute(delete(unembedded).where(done))
+
+
+async def _queue_missing(db: AsyncConnection, model: str) -> None:
+    """After a change of model, everything is embedded again."""
+    await db.execute(delete(vectors).where(vectors.c.model != model))
+    missing = (
+        select(objects.c.text, literal(1))
+        .join(words, words.c.id == objects.c.text)
+        .where(objects.c.searchable, ~exists().where(vectors.c.text == objects.c.text))
+    )
+    await db.execute(
+        insert(unembedded).from_select(["text", "priority"], missing).on_conflict_do_nothing()
+    )

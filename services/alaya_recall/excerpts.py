@@ -1,0 +1,49 @@
+"""Keeping what an agent shows of its conversation, so that a task can mine it."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import func, select
+
+from alaya import ids
+from alaya.events.recall import ExcerptOffered
+from alaya.redaction import redact
+from alaya.runtime.decision import Decision
+from alaya.runtime.tables import words
+from alaya_recall.projection import objects, waiting_excerpts
+from alaya_recall.rules import receipts
+
+
+async def offer(
+    at: Decision, messages: Sequence[tuple[str, str]], turn_index: int, about: Iterable[str]
+) -> None:
+    """`about` is what was delivered for it: the excerpt may repeat that, so they go together."""
+    if sum(len(text.strip()) for _, text in messages) < receipts.EXCERPT_SHORTEST:
+        return
+    # Masked before it is cut: half of a secret would no longer be recognised.
+    kept = [(role, redact(text)[: receipts.EXCERPT_LONGEST]) for role, text in messages]
+    text = "\n".join(f"{role}: {said}" for role, said in kept)
+    id = ids.derive(at.call.session or "", text, key=await at.store.key(at.workspace))
+    waiting = (
+        select(func.count())
+        .select_from(waiting_excerpts)
+        .join(objects, objects.c.id == waiting_excerpts.c.id)
+        .join(words, words.c.id == objects.c.text)
+        .where(waiting_excerpts.c.workspace == at.workspace)
+        .where(waiting_excerpts.c.person == at.actor.person, waiting_excerpts.c.expires > at.now)
+    )
+    earlier = select(objects.c.text).where(objects.c.id == id)
+    state = await at.db.execute(select(waiting.scalar_subquery(), earlier.scalar_subquery()))
+    count, stored = state.one()
+    if stored:
+        if about := tuple(about):
+            at.link(stored, about)
+    elif count < receipts.EXCERPTS_WAITING:
+        digest = [{"role": role, "content_excerpt": said} for role, said in kept]
+        at.events.append(
+            ExcerptOffered(
+                excerpt_id=id,
+                text=at.write({"text": text, "messages": digest}, about=[id, *about]).id,
+                turn_index=turn_index,
+                expires=at.now + receipts.EXCERPT_LIFE,
+            )
+        )

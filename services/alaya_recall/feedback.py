@@ -1,0 +1,84 @@
+"""Serving receipts and session overrides. Only receipts change weights."""
+
+from sqlalchemy import exists, select
+
+from alaya import ids
+from alaya.errors import Forbidden, Refused
+from alaya.events.recall import OverrideApplied, ReceiptGiven
+from alaya.operations import recall as ops
+from alaya.runtime.database import one, starts_with
+from alaya.runtime.decision import Decision
+from alaya.runtime.routes import Routes
+from alaya.runtime.tables import among
+from alaya.runtime.visibility import viewer_of
+from alaya_recall import excerpts
+from alaya_recall.objects import find
+from alaya_recall.projection import deliveries, objects, uses
+from alaya_recall.rules import receipts
+
+routes = Routes()
+
+
+@routes.command(ops.REPORT_USAGE)
+async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
+    named = select(deliveries).where(
+        deliveries.c.workspace == at.workspace, starts_with(deliveries.c.id, request.delivery_id)
+    )
+    delivery = await one(at.db, named, "delivery", request.delivery_id)
+    if delivery.agent != at.actor.name:
+        raise Forbidden(
+            "That delivery was made to somebody else.",
+            hint="Report on the delivery_id of your own soul_recall.",
+            code="NEEDS_CONTEXT",
+        )
+    receipt = receipts.read(
+        delivery.objects,
+        request.usage_state,
+        request.used_object_ids,
+        [(given.object_id, given.usage_status) for given in request.delivered_objects],
+    )
+    # An object counts once for each delivery, however often it is reported.
+    counted = exists().where(uses.c.delivery_id == delivery.id, uses.c.object_id == objects.c.id)
+    new = select(*objects.c["id", "uses", "presence"]).where(among(objects.c.id, receipt.used))
+    rows = (await at.db.execute(new.where(~counted))).all()
+    at.events.append(
+        ReceiptGiven(
+            delivery_id=delivery.id,
+            usage=request.usage_state,
+            used=receipt.used,
+            skipped=receipt.skipped,
+            anchors=tuple(
+                (receipts.delivered_id(delivery.objects, anchor.object_id), anchor.anchor_role)
+                for anchor in request.per_anchor_usage
+            ),
+            uses={row.id: row.uses + 1 for row in rows},
+            woken=tuple(row.id for row in rows if row.presence != "hot"),
+            text=at.note([delivery.id, *delivery.objects], reason=request.reason),
+        )
+    )
+    if request.turn_index is not None and request.turn_digest:
+        said = [(one.role, one.content_excerpt) for one in request.turn_digest.last_messages]
+        await excerpts.offer(at, said, request.turn_index, about=receipt.used)
+    return ops.Recorded(delivery_id=delivery.id)
+
+
+@routes.command(ops.APPLY_OVERRIDE)
+async def apply_override(at: Decision, request: ops.ApplyOverride) -> ops.Overridden:
+    row = await find(at, await viewer_of(at), request.target_object)
+    if row.standing == "retired":
+        raise Refused(
+            f"Memory {ids.short(row.id)} was retired, so recall no longer returns it.",
+            hint="There is nothing to override. Use `remember` to state what holds now.",
+            code="RETIRED",
+        )
+    override_id = at.new_id("override")
+    at.events.append(
+        OverrideApplied(
+            override_id=override_id,
+            object_id=row.id,
+            text=at.write({"text": request.correction}, about=[row.id]).id,
+            priority=request.priority,
+            expires=at.now + receipts.OVERRIDE_LIFE,
+        )
+    )
+    return ops.Overridden(override_id=override_id)

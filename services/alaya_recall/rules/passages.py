@@ -1,0 +1,35 @@
+"""Cutting a long text into passages, and counting what one costs."""
+
+import re
+
+LENGTH = 800  # About 200 tokens: within the model's window, and ten fit the default budget.
+_BREAKS = ("\n\n", "\n", ". ", "。", " ")
+_WIDE = re.compile("[^\0-\u07ff]")
+
+
+def split(text: str) -> list[str]:
+    """Each passage ends at the best break in its second half. Together they are the text."""
+    passages, start = [], 0
+    while len(text) - start > LENGTH:
+        end = start + LENGTH
+        for mark in _BREAKS:
+            if (found := text.rfind(mark, start + LENGTH // 2, end)) >= 0:
+                end = found + len(mark)
+                break
+        passages.append(text[start:end])
+        start = end
+    return [*passages, text[start:]]
+
+
+def preview(text: str, number: int) -> str:
+    """One passage, with an ellipsis on each side where the text goes on."""
+    passages = split(text)
+    number = min(number, len(passages) - 1)
+    before, after = "…" * (number > 0), "…" * (number < len(passages) - 1)
+    return f"{before}{passages[number].strip()}{after}"
+
+
+def tokens(text: str) -> int:
+    """Four characters a token, and one each for scripts such as Chinese."""
+    wide = len(_WIDE.findall(text))
+    return wide + -(-(len(text) - wide) // 4)
