@@ -1,0 +1,175 @@
+"""One call's way in: find the token, check the input, and ask the service that owns it."""
+
+import asyncio
+import json
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import nats.errors
+from faststream.exceptions import SubscriberNotFound
+
+from alaya import ids, inbound, limits
+from alaya.access import ALAYA, Actor
+from alaya.errors import START_HINT, AlayaError, Forbidden, Invalid, Unauthenticated, Unavailable
+from alaya.events.envelope import aggregate
+from alaya.events.governance import TokenIssued
+from alaya.operations.admin import STATUS, Report, ServiceReport
+from alaya.operations.shapes import Operation, validated
+from alaya.runtime import bus, calls, tracing
+from alaya.runtime.calls import Call
+from alaya.runtime.log import Log
+from alaya.settings import Settings
+from alaya.vocabulary import SERVICES, ServiceName
+
+_ANSWER = 15.0
+_REPORT = 3.0
+_REACTION = {"maintenance": 0.5}  # A slow garden slows nothing else for longer than this.
+_DEFAULT_WORKSPACE = "default"
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """A working token, and what its connection says."""
+
+    secret: str
+    token: TokenIssued
+    workspace: str | None = None
+    session: str | None = None
+    idempotency_key: str | None = None
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.token.name, self.token.person, self.token.role)
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings) -> None:
+        self._broker = bus.make_broker(settings, "gateway")
+        self._default_workspace = settings.workspace or _DEFAULT_WORKSPACE
+        self._log: Log | None = None
+
+    async def connect(self) -> None:
+        self._log = Log(await bus.connect(self._broker))
+
+    @property
+    def connected(self) -> bool:
+        return self._log is not None and self._broker.connection.is_connected
+
+    @property
+    def log(self) -> Log:
+        if self._log is None or not self.connected:
+            raise Unavailable("NATS is not running, or cannot be reached.", hint=START_HINT)
+        return self._log
+
+    async def authenticate(self, secret: str | None) -> TokenIssued:
+        if secret:
+            tokens = aggregate(ids.SYSTEM, "governance", "token")
+            entry = await self.log.last(tokens, ids.of_token(secret))
+            if entry and isinstance(token := entry.events[-1], TokenIssued):
+                return token
+        raise Unauthenticated(
+            "That token is unknown or revoked." if secret else "A token is required.",
+            hint="Send `Authorization: Bearer TOKEN`. Make one with `alaya token create`.",
+        )
+
+    async def call(self, caller: Caller, operation: Operation[Any, Any], body: Any) -> bytes:
+        if not caller.actor.holds(operation.role):
+            raise Forbidden(
+                f"{operation.name} needs the role {operation.role}, and the token "
+                f"{caller.token.name} has the role {caller.token.role}.",
+                hint="Ask a person with that role to do it.",
+            )
+        body = inbound.clean(body)
+        fields = ", ".join(operation.request.model_fields) or "no fields"
+        validated(operation.request, body, hint=f"{operation.name} takes: {fields}.")
+        call = self._envelope(caller, operation.name, body)
+        if operation.owner == "all":
+            if operation.role == "admin" and call.only:
+                raise Forbidden(
+                    f"{operation.name} affects every workspace, and this token is limited to one.",
+                    hint="Use an admin token that is not limited.",
+                )
+            return (await self.report(call)).model_dump_json().encode()
+        reply = await self._ask(operation.owner, call, _ANSWER)
+        if reactor := operation.followed_by:
+            settle = call.model_copy(update={"operation": calls.SETTLE, "body": {}})
+            with suppress(AlayaError):
+                await self._ask(reactor, settle, _REACTION.get(reactor, _REPORT))
+        return reply
+
+    def _envelope(self, caller: Caller, operation: str, body: dict[str, Any]) -> Call:
+        token = caller.token
+        if caller.workspace is None:
+            workspace = token.only or ids.of_workspace(self._default_workspace)
+        elif 0 < len(caller.workspace) <= limits.WORKSPACE_NAME:
+            workspace = ids.of_workspace(caller.workspace)
+        else:
+            raise Invalid(
+                f"A workspace's name has 1 to {limits.WORKSPACE_NAME} characters.",
+                hint="Change the Alaya-Workspace header, or `--workspace`.",
+            )
+        if token.only not in (None, workspace):
+            raise Forbidden(
+                f"The token {token.name} is limited to another workspace.",
+                hint="Name that workspace, or use another token.",
+            )
+        # Each id is keyed by the token's secret, so the log cannot confirm a guess at the request.
+        key = caller.idempotency_key or secrets.token_hex(16)
+        request = json.dumps([operation, body], sort_keys=True) if caller.idempotency_key else None
+        return Call(
+            operation=operation,
+            body=body,
+            workspace=workspace,
+            actor=caller.actor,
+            only=token.only,
+            session=ids.derive(token.name, workspace, caller.session or ""),
+            command=ids.derive("command", caller.secret, workspace, key),
+            fingerprint=request and ids.derive("request", caller.secret, key, request),
+            seed=ids.derive("seed", caller.secret, workspace, key),
+            trace=tracing.traceparent(),
+        )
+
+    async def _ask(self, service: ServiceName, call: Call, timeout: float) -> bytes:
+        message = call.model_dump_json().encode()
+        bus.check_connected(self._broker.connection)
+        bus.check_size(self._broker.connection, message)
+        try:
+            answer = await self._broker.request(message, calls.subject(service), timeout=timeout)
+        except (nats.errors.NoRespondersError, SubscriberNotFound):
+            raise Unavailable(
+                f"The {service} service is not running, so {call.operation} did nothing.",
+                hint=START_HINT,
+            ) from None
+        except TimeoutError:
+            raise Unavailable(
+                f"The {service} service did not answer, so {call.operation} may not be done.",
+                hint="Run `alaya doctor`. A retry with the same Idempotency-Key is done once.",
+            ) from None
+        return calls.unwrap(answer.body)
+
+    async def report(self, call: Call | None = None) -> Report:
+        call = call or Call(operation=STATUS.name, workspace=ids.SYSTEM, actor=ALAYA, command="")
+        timeout = _REPORT if call.operation == STATUS.name else _ANSWER
+
+        async def of(service: ServiceName) -> ServiceReport:
+            try:
+                return ServiceReport.model_validate_json(await self._ask(service, call, timeout))
+            except AlayaError as error:
+                return ServiceReport(state="down", problem=error.message, hint=error.hint)
+
+        before = await self.log.head()
+        answers = await asyncio.gather(*map(of, SERVICES))
+        reports = dict[str, ServiceReport](zip(SERVICES, answers, strict=True))
+        return Report(
+            services=reports,
+            counts=reports["recall"].counts,
+            head=before,
+            caught_up=all(
+                report.state == "ready" and report.position >= before and not report.backlog
+                for report in reports.values()
+            )
+            # A reaction that ended meanwhile has appended something that the others must see.
+            and await self.log.head() == before,
+        )
