@@ -1,0 +1,3 @@
+from alaya_cli.main import run
+
+run()

@@ -1,0 +1,91 @@
+"""Calling the gateway. It is the standard library's client because httpx takes 190 ms to import."""
+
+import http.client
+import json
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from alaya import errors
+from alaya.errors import Invalid, Unauthenticated, Unavailable
+
+Json = dict[str, Any]
+_TIMEOUT = 60
+
+
+class Client:
+    def __init__(self, url: str, token: str | None, workspace: str, session: str = "") -> None:
+        self.url, self.token, self.workspace, self.session = url, token, workspace, session
+        try:
+            self._parts = urlsplit(url)
+            valid = self._parts.scheme in ("http", "https") and self._parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or not self._parts.hostname or not url.isprintable() or " " in url:
+            raise Invalid("ALAYA_URL is not a URL.", hint="Write it as https://HOST:PORT.")
+        if not workspace.strip() or not workspace.isprintable():
+            raise Invalid(
+                "A workspace's name cannot be blank, or hold control characters.",
+                hint="Change `--workspace` or ALAYA_WORKSPACE_ID.",
+            )
+
+    def call(self, operation: str, body: Any = None, *, key: str | None = None) -> Json:
+        if not self.token or not self.token.isascii() or not self.token.isprintable():
+            raise Unauthenticated(
+                "ALAYA_TOKEN is missing, or is not a token.",
+                hint="Ask an admin to run `alaya token create`, and set ALAYA_TOKEN to the result.",
+            )
+        headers = {
+            "Authorization": f"Bearer {self.token}",
+            "Alaya-Workspace": self.workspace,
+            "Alaya-Session": self.session,
+            "Idempotency-Key": key,
+            "Content-Type": "application/json",
+        }
+        data = json.dumps({} if body is None else body, ensure_ascii=False)
+        status, reply = self.request(
+            "POST",
+            f"/v1/{quote(operation, safe='', errors='replace')}",
+            data.encode(errors="backslashreplace"),  # A lone surrogate becomes its JSON escape.
+            {name: value.encode() for name, value in headers.items() if value},
+        )
+        if status != 200:
+            raise errors.from_json(status, reply)
+        return reply
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        data: bytes | None = None,
+        headers: dict[str, bytes] | None = None,
+        timeout: float = _TIMEOUT,
+    ) -> tuple[int, Json]:
+        secure = self._parts.scheme == "https"
+        kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
+        connection = kind(self._parts.hostname or "", self._parts.port, timeout=timeout)
+        place = f"{connection.host}:{connection.port}"
+        try:
+            connection.request(method, self._parts.path.rstrip("/") + path, data, headers or {})
+            response = connection.getresponse()
+            status, body = response.status, response.read()
+        except (OSError, http.client.HTTPException) as error:
+            why = getattr(error, "strerror", None) or type(error).__name__
+            raise Unavailable(
+                f"The gateway at {place} did not answer ({why}).",
+                hint="Check ALAYA_URL, or run `alaya up`.",
+            ) from None
+        finally:
+            connection.close()
+        try:
+            reply = json.loads(body)
+        except ValueError:
+            reply = None
+        is_ours = isinstance(reply, dict) and (
+            status == 200 or "ok" in reply or "hint" in str(reply.get("error"))
+        )
+        if not is_ours:
+            raise Unavailable(
+                f"{place} answered with status {status}, and not as Alaya's gateway does.",
+                hint="Check ALAYA_URL, and any proxy in front of the gateway.",
+            )
+        return status, reply

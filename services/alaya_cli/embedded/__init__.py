@@ -1,0 +1,1 @@
+"""Real NATS, real Postgres and the services, run from one home without Docker."""

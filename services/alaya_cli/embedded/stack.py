@@ -1,0 +1,219 @@
+"""Bringing a home's stack to the state that its settings describe, and down again."""
+
+import json
+import os
+import random
+import socket
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from alaya import __version__, embedding_model, ids
+from alaya.errors import AlayaError, Invalid, Unavailable
+from alaya.settings import Settings
+from alaya_cli import terminal
+from alaya_cli.client import Client
+from alaya_cli.embedded import nats, postgres, processes
+from alaya_cli.home import CORE, Home, locked, new_password, read_json, secret, write
+
+_GATEWAY_PORT = 7411
+_PORTS = range(20_000, 32_000)  # Below those that the system hands to outgoing connections.
+_STARTING = 60.0
+_STUCK = 10.0
+_STARTS = 3
+# Two processes: one would be smaller, but a busy garden must not slow the rest.
+_PARTS = {
+    CORE: ("gateway", "perception", "governance", "recall"),
+    "garden": ("maintenance", "garden"),
+}
+
+
+def processes_of(settings: Settings) -> list[str]:
+    theirs = {"nats": settings.nats_url, "postgres": settings.database_url}
+    return [name for name in processes.NAMES if not theirs.get(name)]
+
+
+def up(settings: Settings, port: int | None = None) -> str:
+    """Returns the gateway's URL once every service is ready."""
+    if port is not None and not 0 <= port < 2**16:
+        raise Invalid(f"There is no port {port}.", hint="Choose one from 1 to 65535.")
+    home = Home(settings.home)
+    home.create()
+    with locked(home.run):
+        stack = Stack(settings, port or None)
+        if embedding_model.needs_fetching(settings):
+            terminal.note(f"Fetching the embedding model, {embedding_model.REPOSITORY} (23 MB).")
+            try:
+                embedding_model.fetch(settings)
+            except Unavailable as error:
+                terminal.note(f"{error.message} Recall will match words only.", "yellow")
+        stack.converge()
+    return home.gateway_url()
+
+
+def down(home: Home) -> list[str]:
+    if not home.run.is_dir():
+        return []
+    with locked(home.run):
+        return [*processes.stop(home, *_PARTS), *processes.stop(home, "nats", "postgres")]
+
+
+def is_ready(home: Home) -> bool:
+    return set(_states(home).values()) == {"ready"}
+
+
+def _states(home: Home) -> dict[str, str]:
+    try:
+        _, reply = Client(home.gateway_url(), None, "-").request("GET", "/readyz", timeout=5)
+    except AlayaError:
+        return {}
+    return dict(reply.get("services", {}))
+
+
+class Stack:
+    def __init__(self, settings: Settings, port: int | None = None) -> None:
+        self._settings = settings
+        self._home = Home(settings.home)
+        self._ports: dict[str, int] = read_json(self._home.ports)
+        self._wanted_port = port
+        self._starts: Counter[str] = Counter()
+
+    def converge(self) -> None:
+        """Again and again, because a process that was killed a moment ago may still look alive."""
+        began = None
+        while True:
+            self._ensure_services(*self.ensure_servers())
+            began = began or time.monotonic()
+            states = _states(self._home)
+            if set(states.values()) == {"ready"}:
+                return
+            waited = time.monotonic() - began
+            if waited > _STARTING or (waited > _STUCK and "stuck" in states.values()):
+                raise self._why_not(states)
+            time.sleep(0.05)
+
+    def ensure_servers(self) -> tuple[str, str]:
+        """The URLs of NATS and Postgres. The services wait for them, so nothing waits here."""
+        settings = self._settings
+        return settings.nats_url or self._nats(), settings.database_url or self._postgres()
+
+    def _nats(self) -> str:
+        home = self._home
+        password = secret(home.path / "nats.password", new_password)
+
+        def start() -> None:
+            program, file = nats.binary(self._settings), home.path / "nats.conf"
+            write(file, nats.configuration(password))
+            (home.path / "nats").mkdir(mode=0o700, exist_ok=True)
+            place = ["--addr", "127.0.0.1", "--port", str(self._choose_port("nats"))]
+            files = ["--config", str(file), "--store_dir", str(home.path / "nats")]
+            processes.start(home, "nats", [str(program), *place, *files], {})
+
+        self._ensure("nats", [nats.configuration(password)], start)
+        return nats.url(f"127.0.0.1:{self._ports['nats']}", password)
+
+    def _postgres(self) -> str:
+        password = secret(self._home.path / "postgres.password", new_password)
+
+        def start() -> None:
+            programs = postgres.binaries(self._settings)
+            postgres.start(self._home, programs, self._choose_port("postgres"), password)
+
+        self._ensure("postgres", [], start)
+        return postgres.url(self._ports["postgres"], password)
+
+    def _ensure_services(self, nats_url: str, database_url: str) -> None:
+        home, settings = self._home, self._settings
+        env = {
+            "ALAYA_HOME": str(home.path),
+            "ALAYA_CACHE": str(settings.cache),
+            "ALAYA_NATS_URL": nats_url,
+            "ALAYA_DATABASE_URL": database_url,
+            "ALAYA_OWNER_TOKEN": home.owner_token(),
+            "ALAYA_EMBEDDINGS": settings.embeddings,
+            "ALAYA_POLICY": settings.policy,
+        }
+        outside = {name: value for name, value in os.environ.items() if name[:6] != "ALAYA_"}
+        # `up` has tried the download, where progress shows. Two arenas keep threads small.
+        full_env = {**outside, **env, "HF_HUB_OFFLINE": "1", "MALLOC_ARENA_MAX": "2"}
+        command = [sys.executable, "-P", "-m", "alaya_cli", "serve"]
+
+        def start_core() -> None:
+            # Bound here and handed over, so that two homes cannot both choose one port.
+            with self._listen("gateway", self._wanted_port, _GATEWAY_PORT) as listener:
+                fd = listener.fileno()
+                parts = [*_PARTS[CORE], "--fd", str(fd)]
+                processes.start(home, CORE, [*command, *parts], full_env, pass_fds=[fd])
+
+        if self._wanted_port not in (None, self._ports.get("gateway")):
+            _bind(self._wanted_port or 0).close()  # Fail before stopping what works.
+            processes.stop(home, CORE)
+        recipe = [__version__, *env.values()]
+        self._ensure(CORE, [*recipe, embedding_model.needs_fetching(settings)], start_core)
+        garden = [*command, *_PARTS["garden"]]
+        self._ensure("garden", recipe, lambda: processes.start(home, "garden", garden, full_env))
+
+    def _ensure(self, name: str, recipe: Sequence[str | int], start: Callable[[], None]) -> None:
+        """Start it if it is not running, or was started from another recipe."""
+        home, digest = self._home, ids.derive(*recipe)
+        file = home.run / f"{name}.recipe"
+        if processes.pid_of(home, name):
+            if file.exists() and file.read_text() == digest:
+                return
+            processes.stop(home, name)
+        self._starts[name] += 1
+        if self._starts[name] > _STARTS:
+            raise Unavailable(
+                f"The {name} process keeps stopping: {processes.last_words(home, name)}",
+                hint=f"Its log is {processes.log(home, name)}.",
+            )
+        processes.await_end(home, name)
+        write(file, digest)
+        start()
+
+    def _choose_port(self, name: str) -> int:
+        self._listen(name).close()
+        return self._ports[name]
+
+    def _listen(
+        self, name: str, demanded: int | None = None, default: int | None = None
+    ) -> socket.socket:
+        """On the port that it had before, where possible, because clients remember it."""
+        preferred = [self._ports.get(name), default, *random.sample(_PORTS, 50)]
+        ports = [demanded] if demanded else [port for port in preferred if port]
+        for port in ports:
+            try:
+                listener = _bind(port)
+            except Unavailable:
+                if port == ports[-1]:
+                    raise
+            else:
+                break
+        self._ports[name] = port
+        write(self._home.ports, json.dumps(self._ports))
+        return listener
+
+    def _why_not(self, states: dict[str, str]) -> AlayaError:
+        home = self._home
+        try:
+            report = Client(home.gateway_url(), home.owner_token(), "-").call("status")
+            one = next(one for one in report["services"].values() if one["problem"])
+        except (AlayaError, StopIteration):
+            waiting = ", ".join(name for name, state in states.items() if state != "ready")
+            return Unavailable(
+                f"Alaya did not become ready ({waiting or 'no answer'}): "
+                + processes.last_words(home, CORE),
+                hint=f"Run `alaya doctor`. The logs are in {home.logs}.",
+            )
+        return Unavailable(one["problem"], hint=one["hint"])
+
+
+def _bind(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port), backlog=1024)
+    except OSError as error:
+        raise Unavailable(
+            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}.",
+            hint="Choose another with `alaya up --port N`.",
+        ) from None

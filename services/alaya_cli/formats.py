@@ -1,0 +1,155 @@
+"""How replies read in a terminal. An operation with no format here is shown as JSON."""
+
+import json
+from collections.abc import Callable
+
+from alaya.ids import short
+from alaya_cli import terminal
+from alaya_cli.client import Json
+from alaya_cli.terminal import age, safe, styled, wrapped
+
+_COLOURS = {"locked": "magenta", "active": "green", "draft": "yellow", "retired": "red"}
+
+
+def _standing(standing: str) -> str:
+    return styled(standing, _COLOURS.get(standing, "cyan"))
+
+
+def recalled(reply: Json) -> None:
+    for result in reply["results"]:
+        source = result["source"]
+        is_turn = result["standing"] == "evidence" and source["speaker"]
+        about = [
+            source["speaker"] if is_turn else result["author"],
+            age(result["created_at"]),
+            source["ref"] and f"turn {source['ref']}",
+        ]
+        heading = f"{styled(short(result['object_id']), 'bold')}  {_standing(result['standing'])}"
+        print(f"{heading}  {styled(' · '.join(filter(None, about)), 'dim')}")
+        print(wrapped(result["content_preview"], "  "))
+        if result["override"]:
+            print(styled("  Overridden for this session.", "yellow"))
+        for warning in result["staged_warnings"]:
+            print(styled(f"  {warning['summary']}", "yellow"))
+        print(styled(wrapped(result["selection_reason"], "  "), "dim"), end="\n\n")
+    if reply["empty_reason"]:
+        print(f"No results. {reply['empty_reason']}")
+    shown = {result["object_id"] for result in reply["results"]}
+    locks = [
+        rule
+        for rule in reply["active_constraints"]
+        if rule["standing"] == "locked" and rule["object_id"] not in shown
+    ]
+    if locks:
+        print(styled("Locked rules that always apply", "magenta"))
+    for rule in locks:
+        print(wrapped(f"{short(rule['object_id'])}  {' '.join(rule['content'].split())}", "  "))
+    for warning in reply["warnings"]:
+        terminal.note(warning, "yellow")
+
+
+def changed(reply: Json, done: str = "") -> None:
+    name = short(reply["object_id"])
+    if reply.get("duplicate_of"):
+        print(f"Already known: {name} is {_standing(reply['standing'])}.")
+    else:
+        print(
+            f"{name} {done}."
+            if done and not reply["review_id"]
+            else f"{name} is {_standing(reply['standing'])}."
+        )
+    if reply["review_id"]:
+        print(f"It waits for a reviewer: alaya review accept {short(reply['review_id'])}")
+    for other in reply.get("conflicts_with", ()):
+        print(styled(f"It conflicts with {short(other)}.", "yellow"))
+    masked(reply)
+
+
+def masked(reply: Json) -> None:
+    if kinds := reply.get("masked"):
+        terminal.note(f"Masked before it was stored: {', '.join(kinds)}.", "yellow")
+
+
+def shown(reply: Json) -> None:
+    print(f"{styled(reply['object_id'], 'bold')}  {_standing(reply['standing'])}")
+    print(safe(reply["text"] or "(Its words were forgotten.)"), end="\n\n")
+    source = reply["source"]
+    retired = reply["retired_as"] if reply["text"] else "forgotten"
+    facts = {
+        "By": f"{reply['author']} (for {reply['person']}), {age(reply['created_at'])}",
+        "Kind": ", ".join(
+            filter(None, (reply[key] for key in ("dimension", "scope", "sensitivity")))
+        ),
+        "Turn": source["ref"] and f"{source['ref']} of {source['session']}, by {source['speaker']}",
+        "Evidence": ", ".join(reply["evidence"]),
+        "Tags": ", ".join(reply["tags"]),
+        "Approved": reply["approved_by"]
+        and f"by {reply['approved_by']} ({reply['approved_under']})",
+        "Replaces": reply["supersedes"] and short(reply["supersedes"]),
+        "Retired": reply["retired_by"] and f"{retired} by {reply['retired_by']}",
+        "Successor": reply["superseded_by"] and short(reply["superseded_by"]),
+        "Reason": reply["reason"],
+        "Used": reply["uses"] and terminal.count(reply["uses"], "time"),
+        "Presence": reply["presence"] != "hot" and reply["presence"],
+    }
+    for name, value in facts.items():
+        if value:
+            print(f"{styled(name.ljust(10), 'dim')}{safe(value)}")
+
+
+def queue(reply: Json) -> None:
+    if not reply["items"]:
+        print("Nothing waits for review.")
+        return
+    rows = []
+    for item in reply["items"]:
+        is_plain = item["kind"] == "draft" and not item["other_id"]
+        lines = [item["text"] if is_plain else f"{item['summary']}:\n{item['text']}"]
+        lines += [f"Reason: {item['reason']}"] if item["reason"] else []
+        when = age(item["created_at"])
+        rows.append((short(item["id"]), item["kind"], item["author"], when, "\n".join(lines)))
+    terminal.table(("ID", "Kind", "From", "Asked", "Text"), rows)
+    if reply["total_count"] > len(rows):
+        print(f"These are {len(rows):,} of {reply['total_count']:,}. `--offset` shows more.")
+    print(styled("Decide with `alaya review accept ID` or `alaya review reject ID`.", "dim"))
+
+
+def decided(reply: Json) -> None:
+    standing = _standing(reply["standing"])
+    print(f"{reply['verdict'].capitalize()}. {short(reply['object_id'])} is {standing}.")
+
+
+def _token(reply: Json) -> None:
+    print(reply["token"])
+    terminal.note(f"{reply['name']} acts for {reply['person']}. Keep it now: it is not stored.")
+
+
+def _tokens(reply: Json) -> None:
+    rows = [
+        (one["name"], one["role"], one["person"], age(one["created_at"]), one["only"] or "all")
+        for one in reply["tokens"]
+    ]
+    terminal.table(("Name", "Role", "For", "Made", "Workspace"), rows)
+
+
+def as_json(reply: Json) -> None:
+    print(safe(json.dumps(reply, indent=2, ensure_ascii=False)))
+
+
+FORMATS: dict[str, Callable[[Json], None]] = {
+    "soul.recall": recalled,
+    "remember": changed,
+    "lock": changed,
+    "unlock": changed,
+    "supersede": changed,
+    "retract": changed,
+    "forget": lambda reply: changed(reply, "is forgotten"),
+    "show": shown,
+    "review.pending": queue,
+    "review.accept": decided,
+    "review.reject": decided,
+    "policy.set": lambda reply: print(f"This workspace's policy is {reply['preset']}."),
+    "token.create": _token,
+    "token.revoke": lambda reply: print(f"{safe(reply['name'])} no longer works."),
+    "token.list": _tokens,
+}

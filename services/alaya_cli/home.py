@@ -1,0 +1,99 @@
+"""The files of an Alaya home."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from alaya.errors import Unavailable
+
+CORE = "core"  # The process that holds the gateway.
+NOT_RUNNING = "Alaya is not running."
+
+
+class Home:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.run = path / "run"
+        self.logs = path / "logs"
+        self.ports = self.run / "ports.json"
+
+    def create(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        for folder in (self.path, self.run, self.logs):
+            folder.mkdir(mode=0o700, exist_ok=True)
+
+    def is_running(self, process: str) -> bool:
+        """A process holds its pid file locked for as long as it lives, however it ends."""
+        try:
+            with (self.run / f"{process}.pid").open("rb") as file:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        return False
+
+    def gateway_url(self) -> str:
+        # Once the gateway is gone its port may be anybody's, and must not be sent a token.
+        if not self.is_running(CORE):
+            raise Unavailable(NOT_RUNNING, hint="Start it with `alaya up`.")
+        return f"http://127.0.0.1:{read_json(self.ports)['gateway']}"
+
+    def owner_token(self) -> str:
+        return secret(self.path / "owner.token", new_token)
+
+
+def new_token() -> str:
+    return f"alaya_{os.urandom(32).hex()}"
+
+
+def new_password() -> str:
+    return os.urandom(24).hex()
+
+
+def secret(path: Path, make: Callable[[], str], mode: int = 0o600) -> str:
+    """Read it, making it the first time."""
+    if not path.exists():
+        with locked(path.parent):
+            if not path.exists():
+                write(path, make() + "\n", mode)
+    return path.read_text().strip()
+
+
+def write(path: Path, text: str, mode: int = 0o600) -> None:
+    """Whole or not at all."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.touch(mode)
+    draft.chmod(mode)  # Whatever the umask.
+    with draft.open("w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (ValueError, TypeError):
+        raise Unavailable(f"{path} is damaged.", hint="Repair it, or remove it.") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """One process at a time, and released if that process dies."""
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

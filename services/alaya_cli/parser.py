@@ -1,0 +1,113 @@
+"""The command line's grammar and help."""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from alaya import __version__
+from alaya.errors import Invalid
+from alaya_cli.catalogue import Verb, verbs
+
+_SECTIONS = {
+    "Every day": "recall remember lock unlock supersede retract forget show review import",
+    "Running Alaya": "up down status doctor rebuild demo",
+    "Agents and teams": "mcp token policy tools soul garden serve secrets completion",
+}
+_GROUPS = {
+    "review": "List, accept or reject what waits for a decision.",
+    "mcp": "Serve MCP to an agent.",
+    "token": "Create, list and revoke tokens.",
+    "policy": "Choose who decides.",
+    "tools": "List the MCP tools, or call one with JSON.",
+    "soul": "The soul.* tools, as verbs.",
+    "garden": "The garden.* tools, as verbs.",
+}
+_EXAMPLES = """\
+Examples:
+  alaya up
+  alaya remember "We deploy from the release branch"
+  alaya import chat.jsonl
+  alaya recall "how do we deploy?"
+
+Every verb takes --json and --workspace NAME. `alaya VERB --help` says more."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        layout = argparse.RawDescriptionHelpFormatter
+        super().__init__(formatter_class=layout, allow_abbrev=False, **options)
+        # Suppressed, or a verb's default would undo what was given before the verb.
+        absent = argparse.SUPPRESS
+        self.add_argument(
+            "--json", action="store_true", default=absent, help="Print one JSON value."
+        )
+        self.add_argument(
+            "--workspace", metavar="NAME", default=absent, help="In place of this folder's."
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise Invalid(f"{message[0].upper()}{message[1:]}.", hint=f"See `{self.prog} --help`.")
+
+
+def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
+    import textwrap
+
+    root = _Parser(prog="alaya")
+    root.add_argument("--version", action="version", version=f"alaya {__version__}")
+    top = root.add_subparsers(metavar="VERB", required=True)
+    groups: dict[str, Any] = {}
+    for verb in all_verbs:
+        first, *rest = verb.words
+        if rest and first not in groups:
+            group = top.add_parser(first, help=_GROUPS[first], description=_GROUPS[first])
+            groups[first] = group.add_subparsers(metavar="VERB", required=True)
+        command = (groups[first] if rest else top).add_parser(
+            verb.words[-1],
+            help=_first_sentence(verb.summary),
+            description=textwrap.fill(verb.summary, 78),
+            epilog=verb.example and f"Example:\n  alaya {' '.join(verb.words)} {verb.example}",
+        )
+        for name, options in verb.arguments:
+            command.add_argument(name, **options)
+        command.set_defaults(handler=verb.handler, operation=verb.operation)
+    return root
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Builds the parser of the one verb that is named."""
+    all_verbs, argv = verbs(), list(argv)
+    words = [
+        word
+        for before, word in zip(["", *argv], argv, strict=False)
+        if not word.startswith("-") and before != "--workspace"
+    ]
+    if words[:1] == ["help"]:
+        words = words[1:]
+        argv = [*words, "--help"]
+    if not words and "--version" not in argv:
+        print(overview(all_verbs))
+        raise SystemExit(0)
+    chosen = [verb for verb in all_verbs if verb.words[:1] == tuple(words[:1])]
+    if words and not chosen:
+        from difflib import get_close_matches
+
+        close = get_close_matches(words[0], {verb.words[0] for verb in all_verbs}, n=1)
+        raise Invalid(
+            f"There is no verb called {words[0]!r}.",
+            hint=f"Did you mean `alaya {close[0]}`?" if close else "See `alaya --help`.",
+        )
+    if words == ["review"] and not {"-h", "--help"} & set(argv):
+        argv.append("pending")
+    return build(chosen).parse_args(argv)
+
+
+def overview(all_verbs: Sequence[Verb]) -> str:
+    summaries = {verb.words[0]: _first_sentence(verb.summary) for verb in all_verbs} | _GROUPS
+    lines = ["Alaya: a governed memory shared by a team's coding agents.", ""]
+    for title, names in _SECTIONS.items():
+        lines += [f"{title}:", *(f"  {name:<11}{summaries[name]}" for name in names.split()), ""]
+    return "\n".join([*lines, _EXAMPLES])
+
+
+def _first_sentence(text: str) -> str:
+    return text.partition(". ")[0].rstrip(".") + "."

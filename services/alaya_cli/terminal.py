@@ -1,0 +1,100 @@
+"""Writing for people. Rich draws tables and progress, and is imported only for those."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TextIO
+
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
+# Stored text could otherwise move the cursor, or reverse what a reviewer thinks they are reading.
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
+
+
+def safe(text: object) -> str:
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", str(text).replace("\r\n", "\n"))
+
+
+def styled(text: object, style: str, stream: TextIO | None = None) -> str:
+    if (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR"):
+        return f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m"
+    return safe(text)
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    import shutil
+    import textwrap
+
+    width = min(shutil.get_terminal_size().columns, 100) if sys.stdout.isatty() else 10**6
+    return "\n".join(
+        textwrap.fill(line, width, initial_indent=indent, subsequent_indent=indent)
+        for line in safe(text).splitlines()
+        if line.strip()
+    )
+
+
+def age(time: str, now: datetime | None = None) -> str:
+    seconds = ((now or datetime.now(UTC)) - datetime.fromisoformat(time)).total_seconds()
+    for unit, length in _UNITS:
+        if abs(seconds) >= length:
+            count = f"{int(abs(seconds) // length)} {unit}"
+            return f"{count} ago" if seconds > 0 else f"in {count}"
+    return "just now"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def note(message: str, style: str = "dim") -> None:
+    print(styled(message, style, sys.stderr), file=sys.stderr)
+
+
+def complain(message: str, hint: str) -> None:
+    note(message, "red")
+    print(safe(hint), file=sys.stderr)
+
+
+def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """The last column wraps, and the others are never cut."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    drawn = Table(box=None, pad_edge=False, header_style="bold", show_header=any(columns))
+    for number, name in enumerate(columns, 1):
+        drawn.add_column(name, no_wrap=number < len(columns), overflow="fold")
+    for row in rows:
+        drawn.add_row(*(Text(safe(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 160)
+    with console.capture() as captured:
+        console.print(drawn)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[float, float], None]]:
+    """Yields a function to call with how much is done, and of what. A pipe gets a line a tenth."""
+    if not sys.stderr.isatty():
+        from time import monotonic
+
+        began, tenths = monotonic(), 0
+
+        def report(done: float, total: float) -> None:
+            nonlocal tenths
+            if total and monotonic() - began > 2 and int(10 * done / total) > tenths:
+                tenths = int(10 * done / total)
+                note(f"{doing}: {10 * tenths}%")
+
+        yield report
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(escape(safe(doing)), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)

@@ -1,0 +1,1 @@
+"""The verbs that are more than one operation."""

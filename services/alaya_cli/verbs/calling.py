@@ -1,0 +1,51 @@
+"""Verbs that are one call: each operation, and `tools`. Also `completion`."""
+
+import sys
+
+from alaya import ids, inbound
+from alaya_cli import catalogue, formats, parser, terminal
+from alaya_cli.invocation import Invocation
+
+
+def operation(run: Invocation) -> None:
+    name = run.args.operation["name"]
+    body = {
+        key.removeprefix("in_"): value
+        for key, value in vars(run.args).items()
+        if key.startswith("in_") and value is not None
+    }
+    # `alaya lock` takes a rule's words or its id.
+    text = body.get("text", "")
+    if name in ("lock", "unlock") and len(text) >= 6 and ids.is_prefix(text.lower()):
+        body.setdefault("object_id", body.pop("text"))
+    reply = run.client.call(name, body)
+    run.reply(reply, formats.FORMATS.get(name, formats.as_json))
+    if reply.get("empty_reason") and not run.as_json:
+        terminal.note(f"The workspace is {run.workspace}.")
+
+
+def list_tools(run: Invocation) -> None:
+    tools = [
+        {
+            "name": one["name"].replace(".", "_"),
+            "description": one["description"],
+            "inputSchema": one["input"],
+        }
+        for one in catalogue.operations()
+        if one["tool"]
+    ]
+    rows = [(tool["name"], tool["description"]) for tool in tools]
+    run.reply({"tools": tools}, lambda _: terminal.table(("Tool", "What it does"), rows))
+
+
+def call_tool(run: Invocation) -> None:
+    given = sys.stdin.buffer.read() if run.args.input == "-" else run.args.input
+    body = inbound.clean(inbound.parse(given, "The input"))
+    run.reply(run.client.call(run.args.name, body), formats.as_json)
+
+
+def completion(run: Invocation) -> None:
+    import shtab
+
+    script = shtab.complete(parser.build(catalogue.verbs()), run.args.shell)
+    run.reply({"script": script}, lambda _: print(script))

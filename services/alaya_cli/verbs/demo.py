@@ -1,0 +1,74 @@
+"""`alaya demo`: one rule, from proposal to retraction, through the real operations."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from alaya.ids import short
+from alaya_cli import formats
+from alaya_cli.client import Client, Json
+from alaya_cli.embedded import stack
+from alaya_cli.invocation import Invocation
+from alaya_cli.terminal import styled
+
+_RULE = "Run database migrations before deploying the API, never after."
+_QUESTION = "What should happen first when I ship the API?"
+
+
+def run(invocation: Invocation) -> None:
+    if not invocation.settings.url:
+        stack.up(invocation.settings)
+    suffix = os.urandom(2).hex()
+    workspace = f"demo-{suffix}"
+    person = invocation.connect(invocation.settings.token, workspace)
+    steps: list[Json] = []
+
+    def step(
+        title: str, who: Client, operation: str, body: Json, show: Callable[[Json], None]
+    ) -> Json:
+        reply = who.call(operation, body)
+        steps.append({"title": title, "operation": operation, "reply": reply})
+        if not invocation.as_json:
+            print("\n" + styled(f"{len(steps)}. {title}", "bold"))
+            show(reply)
+        return reply
+
+    with ExitStack() as cleanup:
+
+        def agent(name: str) -> Client:
+            made = person.call("token.create", {"name": name, "role": "agent", "only": workspace})
+            cleanup.callback(person.call, "token.revoke", {"name": name})
+            return invocation.connect(made["token"], workspace)
+
+        person.call("policy.set", {"preset": "solo"})
+        planner, builder = agent(f"planner-{suffix}"), agent(f"builder-{suffix}")
+        rule = {"text": _RULE, "dimension": "procedure"}
+        id = step("An agent proposes a rule.", planner, "remember", rule, formats.changed)[
+            "object_id"
+        ]
+        step("You see it in the review queue.", person, "review.pending", {}, formats.queue)
+        step("You accept it.", person, "review.accept", {"id": short(id)}, formats.decided)
+        question = {"query": _QUESTION}
+        title = f"Another agent asks: {_QUESTION}"
+        delivery = step(title, builder, "soul.recall", question, formats.recalled)["delivery_id"]
+        step(
+            "It reports that it used the rule.",
+            builder,
+            "soul.report_context_usage",
+            {"delivery_id": delivery, "usage_state": "used", "used_object_ids": [id]},
+            lambda reply: print(
+                f"The receipt for delivery {short(delivery)} is {reply['status']}."
+            ),
+        )
+        retraction = {"object_id": id, "reason": "The deploy job now runs the migrations itself."}
+        step("You take the rule back.", person, "retract", retraction, formats.changed)
+        step("The agent asks again.", builder, "soul.recall", question, formats.recalled)
+        step("The record stays.", person, "show", {"object_id": id}, formats.shown)
+    invocation.reply({"workspace": workspace, "steps": steps}, lambda _: _what_next())
+
+
+def _what_next() -> None:
+    command = "alaya" if shutil.which("alaya") else os.path.relpath(sys.argv[0])
+    print(f'\nAlaya is still running. Try `{command} remember "…"`, or stop it: `{command} down`.')

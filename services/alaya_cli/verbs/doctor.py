@@ -1,0 +1,93 @@
+"""`alaya doctor`: check each part, and name the fix."""
+
+import shutil
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from alaya.errors import AlayaError, Unavailable
+from alaya_cli import terminal
+from alaya_cli.embedded import processes, stack
+from alaya_cli.invocation import Invocation
+
+_LITTLE_DISK = 500_000_000
+_UP = "Run `alaya up`."
+_COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
+
+
+class Check(NamedTuple):
+    name: str
+    state: Literal["ok", "warn", "fail"]
+    detail: str
+    fix: str = ""
+
+
+class Unwell(Unavailable):
+    """Carries the checks, so that `--json` gives them beside the error."""
+
+    def __init__(self, checks: list[Check]) -> None:
+        failed = [check for check in checks if check.state == "fail"]
+        names = ", ".join(check.name for check in failed)
+        super().__init__(f"Not well: {names}.", hint=failed[0].fix)
+        self.details = {"ok": False, "checks": [check._asdict() for check in checks]}
+
+
+def run(invocation: Invocation) -> None:
+    checks = [*(() if invocation.settings.url else _embedded(invocation)), *_services(invocation)]
+    if not invocation.as_json:
+        for check in checks:
+            state = terminal.styled(check.state.ljust(4), _COLOURS[check.state])
+            print(f"{state}  {check.name:<12}{terminal.safe(check.detail)}")
+            if check.fix:
+                print(f"{'':<18}{terminal.safe(check.fix)}")
+    if any(check.state == "fail" for check in checks):
+        raise Unwell(checks)
+    invocation.reply({"ok": True, "checks": [check._asdict() for check in checks]}, lambda _: None)
+
+
+def _embedded(run: Invocation) -> Iterator[Check]:
+    home = run.home
+    if not home.run.is_dir():
+        yield Check("home", "fail", f"Alaya has never run in {home.path}.", _UP)
+        return
+    free = shutil.disk_usage(home.path).free
+    if free < _LITTLE_DISK:
+        yield Check("home", "warn", f"Only {free // 10**6} MB is free.", "Free some disk space.")
+    else:
+        yield Check("home", "ok", f"{home.path}, with {free // 10**9} GB free")
+    running = processes.running(home)
+    for name in stack.processes_of(run.settings):
+        if name in running:
+            yield Check(name, "ok", f"running as pid {running[name]}")
+        else:
+            yield Check(name, "fail", f"Not running. Its log is {processes.log(home, name)}.", _UP)
+    if run.settings.nats_url:
+        yield Check(
+            "sync",
+            "warn",
+            "NATS does not tell its clients whether it syncs each write.",
+            "Make sure that its configuration has `jetstream { sync_interval: always }`.",
+        )
+
+
+def _services(run: Invocation) -> Iterator[Check]:
+    try:
+        report = run.client.call("status")
+    except AlayaError as error:
+        yield Check("gateway", "fail", error.message, error.hint)
+        return
+    yield Check("gateway", "ok", f"{run.client.url} accepts the token")
+    for name, one in report["services"].items():
+        behind = max(report["head"] - one["position"], 0)
+        if one["problem"]:
+            yield Check(name, "fail", one["problem"], one["hint"])
+        elif one["state"] != "ready" or behind or one["backlog"]:
+            detail = f"{one['state']}, {behind:,} entries behind, {one['backlog']:,} to do"
+            yield Check(name, "warn", detail, "`alaya status --wait` returns when it is done.")
+        else:
+            yield Check(name, "ok", f"at the log's head, entry {one['position']:,}")
+    match report["services"]["recall"]["embeddings"]:
+        case "ready" | "loading" | "off" as state:
+            yield Check("embeddings", "ok", state)
+        case str(trouble):
+            fix = "Check ALAYA_EMBEDDINGS and the network, then run `alaya down` and `alaya up`."
+            yield Check("embeddings", "warn", f"{trouble} Recall is lexical.", fix)

@@ -1,0 +1,94 @@
+"""`alaya serve` and `alaya secrets`: the parts one by one, as compose runs them."""
+
+import socket
+from typing import TYPE_CHECKING
+
+from alaya.errors import Unavailable
+from alaya.vocabulary import SERVICES
+from alaya_cli import home
+from alaya_cli.embedded import nats
+from alaya_cli.invocation import Invocation
+
+if TYPE_CHECKING:
+    from alaya.runtime.process import Part
+
+
+def serve(run: Invocation) -> None:
+    from alaya.runtime import process
+
+    process.serve(
+        [_part(name, run) for name in dict.fromkeys(run.args.parts)], run.args.health_file
+    )
+
+
+def _part(name: str, run: Invocation) -> "Part":
+    match name:
+        case "gateway":
+            from alaya_gateway import app as gateway
+
+            return gateway.build(run.settings, _listener(run))
+        case "perception":
+            from alaya_perception import app as perception
+
+            return perception.build(run.settings)
+        case "governance":
+            from alaya_governance import app as governance
+
+            return governance.build(run.settings)
+        case "recall":
+            from alaya_recall import app as recall
+
+            return recall.build(run.settings)
+        case _:
+            from alaya_maintenance import app as maintenance
+
+            build = maintenance.build_worker if name == "garden" else maintenance.build
+            return build(run.settings)
+
+
+def _listener(run: Invocation) -> socket.socket:
+    if run.args.fd is not None:
+        return socket.socket(fileno=run.args.fd)
+    host, port = run.args.host, run.args.port
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise Unavailable(
+            f"The gateway cannot listen on {host}:{port}: {error}.",
+            hint="Choose another with --host and --port.",
+        ) from None
+
+
+def secrets(run: Invocation) -> None:
+    """Safe to run again: what exists is kept.
+
+    Each folder is meant to be a volume that one container mounts, so the files are readable by
+    whichever user that container runs as.
+    """
+    root = run.args.folder
+    folders = {name: root / name for name in ("nats", "postgres", "gateway", *SERVICES)}
+    for folder in folders.values():
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def put(part: str, name: str, text: str) -> None:
+        home.write(folders[part] / name, text + "\n", 0o644)
+
+    def password(part: str, name: str) -> str:
+        return home.secret(folders[part] / name, home.new_password, 0o644)
+
+    nats_password = password("nats", "password")
+    put("nats", "nats.conf", nats.configuration(nats_password))
+    password("postgres", "password")
+    script = ["CREATE EXTENSION vector;"]
+    for part in ("gateway", *SERVICES):
+        put(part, "nats-url", nats.url(run.args.nats, nats_password))
+    for service in SERVICES:
+        role, secret = f"alaya_{service}", password(service, "password")
+        put(service, "database-url", f"postgresql://{role}:{secret}@{run.args.postgres}/alaya")
+        script.append(f"CREATE ROLE {role} LOGIN PASSWORD '{secret}';")
+        script.append(f"GRANT CREATE ON DATABASE alaya TO {role};")
+    put("postgres", "roles.sql", "\n".join(script))
+    owner = home.secret(folders["governance"] / "owner-token", home.new_token, 0o644)
+    put("gateway", "owner-token", owner)
+    run.reply({"folder": str(root)}, lambda _: print(f"The secrets are in {root}."))

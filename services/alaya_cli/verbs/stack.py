@@ -1,0 +1,90 @@
+"""`alaya up`, `down`, `status` and `rebuild`."""
+
+import time
+
+from alaya.errors import Unavailable
+from alaya_cli import terminal
+from alaya_cli.client import Json
+from alaya_cli.embedded import processes, stack
+from alaya_cli.invocation import Invocation
+
+_STALLED = 90.0  # Longer than a restart, or a lost job's second sending.
+_STUCK = 5.0
+
+
+def up(run: Invocation) -> None:
+    url = stack.up(run.settings, run.args.port)
+    reply = {"url": url, "home": str(run.home.path), "processes": processes.running(run.home)}
+    run.reply(reply, lambda _: print(f"Alaya is ready at {url}."))
+    if run.settings.url and run.settings.url.rstrip("/") != url:
+        terminal.note("ALAYA_URL is set, so other commands will use that gateway.", "yellow")
+
+
+def down(run: Invocation) -> None:
+    stopped = stack.down(run.home)
+    message = "Alaya has stopped." if stopped else "Alaya was not running."
+    run.reply({"stopped": stopped}, lambda _: print(message))
+
+
+def status(run: Invocation) -> None:
+    report = _caught_up(run) if run.args.wait else run.client.call("status")
+    _reply(run, report)
+
+
+def rebuild(run: Invocation) -> None:
+    for report in run.client.call("rebuild")["services"].values():
+        if report["state"] == "down":
+            raise Unavailable(report["problem"], hint=report["hint"])
+    _reply(run, _caught_up(run))
+
+
+def _caught_up(run: Invocation) -> Json:
+    most, last, moved = 0, None, time.monotonic()
+    with terminal.progress("Catching up") as progress:
+        while not (report := run.client.call("status"))["caught_up"]:
+            services = report["services"].values()
+            left = sum(
+                max(report["head"] - one["position"], 0) + one["backlog"] for one in services
+            )
+            most = max(most, left)
+            progress(most - left, most)
+            if left != last:
+                last, moved = left, time.monotonic()
+            trouble = next((one for one in services if one["problem"]), None)
+            if trouble and time.monotonic() - moved > _STUCK:
+                raise Unavailable(trouble["problem"], hint=trouble["hint"])
+            if time.monotonic() - moved > _STALLED:
+                raise Unavailable(
+                    f"Nothing has moved for {_STALLED:.0f} s, with {left:,} steps left.",
+                    hint="Run `alaya doctor`.",
+                )
+            time.sleep(0.05 if left < 50 else 0.25)
+    return report
+
+
+def _reply(run: Invocation, report: Json) -> None:
+    running = {} if run.settings.url else processes.running(run.home)
+    reply = {"url": run.client.url, "workspace": run.workspace, "processes": running, **report}
+    run.reply(reply, _describe)
+
+
+def _describe(reply: Json) -> None:
+    counts = ", ".join(f"{count:,} {name}" for name, count in (reply["counts"] or {}).items())
+    rows = [
+        ("Gateway", reply["url"]),
+        ("Workspace", reply["workspace"]),
+        ("Holds", counts or "unknown, while recall is not ready"),
+        ("Embeddings", reply["services"]["recall"]["embeddings"] or "unknown"),
+    ]
+    if reply["processes"]:
+        rows.append(("Processes", ", ".join(f"{n} {pid}" for n, pid in reply["processes"].items())))
+    for name, one in reply["services"].items():
+        behind = max(reply["head"] - one["position"], 0) if one["state"] == "ready" else 0
+        parts = [
+            one["state"],
+            behind and f"{behind:,} behind",
+            one["backlog"] and f"{one['backlog']:,} to do",
+        ]
+        state = ", ".join(str(part) for part in parts if part)
+        rows.append((name.capitalize(), f"{state}. {one['problem']}" if one["problem"] else state))
+    terminal.table(("", ""), rows)
