@@ -1,0 +1,1 @@
+"""Benchmarks, through the gateway of an embedded stack in a temporary home."""
