@@ -1,7 +1,6 @@
 """What a user waits for, and what the stack costs while idle."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -37,18 +36,16 @@ def importing(alaya: Alaya, chats: Sequence[Path]) -> None:
     row(
         f"Import of {imported:,} turns, synced, until the last is found by its words",
         f"{imported / seconds[0]:,.0f} turns/s, with {waiting:,} still to embed",
-        f"one sync a turn: {_syncs_a_second(alaya.home.path):,.0f}/s at most",
+        f"one turn a request: {_one_by_one(alaya, turns[:200]):,.0f} turns/s",
         "1,000 turns/s",
     )
 
 
-def _syncs_a_second(folder: Path) -> float:
+def _one_by_one(alaya: Alaya, turns: Sequence[object]) -> float:
     seconds: list[float] = []
-    with (folder / "sync-probe").open("wb", buffering=0) as file:
-        for _ in range(200):
-            with timed(seconds):
-                file.write(b"x" * 300)
-                os.fsync(file.fileno())
+    for turn in turns:
+        with timed(seconds):
+            alaya.client("one by one").call("import", {"turns": [turn]})
     return len(seconds) / sum(seconds)
 
 

@@ -33,7 +33,7 @@ class Probe:
 async def gather(
     db: AsyncConnection, index: WordIndex, probe: Probe, only: Filter
 ) -> list[Candidate]:
-    wanted = only.request.max_results
+    wanted, allowed = only.request.max_results, only.clause
     hits = index.search(list(probe.terms), only, _BY_WORDS + wanted)
     query = select(
         *objects.c["id", "standing", "uses", "evidence", "seq"],
@@ -45,18 +45,20 @@ async def gather(
         near = (
             select(objects.c.id, vectors.c.passage, distance)
             .join(vectors, vectors.c.text == objects.c.text)
-            .where(only.clause, vectors.c.model == probe.model)
+            .where(allowed, vectors.c.model == probe.model)
         )
         lanes = near.order_by(distance).limit(_BY_MEANING + wanted)
         for row in await db.execute(lanes.union_all(near.where(among(objects.c.id, hits)))):
             found = (1 - row.distance, row.passage)
             nearest[row.id] = max(nearest.get(row.id, found), found)
-    rows = await db.execute(query.where(only.clause, among(objects.c.id, {*hits, *nearest})))
-    return [_candidate(row, probe, hits.get(row.id), nearest.get(row.id)) for row in rows]
+    rows = (await db.execute(query.where(allowed, among(objects.c.id, {*hits, *nearest})))).all()
+    speakers = {row.speaker for row in rows if row.speaker}
+    named = {name for name in speakers if not terms.of_text(name).isdisjoint(probe.terms)}
+    return [_candidate(row, named, hits.get(row.id), nearest.get(row.id)) for row in rows]
 
 
 def _candidate(
-    row: Row[*tuple[Any, ...]], probe: Probe, hit: Hit | None, near: tuple[float, int] | None
+    row: Row[*tuple[Any, ...]], named: set[str], hit: Hit | None, near: tuple[float, int] | None
 ) -> Candidate:
     similarity, passage = near or (0.0, 0)
     return Candidate(
@@ -65,7 +67,7 @@ def _candidate(
         passage=hit.passage if hit else passage,
         bm25=hit.bm25 if hit else 0.0,
         similarity=similarity,
-        names_speaker=bool(row.speaker) and not terms.of_text(row.speaker).isdisjoint(probe.terms),
+        names_speaker=row.speaker in named,
         uses=row.uses,
         evidence=row.evidence,
         seq=row.seq,

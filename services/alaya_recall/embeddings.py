@@ -2,7 +2,11 @@
 
 import asyncio
 import logging
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sqlalchemy import delete, exists, func, literal, select
@@ -38,6 +42,7 @@ class Embeddings:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._service = service
         self._loaded = asyncio.Event()
+        self._thread = ThreadPoolExecutor(1, initializer=_give_way)
         self.model: Model | None = None
         self.state = "off" if settings.embeddings == "off" else "loading"
 
@@ -90,20 +95,18 @@ class Embeddings:
         async with engine.connect() as db:
             await _queue_missing(db, model.name)
         self.state = "ready"
+        in_background = partial(asyncio.get_running_loop().run_in_executor, self._thread)
         while True:
-            position = projector.position
             async with engine.connect() as db:
                 rows = (await db.execute(_NEXT)).all()
             if not rows:
-                if position == projector.position:
-                    await projector.moved(5)
-                await asyncio.sleep(0.02)  # Most entries are deliveries, with nothing to embed.
+                await projector.added_to(unembedded, 5)
                 continue
-            made = []
-            for row in rows:
-                for number, passage in enumerate(passages.split(row.said) if row.said else ()):
-                    vector = await asyncio.to_thread(model.embed, passage)
-                    made.append((row.text, number, model.name, vector))
+            made = [
+                (row.text, number, model.name, await in_background(model.embed, passage))
+                for row in rows
+                for number, passage in enumerate(passages.split(row.said) if row.said else ())
+            ]
             # A text that was forgotten meanwhile fails the insert, and is skipped next time.
             with suppress(IntegrityError):
                 async with engine.connect() as db:
@@ -111,6 +114,12 @@ class Embeddings:
                         await db.execute(insert(vectors).values(made).on_conflict_do_nothing())
                     done = among(unembedded.c.text, [row.text for row in rows])
                     await db.execute(delete(unembedded).where(done))
+
+
+def _give_way() -> None:
+    """Imports and recalls come first. Only Linux can lower the priority of one thread."""
+    if sys.platform == "linux":
+        os.nice(15)
 
 
 async def _queue_missing(db: AsyncConnection, model: str) -> None:

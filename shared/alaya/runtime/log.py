@@ -13,7 +13,7 @@ from alaya.errors import Unavailable
 from alaya.events import Entry
 from alaya.runtime import bus
 
-_FETCH = 64  # An entry may hold a thousand turns, so this also bounds a projector's memory.
+FETCH = 64  # An entry may hold a thousand turns, so this also bounds a projector's memory.
 _IDLE = 1.0
 
 
@@ -85,7 +85,7 @@ class Log:
         FastStream's subscribers drop or reorder entries when a handler fails, so this is a plain
         pull loop on a throwaway consumer, and the caller's checkpoint is the only position.
         """
-        start, pending = position, 0
+        start = position
         config = ConsumerConfig(
             deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
             opt_start_seq=position + 1,
@@ -98,14 +98,16 @@ class Log:
             while True:
                 try:
                     # Asking for more than is there would wait out the whole timeout.
-                    messages = await reader.fetch(min(max(pending, 1), _FETCH), timeout=_IDLE)
+                    messages = await reader.fetch(1, timeout=_IDLE)
+                    if more := min(messages[0].metadata.num_pending, FETCH - 1):
+                        messages += await reader.fetch(more, timeout=_IDLE)
                 except TimeoutError:
                     if await self.head() > position:
                         raise Interrupted from None
                     messages = []
                 entries = []
                 for message in messages:
-                    seq, pending = message.metadata.sequence.stream, message.metadata.num_pending
+                    seq = message.metadata.sequence.stream
                     if seq != position + 1:
                         if position == start and message.metadata.sequence.consumer == 1:
                             raise Unavailable(

@@ -1,6 +1,7 @@
 """Running one or more parts of Alaya in this process, until it is told to stop."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -25,6 +26,9 @@ def serve(parts: Sequence[Part], health_file: Path | None = None) -> None:
     logging.getLogger("alaya").setLevel(logging.INFO)
     # The SDK logs malformed messages whole, and they hold users' words.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
+    # An import makes many short-lived objects, and each full collection would walk every module.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
     if sys.platform == "win32":
         factory = asyncio.SelectorEventLoop
     else:

@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from sqlalchemy import MetaData, delete, insert, select, text, update
+from sqlalchemy import MetaData, Table, delete, insert, select, text, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -17,7 +18,7 @@ from alaya.runtime import changes, tables
 from alaya.runtime.changes import Change, put
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
-from alaya.runtime.log import Interrupted, Log
+from alaya.runtime.log import FETCH, Interrupted, Log
 from alaya.runtime.texts import Texts
 from alaya.runtime.words import fingerprint
 from alaya.vocabulary import ServiceName
@@ -27,6 +28,8 @@ logger = logging.getLogger("alaya")
 _RETRY = 0.25
 _RETRY_AFTER_FAULT = 5.0
 _POLL = 0.05
+_LINGER = 0.1  # Unless a reader is waiting, entries that come this close share a transaction.
+_IDLE_BEATS = 10
 
 
 class Diverged(Unavailable):
@@ -59,9 +62,11 @@ class Projector:
         self._texts = texts
         self._moved = asyncio.Event()
         self._writing = asyncio.Lock()
+        self._needed = 0
         self._runs_here = False
         self._prepared = False
-        self.todo_opened = asyncio.Event()
+        self._wanted = asyncio.Event()
+        self._watched: dict[Table, asyncio.Event] = defaultdict(asyncio.Event)
         self.position = 0
         self.following = False
         self.problem: AlayaError | None = None
@@ -92,16 +97,24 @@ class Projector:
         if self.position == head:
             self.problem, self.following = None, True
         async with aclosing(self._log.follow(self.position)) as batches:
+            idle = 0
             async for entries in batches:
-                await self._apply(entries)
+                idle = 0 if entries else idle + 1
+                await (self._apply(entries) if entries else self._rest(idle))
                 self.problem, self.following = None, True
+                if 0 < len(entries) < FETCH and self._needed <= self.position:
+                    self._wanted.clear()
+                    await _wait(self._wanted, _LINGER)
+
+    async def _rest(self, beats: int) -> None:
+        """While the log is quiet, see that Postgres is still there and has lost nothing."""
+        if beats == _IDLE_BEATS:
+            await self._database.engine.dispose()  # Each spare connection is a process.
+        async with self._database.engine.connect() as db:
+            if await _checkpoint(db) != self.position:
+                raise Interrupted
 
     async def _apply(self, entries: Sequence[Entry]) -> None:
-        if not entries:  # Idle: see that Postgres is still there, and has lost nothing.
-            async with self._database.engine.connect() as db:
-                if await _checkpoint(db) != self.position:
-                    raise Interrupted
-            return
         rows = [change for entry in entries for change in self._changes(entry)]
         kept = [
             event.text
@@ -124,8 +137,8 @@ class Projector:
             await changes.write(db, rows)
             await _drop_forgotten_words(db, rows)
         self.position = entries[-1].seq
-        if any(change.table is tables.todos and change.action == "put" for change in rows):
-            self.todo_opened.set()
+        for table in {change.table for change in rows if change.action == "put"}:
+            self._watched[table].set()
         self._moved.set()
         self._moved = asyncio.Event()
 
@@ -181,9 +194,12 @@ class Projector:
                 yield db
 
     async def moved(self, timeout: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout):
-                await self._moved.wait()
+        await _wait(self._moved, timeout)
+
+    async def added_to(self, table: Table, timeout: float) -> None:
+        """Wait for a row to be put since the last such wait. A table has one such watcher."""
+        await _wait(self._watched[table], timeout)
+        self._watched[table].clear()
 
     @asynccontextmanager
     async def at_head(self, patience: float) -> AsyncIterator[tuple[AsyncConnection, bool]]:
@@ -192,6 +208,8 @@ class Projector:
             raise self.problem
         clock = asyncio.get_running_loop().time
         head, deadline = await self._log.head(), clock() + patience
+        self._needed = max(self._needed, head)
+        self._wanted.set()
         while True:
             late = clock() >= deadline
             if late or self.position >= head or not self._runs_here:
@@ -207,6 +225,12 @@ class Projector:
                         yield db, current
                         return
             await self.moved(_POLL)
+
+
+async def _wait(event: asyncio.Event, timeout: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(timeout):
+            await event.wait()
 
 
 _POSITION = select(tables.checkpoint.c.position)

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,15 +73,12 @@ class TodoWorker:
 
     async def run(self) -> None:
         while True:
-            self._projector.todo_opened.clear()
             try:
                 while self._projector.following and await self._take_some():
                     pass
             except Exception as error:
                 self.problem = explain(error, "reading the to-do rows")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_RETRY):
-                    await self._projector.todo_opened.wait()
+            await self._projector.added_to(todos, _RETRY if self._projector.following else 0.05)
 
     async def _take_some(self) -> bool:
         clock = asyncio.get_running_loop().time
