@@ -89,8 +89,8 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case SignalEmitted():
             yield _evidence(entry, event.signal_id)
             if event.triage == "draft":
-                cause = {"entry": entry.id, "actor": asdict(entry.actor), "session": entry.session}
-                yield open_todo(entry, "signal", event.signal_id, event=event.stored(), **cause)
+                origin = {"cause": entry.id, "actor": asdict(entry.actor), "session": entry.session}
+                yield open_todo(entry, "signal", event.signal_id, event=event.stored(), **origin)
         case gov.SignalMerged():
             yield close_todo(event.signal_id)
         case gov.MemoryDrafted():

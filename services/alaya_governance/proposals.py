@@ -80,7 +80,7 @@ async def draft_from_signal(service: Service, todo: Todo) -> None:
     signal = read_event(todo.data["event"])
     assert isinstance(signal, SignalEmitted)
     call = todo.call(Actor(**todo.data["actor"]), todo.data["session"])
-    await service.decide(call, lambda at: _draft(at, signal), Done, cause=todo.data["entry"])
+    await service.decide(call, lambda at: _draft(at, signal), Done, cause=todo.data["cause"])
 
 
 async def _draft(at: Decision, signal: SignalEmitted) -> Done:

@@ -32,6 +32,12 @@ _BATCH = 16
 _LOADING = 2.0  # How long a recall waits for the model just after a start.
 _NEXT = (
     select(unembedded.c.text, words.c.body["text"].astext.label("said"))
+    .add_columns(
+        select(func.count())
+        .where(vectors.c.text == unembedded.c.text)
+        .scalar_subquery()
+        .label("done")
+    )
     .outerjoin(words, words.c.id == unembedded.c.text)
     .order_by(unembedded.c.priority)
     .limit(_BATCH)
@@ -102,18 +108,23 @@ class Embeddings:
             if not rows:
                 await projector.added_to(unembedded, 5)
                 continue
-            made = [
-                (row.text, number, model.name, await in_background(model.embed, passage))
-                for row in rows
-                for number, passage in enumerate(passages.split(row.said) if row.said else ())
-            ]
+            # A few passages a round, so that one very long turn holds up nothing else.
+            made: list[tuple[str, int, str, Vector]] = []
+            finished = []
+            for row in rows:
+                left = list(enumerate(passages.split(row.said) if row.said else ()))[row.done :]
+                room = _BATCH - len(made)
+                for number, passage in left[:room]:
+                    vector = await in_background(model.embed, passage)
+                    made.append((row.text, number, model.name, vector))
+                if len(left) <= room:
+                    finished.append(row.text)
             # A text that was forgotten meanwhile fails the insert, and is skipped next time.
             with suppress(IntegrityError):
                 async with engine.connect() as db:
                     if made:
                         await db.execute(insert(vectors).values(made).on_conflict_do_nothing())
-                    done = among(unembedded.c.text, [row.text for row in rows])
-                    await db.execute(delete(unembedded).where(done))
+                    await db.execute(delete(unembedded).where(among(unembedded.c.text, finished)))
 
 
 def _give_way() -> None:

@@ -31,8 +31,9 @@ class Filter:
         if request.dimension:
             conditions.append(objects.c.dimension == request.dimension)
         if request.domain_tags:
-            tagged = words.c.body["tags"].has_any(array(request.domain_tags))
-            conditions.append(exists().where(words.c.id == objects.c.text, tagged))
+            own = words.alias()
+            tagged = own.c.body["tags"].has_any(array(request.domain_tags))
+            conditions.append(exists().where(own.c.id == objects.c.text, tagged))
         if request.since:
             conditions.append(time >= request.since)
         if request.until:

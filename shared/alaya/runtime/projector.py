@@ -90,28 +90,28 @@ class Projector:
         if not self._prepared:
             await self._prepare(afresh=False)
         async with self._database.engine.connect() as db:
-            self.position = await _checkpoint(db)
+            read = self.position = await _checkpoint(db)
         head = await self._log.head()
         if self.position > head:
             raise Diverged(self.position, head)
         if self.position == head:
             self.problem, self.following = None, True
-        async with aclosing(self._log.follow(self.position)) as batches:
-            idle = 0
+        idle = 0
+        async with aclosing(self._log.follow(read)) as batches:
             async for entries in batches:
-                idle = 0 if entries else idle + 1
-                await (self._apply(entries) if entries else self._rest(idle))
+                idle, read = (0, entries[-1].seq) if entries else (idle + 1, read)
+                await (self._apply(entries) if entries else self._rest(idle, read))
                 self.problem, self.following = None, True
                 if 0 < len(entries) < FETCH and self._needed <= self.position:
                     self._wanted.clear()
                     await _wait(self._wanted, _LINGER)
 
-    async def _rest(self, beats: int) -> None:
+    async def _rest(self, beats: int, read: int) -> None:
         """While the log is quiet, see that Postgres is still there and has lost nothing."""
         if beats == _IDLE_BEATS:
             await self._database.engine.dispose()  # Each spare connection is a process.
         async with self._database.engine.connect() as db:
-            if await _checkpoint(db) != self.position:
+            if await _checkpoint(db) != read:
                 raise Interrupted
 
     async def _apply(self, entries: Sequence[Entry]) -> None:
