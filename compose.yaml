@@ -1,0 +1,165 @@
+# Alaya for a team: `docker compose up -d --wait`. See docs/deploy.md.
+name: alaya
+
+x-image: &image
+  image: alaya-plane:local
+  pull_policy: never
+  init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-checks: &checks
+  interval: 2s
+  timeout: 3s
+  retries: 5
+  start_period: 60s
+
+x-part: &part
+  <<: *image
+  restart: unless-stopped
+  depends_on:
+    nats: {condition: service_healthy}
+    postgres: {condition: service_healthy}
+  healthcheck:
+    <<: *checks
+    test: [CMD-SHELL, "find /tmp/healthy -newermt '10 seconds ago' | grep -q ."]
+
+x-policy: &policy
+  ALAYA_POLICY: ${ALAYA_POLICY:-team}
+
+services:
+  # Runs once. Each part mounts only the folder with its own credentials.
+  secrets:
+    <<: *image
+    build:
+      context: .
+      dockerfile: deploy/Dockerfile
+    pull_policy: build
+    command: [alaya, secrets, /secrets, --nats, "nats:4222", --postgres, "postgres:5432"]
+    volumes:
+      - nats-secrets:/secrets/nats
+      - postgres-secrets:/secrets/postgres
+      - gateway-secrets:/secrets/gateway
+      - perception-secrets:/secrets/perception
+      - governance-secrets:/secrets/governance
+      - recall-secrets:/secrets/recall
+      - maintenance-secrets:/secrets/maintenance
+
+  nats:
+    image: nats:2.15-alpine
+    restart: unless-stopped
+    command:
+      - nats-server
+      - --config=/secrets/nats/nats.conf
+      - --store_dir=/data
+      - --addr=0.0.0.0
+      - --port=4222
+      - --http_port=8222
+    volumes:
+      - nats-secrets:/secrets/nats:ro
+      - nats:/data
+    depends_on:
+      secrets: {condition: service_completed_successfully}
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]
+
+  postgres:
+    image: pgvector/pgvector:pg18
+    restart: unless-stopped
+    shm_size: 256m
+    command:
+      - postgres
+      - --listen_addresses=0.0.0.0
+      - --port=5432
+      # Forgotten words would linger in a recycled WAL segment, and in the server's log.
+      - --wal_recycle=off
+      - --log_error_verbosity=terse
+      - --log_min_error_statement=panic
+    environment:
+      POSTGRES_USER: alaya
+      POSTGRES_DB: alaya
+      POSTGRES_PASSWORD_FILE: /docker-entrypoint-initdb.d/password
+    volumes:
+      - postgres-secrets:/docker-entrypoint-initdb.d:ro
+      - postgres:/var/lib/postgresql
+    depends_on:
+      secrets: {condition: service_completed_successfully}
+    healthcheck:
+      <<: *checks
+      test: [CMD, pg_isready, --host=127.0.0.1, --port=5432, --username=alaya]
+
+  perception:
+    <<: *part
+    command: [alaya, serve, perception, --health-file=/tmp/healthy]
+    environment:
+      ALAYA_NATS_URL: file:/secrets/perception/nats-url
+      ALAYA_DATABASE_URL: file:/secrets/perception/database-url
+    volumes:
+      - perception-secrets:/secrets/perception:ro
+
+  governance:
+    <<: *part
+    command: [alaya, serve, governance, --health-file=/tmp/healthy]
+    environment:
+      <<: *policy
+      ALAYA_NATS_URL: file:/secrets/governance/nats-url
+      ALAYA_DATABASE_URL: file:/secrets/governance/database-url
+      ALAYA_OWNER_TOKEN: file:/secrets/governance/owner-token
+    volumes:
+      - governance-secrets:/secrets/governance:ro
+
+  recall:
+    <<: *part
+    command: [alaya, serve, recall, --health-file=/tmp/healthy]
+    environment:
+      <<: *policy
+      ALAYA_NATS_URL: file:/secrets/recall/nats-url
+      ALAYA_DATABASE_URL: file:/secrets/recall/database-url
+      ALAYA_EMBEDDINGS: ${ALAYA_EMBEDDINGS:-local}
+    volumes:
+      - recall-secrets:/secrets/recall:ro
+      - cache:/cache
+
+  maintenance:
+    <<: *part
+    command: [alaya, serve, maintenance, --health-file=/tmp/healthy]
+    environment:
+      ALAYA_NATS_URL: file:/secrets/maintenance/nats-url
+      ALAYA_DATABASE_URL: file:/secrets/maintenance/database-url
+    volumes:
+      - maintenance-secrets:/secrets/maintenance:ro
+
+  garden:
+    <<: *part
+    command: [alaya, serve, garden, --health-file=/tmp/healthy]
+    environment:
+      ALAYA_NATS_URL: file:/secrets/maintenance/nats-url
+      ALAYA_DATABASE_URL: file:/secrets/maintenance/database-url
+    volumes:
+      - maintenance-secrets:/secrets/maintenance:ro
+
+  gateway:
+    <<: *part
+    command: [alaya, serve, gateway, --host=0.0.0.0, --port=7411, --health-file=/tmp/healthy]
+    environment:
+      ALAYA_NATS_URL: file:/secrets/gateway/nats-url
+      # For `docker compose exec gateway alaya ...`, which acts as the owner.
+      ALAYA_URL: http://127.0.0.1:7411
+      ALAYA_TOKEN: file:/secrets/gateway/owner-token
+    volumes:
+      - gateway-secrets:/secrets/gateway:ro
+    ports:
+      - ${ALAYA_LISTEN:-127.0.0.1:7411}:7411
+
+volumes:
+  nats:  # The only copy of what Alaya knows.
+  postgres:
+  cache:
+  nats-secrets:
+  postgres-secrets:
+  gateway-secrets:
+  perception-secrets:
+  governance-secrets:
+  recall-secrets:
+  maintenance-secrets:
