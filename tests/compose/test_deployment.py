@@ -1,0 +1,62 @@
+import json
+import re
+
+import yaml
+
+from alaya_cli.embedded import postgres
+from tests.support import ROOT, Caller, refusal, until
+
+
+def test_a_team_shares_a_rule_through_the_separate_services(deployment):
+    def token(name, role, person):
+        command = ("alaya", "token", "create", name, "--role", role, "--for", person, "--json")
+        secret = json.loads(deployment.exec("gateway", *command))["token"]
+        return Caller(deployment.owner("-").url, secret, "api")
+
+    author, reviewer = token("a", "reviewer", "a"), token("b", "reviewer", "b")
+    agent = token("bot", "agent", "c")
+
+    id = author.remember("Releases are cut on Mondays")
+    assert agent.texts("releases") == []
+    assert refusal(author, "review.accept", id=id).code == "OWN_WORK"  # The policy is `team`.
+    reviewer("review.accept", id=id)
+    assert agent.texts("releases") == ["Releases are cut on Mondays"]
+
+    reviewer("review.accept", id=author("forget", object_id=id)["review_id"])
+    author.settle()
+    assert "object.erased" in [e.TYPE for one in deployment.stores.entries() for e in one.events]
+    users = deployment.stores.sql(
+        "SELECT DISTINCT usename FROM pg_stat_activity WHERE usename LIKE 'alaya_%'"
+    )
+    assert len(users) == 4
+
+
+def test_a_stopped_service_is_named_and_stops_no_other(deployment):
+    owner = deployment.owner("stopped")
+    owner.remember("Mine alone", scope="personal")
+    deployment.kill("governance")
+    try:
+        until(lambda: owner("status")["services"]["governance"]["state"] == "down")
+        assert "governance service is not running" in refusal(owner.remember, "x").message
+        assert owner.request("GET", "/readyz")[0] == 503
+        assert owner.texts("mine") == ["Mine alone"]
+    finally:
+        until(lambda: deployment.healthy("governance"))
+
+
+def test_generating_the_secrets_again_changes_none(deployment):
+    files = sorted((deployment.folder / "secrets").glob("*/*"))
+    before = [file.read_text() for file in files]
+    deployment.start("secrets")
+    assert deployment.processes.pop("secrets").wait() == 0
+    assert [file.read_text() for file in files] == before
+
+
+def test_only_the_gateway_is_published_and_no_part_runs_as_root():
+    services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
+    assert [name for name, service in services.items() if "ports" in service] == ["gateway"]
+    assert {f"--{setting}" for setting in postgres.PRIVACY} <= set(services["postgres"]["command"])
+    dockerfile = (ROOT / "deploy/Dockerfile").read_text()
+    assert re.findall(r"^USER (.+)", dockerfile, re.M) == ["10001"]
+    for mount in services["secrets"]["volumes"]:
+        assert mount.split(":")[1] in dockerfile  # Or the new volume would belong to root.

@@ -1,0 +1,69 @@
+"""One Alaya for all the tests in this folder. Each test has a workspace of its own."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from alaya_cli.embedded import nats, postgres
+from tests.support import Alaya, Stores
+
+
+def has_container_engine():
+    import docker
+
+    try:
+        return docker.from_env(timeout=5).ping()
+    except Exception:
+        return False
+
+
+@contextmanager
+def containers():
+    from testcontainers.community.nats import NatsContainer
+    from testcontainers.community.postgres import PostgresContainer
+
+    bus = NatsContainer("nats:2.15-alpine").with_command("--config /alaya.conf")
+    bus.with_copy_into_container(nats.configuration("test").encode(), "/alaya.conf")
+    database = PostgresContainer("pgvector/pgvector:pg18", driver=None)
+    database.with_command([f"--{setting}" for setting in postgres.PRIVACY])
+    with bus, database:
+        address = "{}:{}".format(*bus.nats_host_and_port())
+        yield Stores(nats.url(address, "test"), database.get_connection_url())
+
+
+@pytest.fixture(scope="package")
+def stores(tmp_path_factory):
+    if has_container_engine():
+        with containers() as running:
+            yield running
+        return
+    servers = Alaya(tmp_path_factory.mktemp("servers"))
+    servers.home.create()
+    try:
+        yield servers.stores()
+    finally:
+        servers.shell("down")
+
+
+@pytest.fixture(scope="package")
+def alaya(stores, tmp_path_factory):
+    running = Alaya(
+        tmp_path_factory.mktemp("home"),
+        ALAYA_NATS_URL=stores.nats_url,
+        ALAYA_DATABASE_URL=stores.database_url,
+    )
+    try:
+        running.run("up")
+        yield running
+    finally:
+        running.shell("down")
+
+
+@pytest.fixture
+def owner(alaya):
+    return alaya.owner()
+
+
+@pytest.fixture
+def agent(owner):
+    return owner.invite("agent")

@@ -1,0 +1,218 @@
+"""Driving Alaya as its users do: the command line, HTTP and MCP."""
+
+import asyncio
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nats
+import psutil
+import psycopg
+
+from alaya.errors import AlayaError
+from alaya.events import Entry
+from alaya.runtime import bus
+from alaya.settings import Settings
+from alaya_cli.client import Client
+from alaya_cli.embedded.stack import Stack as Servers
+from alaya_cli.home import Home
+
+COMMAND = str(Path(sys.executable).with_name("alaya"))
+ROOT = Path(__file__).parent.parent
+# Downloads are shared between runs. Nothing else of the real home is read.
+CACHE = Settings({k: v for k, v in os.environ.items() if "CACHE" in k} | {"ALAYA_HOME": "/-"}).cache
+
+
+def clean_env(**settings):
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("ALAYA_")}
+    return {**kept, "ALAYA_CACHE": str(CACHE), **settings}
+
+
+def unique(prefix):
+    return f"{prefix}{secrets.token_hex(5)}"
+
+
+def until(condition, timeout=60):
+    """Waits for a fact, never for a length of time."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            if found := condition():
+                return found
+        except AlayaError:
+            if time.monotonic() > deadline:
+                raise
+        assert time.monotonic() < deadline, "The condition never held."
+        time.sleep(0.05)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def kill(pid):
+    process = psutil.Process(pid)
+    process.kill()
+
+    def gone():
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    until(gone)
+
+
+def files_holding(folder, marker):
+    found = []
+    for path in Path(folder).rglob("*"):
+        try:
+            if path.is_file() and marker.encode() in path.read_bytes():
+                found.append(path)
+        except FileNotFoundError:
+            pass
+    return found
+
+
+def refusal(call, *args, **options):
+    try:
+        reply = call(*args, **options)
+    except AlayaError as error:
+        assert error.hint
+        return error
+    raise AssertionError(f"It was not refused: {reply}")
+
+
+def turn(id, text, **fields):
+    return {"id": str(id), "session": "s1", "speaker": "Ada", "text": text, **fields}
+
+
+def signal(text, **fields):
+    return {
+        "signal_kind": "potential_claim",
+        "object_kind": "constraint",
+        "domain_tags": [],
+        "confidence": 0.8,
+        "evidence_refs": [],
+        "raw_payload": {"distilled_fact": text},
+        **fields,
+    }
+
+
+class Caller(Client):
+    def __call__(self, operation, /, **body):
+        return self.call(operation, body)
+
+    def recall(self, query, **body):
+        return self("soul.recall", query=query, **body)
+
+    def texts(self, query, **body):
+        return [one["content_preview"] for one in self.recall(query, **body)["results"]]
+
+    def remember(self, text, **body):
+        return self("remember", text=text, **body)["object_id"]
+
+    def standing(self, object_id):
+        return self("show", object_id=object_id)["standing"]
+
+    def invite(self, role, person=None, **body):
+        """Another caller, in the same workspace."""
+        made = self("token.create", name=unique(role), role=role, person=person, **body)
+        other = Caller(self.url, made["token"], self.workspace)
+        other.name = made["name"]
+        return other
+
+    def settle(self):
+        return until(lambda: (report := self("status"))["caught_up"] and report)
+
+
+class Alaya:
+    """One home, used through the `alaya` command."""
+
+    def __init__(self, home, **settings):
+        self.home = Home(Path(home))
+        self.env = clean_env(ALAYA_HOME=str(home), **settings)
+
+    def start(self, *args, cwd=None, **settings):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen([COMMAND, *args], env=self.env | settings, cwd=cwd, **pipes)
+
+    def shell(self, *args, **options):
+        process = self.start(*args, **options)
+        out, err = process.communicate(timeout=600)
+        return subprocess.CompletedProcess(args, process.returncode, out, err)
+
+    def run(self, *args, **options):
+        done = self.shell(*args, "--json", **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    def fails(self, *args, **options):
+        done = self.shell(*args, "--json", **options)
+        assert done.returncode == 1, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return json.loads(done.stdout)["error"]
+
+    def owner(self, workspace=None):
+        return Caller(self.home.gateway_url(), self.home.owner_token(), workspace or unique("w"))
+
+    def stores(self):
+        return Stores(*Servers(Settings(self.env)).ensure_servers())
+
+
+class Stores:
+    """Looks behind the gateway, to check what was stored."""
+
+    def __init__(self, nats_url, database_url):
+        self.nats_url, self.database_url = nats_url, database_url
+
+    def on_nats(self, work):
+        async def run():
+            nc = await nats.connect(self.nats_url, allow_reconnect=False)
+            try:
+                return await work(nc)
+            finally:
+                await nc.close()
+
+        return asyncio.run(run())
+
+    def stream(self, name, after=0):
+        async def read(nc):
+            found, js = [], nc.jetstream()
+            for seq in range(after + 1, await bus.last_sequence(nc, name) + 1):
+                try:
+                    found.append(await js.get_msg(name, seq))
+                except nats.js.errors.NotFoundError:
+                    continue
+            return found
+
+        return self.on_nats(read)
+
+    def head(self, name=bus.LOG_STREAM):
+        return self.on_nats(lambda nc: bus.last_sequence(nc, name))
+
+    def entries(self, after=0):
+        return [Entry.decode(one.data, one.seq) for one in self.stream(bus.LOG_STREAM, after)]
+
+    def sql(self, query):
+        with psycopg.connect(self.database_url, autocommit=True) as db:
+            cursor = db.execute(query)
+            return cursor.fetchall() if cursor.description else None
+
+    def rows(self, *, caches=False):
+        """Every row of every projection."""
+        names = self.sql(
+            "SELECT schemaname || '.' || tablename FROM pg_tables "
+            "WHERE schemaname LIKE 'alaya\\_%' AND schemaname != 'alaya_garden'"
+        )
+        return {
+            name: sorted(row for (row,) in self.sql(f"SELECT t::text FROM {name} AS t"))
+            for (name,) in names
+            if caches or name.partition(".")[2] not in ("unembedded", "swept")
+        }
