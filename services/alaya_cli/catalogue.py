@@ -18,7 +18,7 @@ class Verb(NamedTuple):
 
 
 def operations() -> list[dict[str, Any]]:
-    """The table as `make generate` wrote it. Importing it would cost a command 150 ms."""
+    """The table as `make generate` wrote it. Importing it would double a command's time."""
     table: list[dict[str, Any]] = json.loads(
         Path(__file__).with_name("operations.json").read_bytes()
     )

@@ -123,7 +123,9 @@ _RULES = (
     _rule(
         "credential",
         "://",
-        r"://[^\s:/@\[]{0,128}+:(?![0-9]{1,5}[/?#])(?P<secret>[^\s\"'<>]{1,256}?)@(?![^\s/]{0,256}@)",
+        r"://[^\s:/@\[]{0,128}+:(?![0-9]{1,5}[/?#])"
+        # Up to the last `@`, because passwords are often pasted unescaped. `/@` starts a path.
+        r"(?P<secret>[^\s\"'<>]{1,256})(?<!/)@",
         _not_a_placeholder,
     ),
     _rule(

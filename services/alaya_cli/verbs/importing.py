@@ -10,7 +10,7 @@ from alaya_cli.client import Client, Json
 from alaya_cli.invocation import Invocation
 from alaya_cli.turnfile import Line
 
-# Two syncs a request, so larger is faster; past this the gain is small and other calls wait.
+# A request costs two syncs however many turns it holds, and other calls wait while it is projected.
 _TURNS = 500
 _BYTES = 400_000
 _PROBLEMS_SHOWN = 20

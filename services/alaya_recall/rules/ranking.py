@@ -7,14 +7,14 @@ from alaya.vocabulary import Standing
 
 VERSION = 1  # Recorded with each delivery. Raise it with any change to the scores.
 
-# The weights add up to 1. The first three were set on the development half of LoCoMo, where any
-# nearby values score about the same; the last two are small enough to settle only near ties.
+# The weights add up to 1, and are set by judgement, not fitted to a data set. Words outweigh
+# meaning, so that similarity only reorders close matches; standing and use settle near ties.
 WORDS = 0.40
 MEANING = 0.35
 SPEAKER = 0.13
 STANDING: dict[Standing, float] = {"locked": 0.08, "active": 0.07, "draft": 0.02}
 USE = 0.04
-# With no word in common, unrelated sentences stay under this cosine in the default model.
+# With no word in common, unrelated sentences mostly stay under this cosine in the default model.
 LEAST_SIMILARITY = 0.2
 
 

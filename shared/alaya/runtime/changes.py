@@ -34,7 +34,7 @@ def drop(table: Table, **key: Any) -> Change:
 
 @cache
 def _defaults(table: Table) -> dict[str, Any]:
-    # Plain strings: SQLAlchemy's own subclass takes twenty times as long to serialise.
+    # Plain strings: SQLAlchemy's own subclass is many times slower to serialise.
     return {"".join(c.name): getattr(c.default, "arg", None) for c in table.columns}
 
 
