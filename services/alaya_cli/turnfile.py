@@ -43,6 +43,10 @@ def read(path: Path) -> Iterator[Line]:
 def _parsed(number: int, line: str) -> Line:
     if _UNDECODED in line:
         return Line(number, 0, problem="It is not UTF-8. Save the file as UTF-8.")
+    if line.startswith("["):
+        return Line(
+            number, 0, problem="It starts a JSON array. `jq -c '.[]'` turns one into lines."
+        )
     try:
         turn = inbound.clean(inbound.parse(line, "It"))
     except Invalid as error:

@@ -45,7 +45,7 @@ _PLACEHOLDER = re.compile(
 )
 # `settings.token`, `get_token()`, `os.environ[`, `API_TOKEN`, `db_password`, or a path.
 _REFERENCE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]+)+[)\]}]*$"
+    r"[A-Za-z_][\w.]*[(\[]|[a-z_]+[)\]}]|[A-Za-z_]+(?:\.[A-Za-z_]+)+[)\]}]*$"
     r"|[A-Z]+(?:_[A-Z]+)+[)\]}]*$|_?[a-z]+(?:_[a-z]+)+[)\]}]*$|[~.]{0,2}/[a-z.]+/"
 )
 _NOT_A_VALUE = re.compile(
@@ -145,7 +145,7 @@ _RULES = (
     _rule(
         "credential",
         "--",
-        rf"--[\w-]{{0,24}}?(?P<name>(?i:{_SECRET_NAME}))(?P<link> +)(?!-)" + _VALUE,
+        rf"(?<![\w-])--[\w-]{{0,24}}?(?P<name>(?i:{_SECRET_NAME}))(?P<link> +)(?!-)" + _VALUE,
         _named_secret,
     ),
 )

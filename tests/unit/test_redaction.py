@@ -51,6 +51,7 @@ def test_a_secret_is_masked_and_the_text_around_it_kept(around, secret, kind):
         'token = os.environ["API_TOKEN"]; password = settings.db_password',
         "def login(password: str, token: Optional[str] = None):",
         "The password is stored in the vault, and the token is refreshed hourly.",
+        "connect(host, token=token).close()",
         "max_tokens=4096, token: 12",
         "commit 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b, id 550e8400-e29b-41d4-a716-446655440000",
         "http://localhost:8080/users/@me and git@github.com:acme/api.git",

@@ -26,3 +26,7 @@ def test_a_line_in_another_encoding_is_named_and_not_misread(tmp_path):
     first, second = read(tmp_path, b'{"text": "caf\xe9"}\n\n' + LINES[1].encode())
     assert (first.number, first.turn, "UTF-8" in first.problem) == (1, None, True)
     assert (second.number, second.turn) == (3, TURNS[1])
+
+
+def test_a_json_array_is_told_how_to_become_lines(tmp_path):
+    assert "jq -c" in read(tmp_path, json.dumps(TURNS, indent=2).encode())[0].problem
