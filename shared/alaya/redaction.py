@@ -28,25 +28,36 @@ _PROVIDER_KEYS = (
     r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
     r"alaya_[0-9a-f]{64}",
 )
-_PASSWORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=[_.-])pass|密码"
+# A key starts a word, or follows an escape such as `\n` or `%3D`.
+_AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})"
+_PASSWORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=[_.-])pass|identified by|密码"
 _SECRET_NAME = (
-    rf"(?:{_PASSWORD}|secret|token|credentials?|密钥"
-    r"|(?:api|access|secret|private|signing|encryption|account|auth|master)[_ -]?key)"
+    rf"(?:{_PASSWORD}|secret|token|credentials?|密钥|(?<=[\"'_])auth|(?-i:(?<=[A-Z]_)KEY)"
+    r"|(?:api|access|secret|private|signing|encryption|account|auth|master|client)[_ -]?key)"
+    r"(?:[_-](?:base|data))?"
 )
 _IS_SECRET_NAME = re.compile(rf"{_SECRET_NAME}$", re.I)
-_IS_PASSWORD_NAME = re.compile(r"pass|pwd|密码", re.I)
+_IS_PASSWORD_NAME = re.compile(r"pass|pwd|identified|密码", re.I)
+_WEAK_NAMES = ("KEY", "auth")  # Too common to go by, unless the value is long and random.
+_LINK = (
+    r"(?P<link>(?:: ?[A-Za-z]{3,8}(?= = ))?[ \t]{0,40}(?::=|=>|=(?!=)|[:：是为])\*{0,2}[ \t]{0,40}"
+    r"|(?: (?:for|of|on|to)(?: [\w.-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? "
+    r"| (?=')|>(?=[^\s<]{1,256}</))"  # SQL and XML.
+)
+# Unquoted, it runs to a space, or to the next setting of a URL, a call or a connection string.
 _VALUE = (
-    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n"'`]{1,512}?)(?P=quote)"""
-    r"""|(?P<secret>(?:(?!["'`,;]|&\w{1,32}=)[!-~])++))"""
+    r"""(?:(?P<quote>\\?["'`])(?![\s),;+])(?P<quoted>[^\n]{1,512}?)(?P=quote)"""
+    r"""|(?P<secret>(?:(?!["'`]|\\[nr]|</|[,;](?![!-~])|[&,;][\w ]{1,32}=)[!-~\xa1-\u024f])++))"""
 )
 _PLACEHOLDER = re.compile(
-    r"\[masked:|\$[({A-Z_]|\$[a-z_]+$|%[(sA-Z]|\{|<|[*x.…]+$|(?:env|file|keychain):"
-    r"|(?i:your|example|placeholder|redacted)"
+    r"\[masked:|\$(?:[({]|[A-Z_][A-Z0-9_]*\b|[a-z_]+$)|%[(sA-Z]|\{|<|[*x.…]+$"
+    r"|(?:env|file|keychain):|[~.]{0,2}/(?:[a-z.]+|Users)/|(?i:your|example|placeholder|redacted)"
 )
-# `settings.token`, `get_token()`, `os.environ[`, `API_TOKEN`, `db_password`, or a path.
+# `settings.token`, `get_token()`, `os.environ[`, `token)`, `API_TOKEN`, `db_password`, `userToken`.
 _REFERENCE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[]|[a-z_]+[)\]}]|[A-Za-z_]+(?:\.[A-Za-z_]+)+[)\]}]*$"
-    r"|[A-Z]+(?:_[A-Z]+)+[)\]}]*$|_?[a-z]+(?:_[a-z]+)+[)\]}]*$|[~.]{0,2}/[a-z.]+/"
+    r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+[)\]}]|[A-Za-z_]+(?:\.[A-Za-z_]+)+[)\]}]*$"
+    r"|(?:[A-Z]+(?:_[A-Z]+)+|_?[a-z]+(?:_[a-z]+)+|[a-z]+(?:[A-Z][a-z]{2,})+)[)\]}]*$"
+    r"|\w+(?:Token|Password|Secret|Key)$"
 )
 _NOT_A_VALUE = re.compile(
     r"(?:none|null|nil|true|false|undefined|str|string|bytes|text|required|optional|password|pass)"
@@ -66,14 +77,17 @@ def _is_secret(name: str, value: str, *, quoted: bool, assigned: bool) -> bool:
     """Whether a value given to a secret's name is the secret itself, and not talk about one."""
     if _PLACEHOLDER.match(value) or _NOT_A_VALUE.match(value):
         return False
-    if not quoted and _REFERENCE.match(value):
+    is_password = bool(_IS_PASSWORD_NAME.search(name))
+    # A `.env` file holds no code, so there `DB_PASSWORD=my_dog_rex` names no variable.
+    is_literal = quoted or (assigned and name.isupper())
+    if _REFERENCE.match(value) and not (is_password and is_literal):
         return False
-    if _IS_PASSWORD_NAME.search(name):
-        if quoted or assigned:
-            return len(value) >= 4
+    if is_password and (quoted or assigned):
+        return len(value) >= 4
+    if is_password:
         return len(value) >= 6 and (value.isdigit() or _looks_generated(value))
-    if _REFERENCE.match(value):
-        return False
+    if name in _WEAK_NAMES:
+        return len(value) >= 16 and _looks_generated(value)
     if _looks_generated(value):
         return len(value) >= 8
     return len(value) >= 12 and (quoted or assigned) and " " not in value
@@ -85,7 +99,9 @@ def _named_secret(match: re.Match[str]) -> bool:
     # `password=x` and `db_password: x` are configuration. `the password is x` and `password: x`
     # may be a sentence, and `password = x` may be code, so there the value must look like one.
     compound = match.start() > 0 and match.string[match.start() - 1] in "_-."
-    assigned = match["link"] == "=" or (compound and match["link"].strip() == ":")
+    assigned = match["link"] in ("=", ">") or (compound and match["link"].strip() == ":")
+    if not (quoted or assigned) and re.fullmatch(r"[a-z]+[0-9]*-[a-z]+ed", value):
+        return False  # "The token is base64-encoded."
     return _is_secret(match["name"], value, quoted=quoted, assigned=assigned)
 
 
@@ -114,18 +130,29 @@ _RULES = (
         r"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|[A-Za-z0-9+/=]{16,}+))*+"
         r"(?:[^-]{0,256}+-----END [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----)?)",
     ),
-    _rule("jwt", "eyj", r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){2}(?:\.[\w-]++){0,2})"),
+    _rule(
+        "jwt",
+        "eyj",
+        rf"(?:(?<![\w-])|{_AFTER_ESCAPE})"
+        r"(?P<secret>eyJ[\w-]{8,}+(?:\.[\w-]*+){2}(?:\.[\w-]++){0,2})",
+    ),
     _rule(
         "credential",
         r"[_-]|a[ksbc][ic]a|aiza|ya29|sg\.|hv[sb]\.|slack",
-        rf"(?<![A-Za-z0-9])(?P<secret>{'|'.join(_PROVIDER_KEYS)})",
+        rf"(?:(?<![A-Za-z0-9])|{_AFTER_ESCAPE})(?P<secret>{'|'.join(_PROVIDER_KEYS)})",
     ),
     _rule(
         "credential",
         "://",
         r"://[^\s:/@\[]{0,128}+:(?![0-9]{1,5}[/?#])"
         # Up to the last `@`, because passwords are often pasted unescaped. `/@` starts a path.
-        r"(?P<secret>[^\s\"'<>]{1,256})(?<!/)@",
+        r"(?P<secret>[^\s\"'<>]{1,256})(?<!/)@(?!sha256:)",
+        _not_a_placeholder,
+    ),
+    _rule(
+        "credential",
+        "curl",
+        r" (?:-u|--user) [\"']?[\w.@-]{1,64}:(?P<secret>[^\s\"']{4,256})",
         _not_a_placeholder,
     ),
     _rule(
@@ -136,10 +163,8 @@ _RULES = (
     ),
     _rule(
         "credential",
-        "pass|pwd|secret|token|credential|key|密",
-        rf"(?P<name>(?i:{_SECRET_NAME}))\\?[\"'`]?"
-        r"(?P<link>[ \t]{0,8}(?::=|=>|=(?!=)|[:：是为])[ \t]{0,8}"
-        r"|(?: (?:for|of|on|to)(?: [\w.-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? )" + _VALUE,
+        "pass|pwd|secret|token|credential|key|auth|identified|密",
+        rf"(?P<name>(?i:{_SECRET_NAME}))\\?[\"'`]?[\]*]{{0,2}}" + _LINK + _VALUE,
         _named_secret,
     ),
     _rule(
