@@ -56,7 +56,7 @@ services:
       - --port=4222
       - --http_port=8222
     volumes:
-      - nats-secrets:/secrets/nats:ro
+      - nats-secrets:/secrets/nats:ro,nocopy
       - nats:/data
     depends_on:
       secrets: {condition: service_completed_successfully}
@@ -81,7 +81,8 @@ services:
       POSTGRES_DB: alaya
       POSTGRES_PASSWORD_FILE: /docker-entrypoint-initdb.d/password
     volumes:
-      - postgres-secrets:/docker-entrypoint-initdb.d:ro
+      # Without nocopy, Docker would give the empty volume to root before `secrets` fills it.
+      - postgres-secrets:/docker-entrypoint-initdb.d:ro,nocopy
       - postgres:/var/lib/postgresql
     depends_on:
       secrets: {condition: service_completed_successfully}

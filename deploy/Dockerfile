@@ -11,7 +11,7 @@ COPY services /src/services
 RUN /opt/alaya/bin/pip install --no-cache-dir --no-deps /src
 
 FROM ${BASE}
-# A new volume takes the owner of the folder that it is first mounted on.
+# An empty volume takes the owner of the folder that it is mounted on.
 RUN useradd --uid 10001 --create-home alaya \
     && install -d -o alaya -g alaya /cache \
         /secrets/nats /secrets/postgres /secrets/gateway /secrets/perception \
