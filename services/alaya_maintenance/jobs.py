@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import Select, exists, func, select
+from sqlalchemy import Select, exists, select
 from sqlalchemy.dialects.postgresql import insert
 
 from alaya import ids
@@ -12,7 +12,7 @@ from alaya.runtime import bus, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
-from alaya.runtime.tables import among, checkpoint, forgotten, mentions, todos
+from alaya.runtime.tables import among, forgotten, mentions, todos
 from alaya.runtime.todos import Todo
 from alaya_maintenance.projection import erased, swept
 from alaya_maintenance.rules import sweeping
@@ -61,19 +61,13 @@ async def sweep(service: Service, now: datetime | None = None) -> None:
         if not (old := sweeping.settled(stored, now)):
             return
         # At the head, a text with no mention has no entry anywhere in the log.
-        head = await service.log.head()
         async with service.reading(_own_call("sweep")) as at:
             known = select(mentions.c.text_id).where(among(mentions.c.text_id, (t.id for t in old)))
-            # One statement with the checkpoint: a rebuild may have emptied the table since.
-            found = await at.db.execute(
-                select(checkpoint.c.position, func.array(known.scalar_subquery()))
-            )
-            seen, mentioned = found.one()
-            if seen < head:
-                return
-            await service.texts.erase(sweeping.orphans(old, set(mentioned)))
-            mark = insert(swept).values(id=bus.TEXT_STREAM, seq=old[-1].seq)
-            await at.db.execute(
+            mentioned = set(await at.db.scalars(known))
+        await service.texts.erase(sweeping.orphans(old, mentioned))
+        mark = insert(swept).values(id=bus.TEXT_STREAM, seq=old[-1].seq)
+        async with service.database.engine.connect() as db:
+            await db.execute(
                 mark.on_conflict_do_update(index_elements=["id"], set_={"seq": old[-1].seq})
             )
         if len(old) < len(stored):

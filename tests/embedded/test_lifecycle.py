@@ -1,6 +1,7 @@
 """`up` and `down`, as people really use them."""
 
 import os
+import shutil
 import socket
 import stat
 
@@ -126,3 +127,21 @@ def test_an_entry_from_a_newer_alaya_stops_the_projectors_and_is_never_skipped(f
     assert "Upgrade Alaya" in alaya.fails("remember", "anything")["hint"]
     assert "token.teleported" in alaya.shell("doctor").stdout
     assert stores.sql("SELECT position FROM alaya_governance.checkpoint") == [(1,)]
+
+
+def test_projections_of_another_log_are_refused_and_removing_them_is_the_cure(fresh):
+    real, new = fresh("real", ALAYA_EMBEDDINGS="off"), fresh("new", ALAYA_EMBEDDINGS="off")
+    for alaya in (real, new):
+        alaya.run("up")
+    real.owner("w").remember("From the real log")
+    for alaya in (real, new):
+        alaya.run("down")
+    shutil.rmtree(new.home.path / "nats")
+    shutil.copytree(real.home.path / "nats", new.home.path / "nats")
+
+    assert "another log" in new.fails("up")["message"]
+
+    new.run("down")
+    shutil.rmtree(new.home.path / "postgres")
+    new.run("up")
+    assert new.owner("w").texts("log") == ["From the real log"]

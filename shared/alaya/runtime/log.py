@@ -79,6 +79,14 @@ class Log:
             return None
         return Entry.decode(stored.data or b"", stored.seq or 0)
 
+    async def id_at(self, seq: int) -> str | None:
+        bus.check_connected(self._nc)
+        try:
+            stored = await self._js.get_msg(bus.LOG_STREAM, seq)
+        except NotFoundError:
+            return None
+        return Entry.decode(stored.data or b"", seq).id
+
     async def follow(self, position: int) -> AsyncGenerator[list[Entry]]:
         """Every entry after `position`, in order and without gaps. Yields `[]` while idle.
 

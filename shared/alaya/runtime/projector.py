@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import MetaData, Table, delete, insert, select, text, update
+from sqlalchemy import MetaData, Row, Table, delete, insert, select, text, update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -35,9 +36,9 @@ _IDLE_BEATS = 10
 class Diverged(Unavailable):
     """Nothing is served or dropped: these rows may be the only copy that is left."""
 
-    def __init__(self, position: int, head: int) -> None:
+    def __init__(self) -> None:
         super().__init__(
-            f"Postgres has seen {position} entries, and the log has only {head}.",
+            "Postgres was projected from another log, or from a longer one, than NATS now holds.",
             hint="Restore NATS's store. To go on with the log as it is, empty the database "
             "(in an Alaya home, run `alaya down` and remove the `postgres` folder).",
         )
@@ -90,11 +91,8 @@ class Projector:
         if not self._prepared:
             await self._prepare(afresh=False)
         async with self._database.engine.connect() as db:
-            read = self.position = await _checkpoint(db)
-        head = await self._log.head()
-        if self.position > head:
-            raise Diverged(self.position, head)
-        if self.position == head:
+            read = self.position = await self._verified_position(db)
+        if read == await self._log.head():
             self.problem, self.following = None, True
         idle = 0
         async with aclosing(self._log.follow(read)) as batches:
@@ -106,12 +104,19 @@ class Projector:
                     self._wanted.clear()
                     await _wait(self._wanted, _LINGER)
 
+    async def _verified_position(self, db: AsyncConnection) -> int:
+        """Going on from another log's position would skip entries, and orphan their texts."""
+        checkpoint = await _checkpoint(db)
+        if checkpoint.position and checkpoint.entry != await self._log.id_at(checkpoint.position):
+            raise Diverged
+        return int(checkpoint.position)
+
     async def _rest(self, beats: int, read: int) -> None:
         """While the log is quiet, see that Postgres is still there and has lost nothing."""
         if beats == _IDLE_BEATS:
             await self._database.engine.dispose()  # Each spare connection is a process.
         async with self._database.engine.connect() as db:
-            if await _checkpoint(db) != read:
+            if (await _checkpoint(db)).position != read:
                 raise Interrupted
 
     async def _apply(self, entries: Sequence[Entry]) -> None:
@@ -130,7 +135,7 @@ class Projector:
             moved = await db.execute(
                 update(tables.checkpoint)
                 .where(tables.checkpoint.c.position == start)
-                .values(position=entries[-1].seq)
+                .values(position=entries[-1].seq, entry=entries[-1].id)
             )
             if not moved.rowcount:
                 raise Interrupted
@@ -216,13 +221,16 @@ class Projector:
                 async with self._database.engine.connect() as db:
                     # Asked of Postgres too, which may have lost its last commits in a crash.
                     try:
-                        current = await _checkpoint(db) >= head
+                        before = await _checkpoint(db)
                     except DBAPIError as error:
                         if error.connection_invalidated and not late:
                             continue  # It had restarted, and the pool now knows.
                         raise
-                    if current or late:
-                        yield db, current
+                    if before.position >= head or late:
+                        if not self.following:
+                            await self._verified_position(db)
+                        async with _same_tables(db, before.tableoid):
+                            yield db, before.position >= head
                         return
             await self.moved(_POLL)
 
@@ -233,11 +241,25 @@ async def _wait(event: asyncio.Event, timeout: float) -> None:
             await event.wait()
 
 
-_POSITION = select(tables.checkpoint.c.position)
+_CHECKPOINT = text("SELECT position, entry, tableoid FROM checkpoint")
 
 
-async def _checkpoint(db: AsyncConnection) -> int:
-    return int(await db.scalar(_POSITION) or 0)
+async def _checkpoint(db: AsyncConnection) -> Row[Any]:
+    return (await db.execute(_CHECKPOINT)).one()
+
+
+@asynccontextmanager
+async def _same_tables(db: AsyncConnection, table: int) -> AsyncIterator[None]:
+    """What was read while a rebuild emptied the tables is void, be it an answer or a refusal."""
+    refusal = None
+    try:
+        yield
+    except AlayaError as error:
+        refusal = error
+    if (await _checkpoint(db)).tableoid != table:
+        raise Unavailable("A rebuild began, so nothing was done.", hint="Try again shortly.")
+    if refusal:
+        raise refusal
 
 
 async def _drop_forgotten_words(db: AsyncConnection, rows: Sequence[Change]) -> None:

@@ -42,7 +42,11 @@ def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bo
 
 
 checkpoint = Table(
-    "checkpoint", metadata, required("position", BigInteger), required("version", Integer)
+    "checkpoint",
+    metadata,
+    required("position", BigInteger),
+    Column("entry", Id),
+    required("version", Integer),
 )
 
 # The last entry of each of the service's own aggregates: what its next append must expect.
