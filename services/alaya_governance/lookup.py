@@ -69,11 +69,11 @@ class Lookup:
         db, known = self._at.db, {item.id: item for item in decided}
         memories: dict[str, Memory] = {}
         wanted = {id for id in named if id}
-        for _ in ("the named memories", "those that they would replace"):
-            if wanted := wanted - set(memories):
-                rows = await db.execute(select(objects).where(among(objects.c.id, wanted)))
-                memories |= {row["id"]: memory_of(row) for row in rows.mappings()}
-                wanted = {memory.supersedes for memory in memories.values() if memory.supersedes}
+        while wanted:
+            rows = await db.execute(select(objects).where(among(objects.c.id, wanted)))
+            found = [memory_of(row) for row in rows.mappings()]
+            memories |= {memory.id: memory for memory in found}
+            wanted = {m.supersedes for m in found if m.supersedes and m.standing == "draft"}
         if memories:
             about = or_(among(items.c.object_id, memories), among(items.c.other_id, memories))
             query = select(items).where(about, items.c.verdict.is_(None)).order_by(items.c.id)

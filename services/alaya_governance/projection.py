@@ -32,6 +32,7 @@ objects = Table(
     required("sensitivity", Text, default="public"),
     required("presence", Text, default="hot"),
     Column("supersedes", Id),
+    Column("superseded_by", Id),
     required("forgotten", Boolean, default=False),
     required("vouched", Boolean, default=False),
     Column("text", Id),
@@ -116,7 +117,9 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.MemoryUpdated() if event.text:
             yield patch(objects, id=event.memory_id, text=event.text)
         case gov.MemoryRetired():
-            yield patch(objects, id=event.memory_id, standing="retired")
+            yield patch(
+                objects, id=event.memory_id, standing="retired", superseded_by=event.successor
+            )
         case gov.Forgotten():
             yield patch(objects, id=event.object_id, standing="retired", forgotten=True, text=None)
         case PresenceChanged():

@@ -8,6 +8,7 @@ from alaya import ids
 from alaya.errors import Invalid
 from alaya.events.perception import TaskFinished
 from alaya.operations import perception as ops
+from alaya.redaction import redact_json
 from alaya.runtime.calls import Call
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
@@ -101,7 +102,7 @@ async def complete_task(at: Decision, request: ops.CompleteTask) -> ops.Complete
     signal_ids = [ids.derive(row.id, "signal", number) for number in range(len(signals))]
     digest = ids.derive(
         request.status,
-        *(signal.model_dump_json() for signal in signals),
+        *(repr(redact_json(signal.model_dump(), set())) for signal in signals),
         key=await at.store.key(at.workspace),
     )
     if not rules.is_retry(_task(row), at.actor.name, digest):

@@ -9,6 +9,7 @@ from alaya.errors import AlayaError, TooLarge
 from alaya.events.perception import TurnCaptured
 from alaya.operations.perception import IMPORT, BadTurn, Import, Imported, Turn
 from alaya.operations.shapes import validated
+from alaya.redaction import redact
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among
@@ -30,7 +31,9 @@ async def import_turns(at: Decision, request: Import) -> Imported:
             problems.append(BadTurn(index=index, message=error.message))
         else:
             # The text is part of the identity, because two files may both have a turn "1".
-            fresh.setdefault(ids.derive(person, turn.session, turn.id, turn.text, key=key), turn)
+            # It is masked first, or the id could confirm a guess at a password.
+            id = ids.derive(person, turn.session, turn.id, redact(turn.text), key=key)
+            fresh.setdefault(id, turn)
     for stored in await at.db.scalars(select(turns.c.id).where(among(turns.c.id, fresh))):
         del fresh[stored]
 

@@ -58,7 +58,7 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     )
     if request.turn_index is not None and request.turn_digest:
         said = [(one.role, one.content_excerpt) for one in request.turn_digest.last_messages]
-        await excerpts.offer(at, said, request.turn_index, about=receipt.used)
+        await excerpts.offer(at, said, request.turn_index, about=delivery.objects)
     return ops.Recorded(delivery_id=delivery.id)
 
 

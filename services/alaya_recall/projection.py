@@ -70,7 +70,9 @@ Index("objects_binding", objects.c.workspace, postgresql_where=is_binding)
 
 # What a query may return. Everything else can still be read by its id.
 is_recallable = (
-    objects.c.searchable & (objects.c.standing != "retired") & (objects.c.presence != "dormant")
+    objects.c.searchable
+    & (objects.c.standing != "retired")
+    & ((objects.c.presence != "dormant") | (objects.c.standing == "locked"))
 )
 
 edges = Table(

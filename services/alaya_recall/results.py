@@ -10,7 +10,6 @@ from alaya import ids
 from alaya.operations import recall as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among, words
-from alaya.runtime.visibility import visible
 from alaya.vocabulary import OPPOSING_EDGES
 from alaya_recall import terms
 from alaya_recall.filters import Filter
@@ -156,8 +155,7 @@ async def constraints(at: Reading, only: Filter) -> tuple[list[ops.Constraint], 
     cap = only.request.active_constraints_cap
     query = (
         _WORDED.add_columns(func.count().over().label("total"))
-        .where(visible(objects, at.workspace, only.viewer), is_binding)
-        .where((objects.c.presence != "dormant") | (objects.c.standing == "locked"))
+        .where(only.unnarrowed, is_binding)
         .order_by(objects.c.standing != "locked", objects.c.seq.desc())
     )
     rows = (await at.db.execute(query.limit(cap or 1))).all()

@@ -57,7 +57,14 @@ class Search:
             at.events.append(delivered)
             if not at.actor.is_person or request.recent_turn:
                 turn = [("user", request.recent_turn or request.query)]
-                await excerpts.offer(at, turn, 0, about=delivered.objects)
+                await excerpts.offer(
+                    at, turn, 0, about=(*delivered.objects, *delivered.constraints)
+                )
+        if constraints and constraint_count > len(constraints):
+            warnings.append(
+                f"Only {len(constraints)} of {constraint_count} locks, constraints and hazards are "
+                "listed. Raise active_constraints_cap, or search for the others."
+            )
         if not current:
             warnings.append("Recall is behind the log, so the latest changes may be missing.")
         warnings += await _record(service, at)

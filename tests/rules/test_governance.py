@@ -185,3 +185,20 @@ def test_an_edge_is_always_reviewed_and_expires():
     late = Act(AUTHOR.actor, NOW + timedelta(days=30), "command")
     state = given(*active("a"), *active("b"), item)
     assert refusal(queue.decide, state, late, item.item_id, "accepted").code == "EXPIRED"
+
+
+def test_of_two_drafts_that_replace_one_memory_only_the_first_can_be_accepted():
+    replaced = MemoryRetired(memory_id="old", how="superseded", rule="review", successor="first")
+    state = given(*locked("old"), replaced, draft(supersedes="old"), asked())
+    assert refusal(queue.decide, state, AUTHOR, "m", "accepted").code == "ALREADY_SUPERSEDED"
+    assert refusal(resolutions.confirm, state, AGENT, state.memories["m"]).status == 409
+
+
+def test_amending_a_draft_still_replaces_what_that_draft_would_have():
+    state = given(*locked("old"), draft("d", supersedes="old"), draft(supersedes="d"), asked())
+    assert resolutions.confirm(state, AGENT, state.memories["m"]).outcome.events == []
+    assert queue.decide(state, AUTHOR, "m", "accepted")[2:] == [
+        MemoryRetired(memory_id="d", how="superseded", rule="review", successor="m"),
+        MemoryRetired(memory_id="old", how="superseded", rule="review", successor="m"),
+        MemoryLocked(memory_id="m", rule="review"),
+    ]

@@ -100,3 +100,20 @@ def test_the_sweep_erases_a_text_that_no_entry_points_to_and_no_other(alaya, own
     asyncio.run(sweep(11))
     left = stored(stores, bus.TEXT_STREAM, start)
     assert ("with an entry" in left, "never came" in left) == (True, False)
+
+
+def test_a_turns_id_cannot_tell_one_masked_password_from_another(owner):
+    turns = [turn(1, f"db password={guess}") for guess in ("hunter22", "hunter23")]
+    assert owner("import", turns=turns)["imported"] == 1
+
+
+def test_the_excerpt_of_a_receipt_goes_with_anything_that_was_delivered(owner, agent):
+    id = owner("lock", text="The heron nests behind the boiler")["object_id"]
+    digest = {
+        "last_messages": [{"role": "assistant", "content_excerpt": "It nests behind the boiler."}]
+    }
+    receipt = {"delivery_id": agent.recall("zzz")["delivery_id"], "usage_state": "used"}
+    agent("soul.report_context_usage", turn_index=1, turn_digest=digest, **receipt)
+    assert len(agent("garden.list_pending_tasks")["tasks"]) == 1
+    owner("forget", object_id=id)
+    assert agent("garden.list_pending_tasks")["tasks"] == []

@@ -93,3 +93,14 @@ def test_a_recall_appends_one_delivery_and_browsing_appends_nothing(owner, store
     owner.recall("a person's question about the heron, which is not kept")
     (entry,) = stores.entries(head)
     assert ([event.objects for event in entry.events], entry.texts) == ([(id,)], ())
+
+
+def test_locks_come_first_among_constraints_and_a_cut_is_reported(owner):
+    lock = owner("lock", text="Never push to main")["object_id"]
+    owner.remember("Migrations lock the table", dimension="hazard")
+    recalled = owner.recall("anything", active_constraints_cap=1)
+    assert [one["object_id"] for one in recalled["active_constraints"]] == [lock]
+    assert (recalled["active_constraints_count"], recalled["warnings"][0][:11]) == (
+        2,
+        "Only 1 of 2",
+    )

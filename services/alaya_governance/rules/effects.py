@@ -1,5 +1,7 @@
 """What each kind of change does, once the policy or a reviewer has allowed it."""
 
+from alaya import ids
+from alaya.errors import Refused
 from alaya.events import Event
 from alaya.events.governance import (
     EdgeAdded,
@@ -60,10 +62,17 @@ def activate(state: State, draft: Memory, rule: str) -> list[Event]:
         return []
     events: list[Event] = [MemoryActivated(memory_id=draft.id, rule=rule)]
     events += _close(state, draft, "draft")
-    replaced = state.memories.get(draft.supersedes or "")
-    if replaced and replaced.is_live:
-        events += retire(state, replaced, "superseded", rule, successor=draft.id)
-        if replaced.standing == "locked":
+    for old in state.replaced_by(draft):
+        if old.superseded_by:
+            rival = ids.short(old.superseded_by)
+            raise Refused(
+                f"Draft {draft.name} would replace {old.name}, which {rival} has since replaced.",
+                hint=f"Reject it. If it is right, run `alaya supersede {rival} TEXT`.",
+                code="ALREADY_SUPERSEDED",
+            )
+        if old.is_live:
+            events += retire(state, old, "superseded", rule, successor=draft.id)
+        if old.standing == "locked":
             events.append(MemoryLocked(memory_id=draft.id, rule=rule))
     return events
 

@@ -32,8 +32,8 @@ def on_delivery(state: State, actor: Actor, draft: Memory, *, accepting: bool) -
         if state.policy == "team" and draft.person != actor.person:
             return "review"
         return at_once(state, actor, "draft" if accepting else "retraction", draft)
-    replaced = state.memories.get(draft.supersedes or "")
-    if state.policy == "team" or (accepting and replaced and replaced.standing == "locked"):
+    replaces_a_lock = any(old.standing == "locked" for old in state.replaced_by(draft))
+    if state.policy == "team" or (accepting and replaces_a_lock):
         return None
     return "solo.delivery"
 

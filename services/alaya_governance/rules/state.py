@@ -23,6 +23,7 @@ class Memory:
     sensitivity: Sensitivity = "public"
     presence: Presence = "hot"
     supersedes: str | None = None
+    superseded_by: str | None = None
     forgotten: bool = False
     text: str | None = None
 
@@ -56,6 +57,13 @@ class State:
     policy: Policy
     memories: Mapping[str, Memory] = field(default_factory=dict)
     items: Mapping[str, Item] = field(default_factory=dict)
+
+    def replaced_by(self, draft: Memory) -> list[Memory]:
+        """What a draft supersedes; and if that was never more than a draft, what it did."""
+        old = self.memories.get(draft.supersedes or "")
+        if old is None:
+            return []
+        return [old, *self.replaced_by(old)] if old.standing == "draft" else [old]
 
     def open_items(self, memory_id: str) -> list[Item]:
         return [
