@@ -106,4 +106,6 @@ async def _why_empty(
     if not probe.terms:
         return "The query has no words to search for."
     meaning = "" if probe.vector is None else " or is close to it in meaning"
-    return f"Nothing here shares a word with the query{meaning}."
+    filters = ("scope_class", "dimension", "domain_tags", "since", "until")
+    where = "within the filters" if any(getattr(only.request, one) for one in filters) else "here"
+    return f"Nothing {where} shares a word with the query{meaning}."

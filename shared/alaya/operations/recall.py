@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from alaya.operations.shapes import (
+    EndTime,
     Id,
     Ids,
     Label,
@@ -45,12 +46,14 @@ class Recall(Request):
     max_results: int = Field(10, ge=0, le=1000, description="The most results to return.")
     max_tokens: int = Field(2400, ge=1, le=200_000, description="The budget for all results.")
     since: Time | None = Field(None, description="Nothing earlier, as 2026-01-31 or ISO 8601.")
-    until: Time | None = Field(None, description="Nothing later.")
-    time_field: Literal["created_at", "last_used_at"] = "created_at"
-    host_context: HostContext | None = None
+    until: EndTime | None = Field(None, description="Nothing later. A date includes its day.")
+    time_field: Literal["created_at", "last_used_at"] = Field(
+        "created_at", description="What `since` and `until` go by."
+    )
+    host_context: HostContext | None = Field(None, description="Accepted, and not used.")
     recent_turn: Query | None = Field(None, description="The user's last message.")
-    active_constraints_cap: int = Field(20, ge=0, le=50)
-    source_observed_at: Time | None = None
+    active_constraints_cap: int = Field(20, ge=0, le=50, description="The most rules to add.")
+    source_observed_at: Time | None = Field(None, description="Accepted, and not used.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -265,7 +268,7 @@ class ReportUsage(Request):
     turn_index: int | None = Field(None, ge=0, le=2**31 - 1)
     turn_digest: TurnDigest | None = None
     reason: Text | None = None
-    source_observed_at: Time | None = None
+    source_observed_at: Time | None = Field(None, description="Accepted, and not used.")
 
 
 class Recorded(Reply):

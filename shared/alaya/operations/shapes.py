@@ -1,12 +1,14 @@
 """What an operation is, and the field types that operations share."""
 
 import json
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from alaya.errors import AlayaError, Invalid, TooLarge
 from alaya.vocabulary import Role, ServiceName
@@ -16,6 +18,22 @@ def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("it is blank")
     return text
+
+
+def _as_time(value: Any) -> Any:
+    """Pydantic alone would read 2023 or 20230508 as seconds since 1970."""
+    if isinstance(value, str | int | float) and not re.fullmatch(r"\d{9,13}(\.\d*)?", str(value)):
+        try:
+            return datetime.fromisoformat(str(value).strip().upper())
+        except ValueError:
+            raise ValueError("write it as 2026-01-31, or as 2026-01-31T09:30:00Z") from None
+    return value
+
+
+def _through_the_day(value: Any) -> Any:
+    with suppress(TypeError, ValueError):
+        return datetime.combine(date.fromisoformat(value), datetime.max.time())
+    return value
 
 
 def _in_utc(time: datetime) -> datetime:
@@ -37,7 +55,8 @@ Query = Annotated[str, Field(min_length=1, max_length=4096)]
 Text = Annotated[str, Field(min_length=1, max_length=16_384), NotBlank]
 Content = Annotated[str, Field(min_length=1, max_length=65_536), NotBlank]
 Ratio = Annotated[float, Field(ge=0, le=1)]
-Time = Annotated[datetime, AfterValidator(_in_utc)]
+Time = Annotated[datetime, BeforeValidator(_as_time), AfterValidator(_in_utc)]
+EndTime = Annotated[Time, BeforeValidator(_through_the_day)]
 Json = Annotated[dict[str, Any], AfterValidator(_small)]
 Labels = Annotated[list[Label], Field(max_length=1000)]
 Ids = Annotated[list[Id], Field(max_length=1000)]
