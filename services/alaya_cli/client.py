@@ -15,6 +15,9 @@ _TIMEOUT = 60
 class Client:
     def __init__(self, url: str, token: str | None, workspace: str, session: str = "") -> None:
         self.url, self.token, self.workspace, self.session = url, token, workspace, session
+        self.token_hint = (
+            "Ask an admin to run `alaya token create`, and set ALAYA_TOKEN to the result."
+        )
         try:
             self._parts = urlsplit(url)
             valid = self._parts.scheme in ("http", "https") and self._parts.port != 0
@@ -31,8 +34,7 @@ class Client:
     def call(self, operation: str, body: Any = None, *, key: str | None = None) -> Json:
         if not self.token or not self.token.isascii() or not self.token.isprintable():
             raise Unauthenticated(
-                "ALAYA_TOKEN is missing, or is not a token.",
-                hint="Ask an admin to run `alaya token create`, and set ALAYA_TOKEN to the result.",
+                "ALAYA_TOKEN is missing, or is not a token.", hint=self.token_hint
             )
         headers = {
             "Authorization": f"Bearer {self.token}",
@@ -48,6 +50,8 @@ class Client:
             data.encode(errors="backslashreplace"),  # A lone surrogate becomes its JSON escape.
             {name: value.encode() for name, value in headers.items() if value},
         )
+        if status == Unauthenticated.status:
+            raise Unauthenticated(reply["error"]["message"], hint=self.token_hint)
         if status != 200:
             raise errors.from_json(status, reply)
         return reply

@@ -49,17 +49,16 @@ def recalled(reply: Json) -> None:
 
 
 def changed(reply: Json, done: str = "") -> None:
-    name = short(reply["object_id"])
-    if reply.get("duplicate_of"):
-        print(f"Already known: {name} is {_standing(reply['standing'])}.")
+    name, waits = short(reply["object_id"]), reply["review_id"]
+    if done and not waits:
+        print(f"{name} is {done}.")
     else:
+        now = ("a " if reply["standing"] == "draft" else "") + _standing(reply["standing"])
         print(
-            f"{name} {done}."
-            if done and not reply["review_id"]
-            else f"{name} is {_standing(reply['standing'])}."
+            f"{name} {'already had these words, and ' * bool(reply.get('duplicate_of'))}is {now}."
         )
-    if reply["review_id"]:
-        print(f"It waits for a reviewer: alaya review accept {short(reply['review_id'])}")
+    if waits:
+        print(f"It waits in the review queue, as {short(waits)}.")
     for other in reply.get("conflicts_with", ()):
         print(styled(f"It conflicts with {short(other)}.", "yellow"))
     masked(reply)
@@ -143,7 +142,7 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "unlock": changed,
     "supersede": changed,
     "retract": changed,
-    "forget": lambda reply: changed(reply, "is forgotten"),
+    "forget": lambda reply: changed(reply, "forgotten"),
     "show": shown,
     "review.pending": queue,
     "review.accept": decided,

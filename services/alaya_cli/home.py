@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,6 @@ from typing import Any
 from alaya.errors import Unavailable
 
 CORE = "core"  # The process that holds the gateway.
-NOT_RUNNING = "Alaya is not running."
 
 
 class Home:
@@ -19,6 +19,7 @@ class Home:
         self.run = path / "run"
         self.logs = path / "logs"
         self.ports = self.run / "ports.json"
+        self.last_up = self.run / "settings.json"
 
     def create(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,11 +42,20 @@ class Home:
     def gateway_url(self) -> str:
         # Once the gateway is gone its port may be anybody's, and must not be sent a token.
         if not self.is_running(CORE):
-            raise Unavailable(NOT_RUNNING, hint="Start it with `alaya up`.")
+            partly = any(self.is_running(file.stem) for file in self.run.glob("*.pid"))
+            message = "Alaya's core process has stopped." if partly else "Alaya is not running."
+            raise Unavailable(message, hint="Start it with `alaya up`.")
         return f"http://127.0.0.1:{read_json(self.ports)['gateway']}"
 
     def owner_token(self) -> str:
-        return secret(self.path / "owner.token", new_token)
+        token = secret(self.path / "owner.token", new_token)
+        if not re.fullmatch("alaya_[0-9a-f]{64}", token):
+            raise Unavailable("The owner's token is damaged.", hint=self.new_owner_hint)
+        return token
+
+    @property
+    def new_owner_hint(self) -> str:
+        return f"Remove {self.path / 'owner.token'}, and `alaya up` will issue another."
 
 
 def new_token() -> str:
@@ -62,7 +72,7 @@ def secret(path: Path, make: Callable[[], str], mode: int = 0o600) -> str:
         with locked(path.parent):
             if not path.exists():
                 write(path, make() + "\n", mode)
-    return path.read_text().strip()
+    return path.read_text(errors="replace").strip()
 
 
 def write(path: Path, text: str, mode: int = 0o600) -> None:

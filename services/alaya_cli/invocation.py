@@ -33,11 +33,12 @@ class Invocation:
 
     def connect(self, token: str | None, workspace: str | None = None) -> Client:
         """With no token, as the owner, whose token goes to this home's gateway and nowhere else."""
-        url = self.settings.url
-        if not url:
-            url = self.home.gateway_url()
-            token = token or self.home.owner_token()
-        return Client(url, token, workspace or self.workspace)
+        url, workspace = self.settings.url, workspace or self.workspace
+        if url or token:
+            return Client(url or self.home.gateway_url(), token, workspace)
+        client = Client(self.home.gateway_url(), self.home.owner_token(), workspace)
+        client.token_hint = self.home.new_owner_hint
+        return client
 
     def reply(self, value: Json, for_people: Callable[[Any], None]) -> None:
         if self.as_json:

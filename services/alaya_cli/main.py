@@ -38,7 +38,7 @@ def _from_system(error: OSError) -> AlayaError:
     place = f": {error.filename}" if error.filename else ""
     return Unavailable(
         f"{error.strerror or error}{place}.",
-        hint="Check that ALAYA_HOME and ALAYA_CACHE are folders that you can write to.",
+        hint="Check the disk's space, and that you can write to ALAYA_HOME and ALAYA_CACHE.",
     )
 
 

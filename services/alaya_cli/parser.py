@@ -69,7 +69,9 @@ def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
         )
         for name, options in verb.arguments:
             command.add_argument(name, **options)
-        command.set_defaults(handler=verb.handler, operation=verb.operation)
+        command.set_defaults(
+            handler=verb.handler, operation=verb.operation, verb=" ".join(verb.words)
+        )
     return root
 
 
@@ -98,14 +100,25 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         )
     if words == ["review"] and not {"-h", "--help"} & set(argv):
         argv.append("pending")
-    return build(chosen).parse_args(argv)
+    args, unknown = build(chosen).parse_known_args(argv)
+    if unknown:
+        raise Invalid(
+            f"`alaya {args.verb}` does not take {unknown[0]!r}.",
+            hint=f"Put text of several words in quotes, or see `alaya {args.verb} --help`.",
+        )
+    return args
 
 
 def overview(all_verbs: Sequence[Verb]) -> str:
+    import textwrap
+
     summaries = {verb.words[0]: _first_sentence(verb.summary) for verb in all_verbs} | _GROUPS
     lines = ["Alaya: a governed memory shared by a team's coding agents.", ""]
     for title, names in _SECTIONS.items():
-        lines += [f"{title}:", *(f"  {name:<11}{summaries[name]}" for name in names.split()), ""]
+        lines.append(f"{title}:")
+        for name in names.split():
+            lines += textwrap.wrap(f"  {name:<11}{summaries[name]}", 79, subsequent_indent=" " * 13)
+        lines.append("")
     return "\n".join([*lines, _EXAMPLES])
 
 

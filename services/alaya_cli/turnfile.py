@@ -42,7 +42,9 @@ def read(path: Path) -> Iterator[Line]:
 
 def _parsed(number: int, line: str) -> Line:
     if _UNDECODED in line:
-        return Line(number, 0, problem="It is not UTF-8. Save the file as UTF-8.")
+        return Line(
+            number, 0, problem="It is not UTF-8 text. Unpack the file, or save it as UTF-8."
+        )
     if line.startswith("["):
         return Line(
             number, 0, problem="It starts a JSON array. `jq -c '.[]'` turns one into lines."

@@ -139,7 +139,7 @@ class Dispatcher:
             answer = await self._broker.request(message, calls.subject(service), timeout=timeout)
         except (nats.errors.NoRespondersError, SubscriberNotFound):
             raise Unavailable(
-                f"The {service} service is not running, so {call.operation} did nothing.",
+                f"The {service} service is not running.",
                 hint=START_HINT,
             ) from None
         except TimeoutError:

@@ -30,7 +30,7 @@ def files(settings: Settings) -> tuple[Path, Path]:
     weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
     if weights is None or not (folder / _TOKENIZER).is_file():
         raise Unavailable(
-            "The embedding model's folder does not hold model.onnx and tokenizer.json.",
+            f"There is no embedding model (model.onnx and tokenizer.json) in {folder}.",
             hint="Check ALAYA_EMBEDDINGS, then run `alaya up`.",
         )
     return weights, folder / _TOKENIZER

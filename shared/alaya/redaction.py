@@ -98,7 +98,7 @@ def _named_secret(match: re.Match[str]) -> bool:
     value = match["quoted"] if quoted else match["secret"].rstrip(".")
     # `password=x` and `db_password: x` are configuration. `the password is x` and `password: x`
     # may be a sentence, and `password = x` may be code, so there the value must look like one.
-    compound = match.start() > 0 and match.string[match.start() - 1] in "_-."
+    compound = match.string.endswith(("_", "-", "."), 0, match.start()) and "`" not in match[0]
     assigned = match["link"] in ("=", ">") or (compound and match["link"].strip() == ":")
     if not (quoted or assigned) and re.fullmatch(r"[a-z]+[0-9]*-[a-z]+ed", value):
         return False  # "The token is base64-encoded."

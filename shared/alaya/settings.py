@@ -5,6 +5,7 @@ Every command reads these, so this module imports nothing slow.
 
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,11 @@ class Settings:
     def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
         self._environ = environ
         self.home = _folder(environ.get("ALAYA_HOME") or "~/.alaya")
-        self._file = _read_config(self.home / "config.toml")
+
+    @cached_property
+    def _file(self) -> dict[str, Any]:
+        """Read when first needed, so that a broken file does not stop `alaya down`."""
+        return _read_config(self.home / "config.toml")
 
     @property
     def cache(self) -> Path:

@@ -145,3 +145,19 @@ def test_projections_of_another_log_are_refused_and_removing_them_is_the_cure(fr
     shutil.rmtree(new.home.path / "postgres")
     new.run("up")
     assert new.owner("w").texts("log") == ["From the real log"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "url"),
+    [
+        ("ALAYA_NATS_URL", "nats://app:hunter2@127.0.0.1:{}"),
+        ("ALAYA_NATS_URL", "nats://app:hunter2@127.0.0.1:port"),
+        ("ALAYA_DATABASE_URL", "postgresql://app:hunter2@127.0.0.1:{}/db"),
+        ("ALAYA_DATABASE_URL", "hunter2"),
+    ],
+)
+def test_a_wrong_server_is_named_before_anything_starts(fresh, setting, url):
+    alaya = fresh(**{setting: url.format(free_port())})
+    message = alaya.fails("up")["message"]
+    assert (setting in message, "hunter2" in message) == (True, False)
+    assert alaya.run("down") == {"stopped": []}

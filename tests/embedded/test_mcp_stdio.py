@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.support import COMMAND
+from tests.support import COMMAND, kill
 
 SIXTEEN = {
     *(
@@ -63,6 +63,39 @@ def test_it_lists_tools_before_starting_anything_and_starts_alaya_on_first_use(f
             assert (await client.call_tool(name, {})).structured_content["error"]["code"] == code
 
     session(alaya, work)
+
+
+def test_a_restart_by_an_agent_keeps_the_policy_and_a_revoked_agent_is_told_the_way_back(fresh):
+    alaya = fresh(ALAYA_WORKSPACE_ID="w")
+    kill(alaya.run("up", ALAYA_POLICY="team", ALAYA_EMBEDDINGS="off")["processes"]["core"])
+
+    async def work(client):
+        async def recall():
+            return (await client.call_tool("soul_recall", {"query": "x"})).structured_content
+
+        assert "off" in (await recall())["output"]["warnings"][0]
+        assert alaya.run("remember", "By a person")["standing"] == "draft"
+        alaya.run("token", "revoke", "local-agent")
+        assert "agent.token" in (await recall())["error"]["hint"]
+        (alaya.home.path / "agent.token").unlink()
+        assert (await recall())["ok"]
+
+    session(alaya, work)
+    assert "changed from team to solo" in alaya.shell("up").stderr
+
+
+def test_broken_settings_are_reported_in_band(fresh):
+    alaya = fresh()
+    alaya.home.create()
+    (alaya.home.path / "config.toml").write_text("x = [")
+
+    async def work(client):
+        assert (
+            "config.toml" in (await client.call_tool("soul_recall", {"query": "x"})).content[0].text
+        )
+
+    session(alaya, work)
+    assert alaya.run("down") == {"stopped": []}
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

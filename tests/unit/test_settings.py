@@ -33,4 +33,4 @@ def test_a_secret_can_be_given_by_reference(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("text", "says"), [("url = ", "not valid TOML"), ("uri = 1", "uri")])
 def test_a_bad_file_is_named(tmp_path, text, says):
     (tmp_path / "config.toml").write_text(text)
-    assert says in refusal(settings, tmp_path).message
+    assert says in refusal(lambda: settings(tmp_path).url).message

@@ -98,11 +98,13 @@ def as_its_user(folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 def initialise(programs: Path, folder: Path, password: str) -> None:
     """Make `folder/data`, whole or not at all."""
     folder.mkdir(mode=0o700, exist_ok=True)
-    shutil.rmtree(folder / "new", ignore_errors=True)
+    for abandoned in folder.glob("new-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    new = f"new-{os.urandom(4).hex()}"  # The initdb of a killed `up` may still be at work.
     write(folder / "password", password)
     with as_its_user(folder) as (path, options):
         how = ["--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--username=alaya"]
-        command = [str(programs / "initdb"), *how, f"--pwfile={path}/password", f"{path}/new"]
+        command = [str(programs / "initdb"), *how, f"--pwfile={path}/password", f"{path}/{new}"]
         made = subprocess.run(command, capture_output=True, text=True, cwd="/", env=_ENV, **options)
     (folder / "password").unlink()
     if made.returncode:
@@ -110,7 +112,7 @@ def initialise(programs: Path, folder: Path, password: str) -> None:
             f"Postgres could not create its files: {made.stderr.strip()}",
             hint=f"Check that {folder} is on a local disk with space, then run `alaya up` again.",
         )
-    (folder / "new").rename(folder / "data")
+    (folder / new).rename(folder / "data")
 
 
 def start(home: Home, programs: Path, port: int, password: str) -> None:

@@ -29,7 +29,7 @@ def log(home: Home, name: str) -> Path:
 
 def last_words(home: Home, name: str) -> str:
     with suppress(OSError):
-        return " / ".join(log(home, name).read_text(errors="replace").strip().splitlines()[-3:])
+        return " ".join(log(home, name).read_text(errors="replace").strip().splitlines()[-2:])
     return ""
 
 

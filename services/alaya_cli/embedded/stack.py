@@ -14,7 +14,7 @@ from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya.settings import Settings
 from alaya_cli import terminal
 from alaya_cli.client import Client
-from alaya_cli.embedded import nats, postgres, processes
+from alaya_cli.embedded import existing, nats, postgres, processes
 from alaya_cli.home import CORE, Home, locked, new_password, read_json, secret, write
 
 _GATEWAY_PORT = 7411
@@ -22,6 +22,15 @@ _PORTS = range(20_000, 32_000)  # Below those that the system hands to outgoing 
 _STARTING = 60.0
 _STUCK = 10.0
 _STARTS = 3
+_SHAPING = (
+    "POLICY",
+    "EMBEDDINGS",
+    "NATS_URL",
+    "DATABASE_URL",
+    "NATS_SERVER",
+    "NATS_FALLBACK",
+    "CACHE",
+)
 # Two processes: one would be smaller, but a busy garden must not slow the rest.
 _PARTS = {
     CORE: ("gateway", "perception", "governance", "recall"),
@@ -29,7 +38,17 @@ _PARTS = {
 }
 
 
-def processes_of(settings: Settings) -> list[str]:
+def environ_of_last_up(home: Home) -> dict[str, str]:
+    """This environment, with the stack's settings as the last `alaya up` had them.
+
+    An agent's host has an environment of its own, which must not change the policy or the servers.
+    """
+    last = read_json(home.last_up).get("environ", {})
+    return {name: value for name, value in {**os.environ, **last}.items() if value is not None}
+
+
+def processes_of(home: Home) -> list[str]:
+    settings = Settings(environ_of_last_up(home))
     theirs = {"nats": settings.nats_url, "postgres": settings.database_url}
     return [name for name in processes.NAMES if not theirs.get(name)]
 
@@ -41,15 +60,34 @@ def up(settings: Settings, port: int | None = None) -> str:
     home = Home(settings.home)
     home.create()
     with locked(home.run):
-        stack = Stack(settings, port or None)
+        existing.check(settings)
+        _find_model(settings)
+        Stack(settings, port or None).converge()
+        _remember(home, settings)
+    return home.gateway_url()
+
+
+def _find_model(settings: Settings) -> None:
+    try:
         if embedding_model.needs_fetching(settings):
             terminal.note(f"Fetching the embedding model, {embedding_model.REPOSITORY} (23 MB).")
-            try:
-                embedding_model.fetch(settings)
-            except Unavailable as error:
-                terminal.note(f"{error.message} Recall will match words only.", "yellow")
-        stack.converge()
-    return home.gateway_url()
+            embedding_model.fetch(settings)
+        if settings.embeddings != "off":
+            embedding_model.files(settings)
+    except Unavailable as error:
+        terminal.note(f"{error.message} Recall will match words only.", "yellow")
+
+
+def _remember(home: Home, settings: Settings) -> None:
+    now = {"default policy": settings.policy, "embeddings setting": settings.embeddings}
+    for name, before in read_json(home.last_up).get("chosen", {}).items():
+        if now.get(name, before) != before:
+            terminal.note(f"The {name} has changed from {before} to {now[name]}.", "yellow")
+    environ = {f"ALAYA_{name}": os.environ.get(f"ALAYA_{name}") for name in _SHAPING}
+    environ |= {"ALAYA_CACHE": str(settings.cache)}
+    if environ["ALAYA_EMBEDDINGS"]:
+        environ["ALAYA_EMBEDDINGS"] = settings.embeddings  # Absolute, if it is a folder.
+    write(home.last_up, json.dumps({"environ": environ, "chosen": now}))
 
 
 def down(home: Home) -> list[str]:

@@ -3,6 +3,7 @@
 import sys
 
 from alaya import ids, inbound
+from alaya.errors import Invalid
 from alaya_cli import catalogue, formats, parser, terminal
 from alaya_cli.invocation import Invocation
 
@@ -18,7 +19,12 @@ def operation(run: Invocation) -> None:
     text = body.get("text", "")
     if name in ("lock", "unlock") and len(text) >= 6 and ids.is_prefix(text.lower()):
         body.setdefault("object_id", body.pop("text"))
-    reply = run.client.call(name, body)
+    try:
+        reply = run.client.call(name, body)
+    except Invalid as error:
+        if error.hint.startswith(f"{name} takes"):  # The API's fields, which here are flags.
+            error.hint = f"See `alaya {run.args.verb} --help`."
+        raise
     run.reply(reply, formats.FORMATS.get(name, formats.as_json))
     if reply.get("empty_reason") and not run.as_json:
         terminal.note(f"The workspace is {run.workspace}.")

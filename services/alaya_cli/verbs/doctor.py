@@ -55,7 +55,7 @@ def _embedded(run: Invocation) -> Iterator[Check]:
     else:
         yield Check("home", "ok", f"{home.path}, with {free // 10**9} GB free")
     running = processes.running(home)
-    for name in stack.processes_of(run.settings):
+    for name in stack.processes_of(home):
         if name in running:
             yield Check(name, "ok", f"running as pid {running[name]}")
         else:

@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 from alaya import errors
 from alaya.errors import Unavailable
+from alaya.vocabulary import Role
 from alaya_cli import home
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import processes, stack
@@ -32,19 +34,23 @@ class _Bridge:
             raise Unavailable(str(error), hint="Run `alaya doctor`.") from None
 
     def _client(self) -> Client:
-        run, token = self._run, self._run.settings.token
+        run = self._run
         if not run.settings.url:
             with self._starting:
                 self._start()
-            token = token or self._agent_token()
-        client = run.connect(token)
+        if run.settings.url or run.settings.token:
+            client = run.connect(run.settings.token)
+        else:
+            path = run.home.path / "agent.token"
+            client = run.connect(home.secret(path, self._new_agent_token) or "-")
+            client.token_hint = f"To let this agent in again, a person can remove {path}."
         client.session = self._session
         return client
 
     def _start(self) -> None:
         """In a process of its own, so that a long first download outlives this call."""
         run = self._run
-        if set(stack.processes_of(run.settings)) <= set(processes.running(run.home)):
+        if set(stack.processes_of(run.home)) <= set(processes.running(run.home)):
             self._ready = self._ready or stack.is_ready(run.home)
             if self._ready:
                 return
@@ -55,6 +61,7 @@ class _Bridge:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,
+                env=stack.environ_of_last_up(run.home),
                 start_new_session=True,
             )
         try:
@@ -68,16 +75,17 @@ class _Bridge:
             raise errors.from_json(Unavailable.status, json.loads(output))
         self._ready = not up.returncode
 
-    def _agent_token(self) -> str:
+    def _new_agent_token(self) -> str:
         """An agent of the owner. It never has the owner's rights."""
-        path = self._run.home.path / "agent.token"
-        if path.exists():
-            return path.read_text().strip()
-        owner, request = self._run.connect(None), {"name": AGENT, "role": "agent"}
-        # The key makes a retry, after a crash before the file was written, return the same token.
-        return home.secret(path, lambda: owner.call("token.create", request, key=AGENT)["token"])
+        owner = self._run.connect(None, "-")
+        with suppress(errors.NotFound):
+            owner.call("token.revoke", {"name": AGENT})  # One whose file is gone.
+        return str(owner.call("token.create", {"name": AGENT, "role": "agent"})["token"])
 
 
 def stdio(run: Invocation) -> None:
-    # The role of a configured token is not known until the gateway answers, so it is shown all.
-    serve_stdio("admin" if run.settings.token else "agent", _Bridge(run).call)
+    role: Role = "agent"
+    with suppress(errors.AlayaError):  # Broken settings are reported by the first call.
+        if run.settings.token:
+            role = "admin"  # Its role is not known until the gateway answers, so it is shown all.
+    serve_stdio(role, _Bridge(run).call)

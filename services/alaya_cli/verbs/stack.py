@@ -27,7 +27,12 @@ def down(run: Invocation) -> None:
 
 
 def status(run: Invocation) -> None:
-    report = _caught_up(run) if run.args.wait else run.client.call("status")
+    try:
+        report = _caught_up(run) if run.args.wait else run.client.call("status")
+    except Unavailable as error:
+        if not run.settings.url and (running := processes.running(run.home)):
+            error.message += f" Running: {_listed(running)}."
+        raise
     _reply(run, report)
 
 
@@ -77,7 +82,7 @@ def _describe(reply: Json) -> None:
         ("Embeddings", reply["services"]["recall"]["embeddings"] or "unknown"),
     ]
     if reply["processes"]:
-        rows.append(("Processes", ", ".join(f"{n} {pid}" for n, pid in reply["processes"].items())))
+        rows.append(("Processes", _listed(reply["processes"])))
     for name, one in reply["services"].items():
         behind = max(reply["head"] - one["position"], 0) if one["state"] == "ready" else 0
         parts = [
@@ -88,3 +93,7 @@ def _describe(reply: Json) -> None:
         state = ", ".join(str(part) for part in parts if part)
         rows.append((name.capitalize(), f"{state}. {one['problem']}" if one["problem"] else state))
     terminal.table(("", ""), rows)
+
+
+def _listed(running: dict[str, int]) -> str:
+    return ", ".join(f"{name} {pid}" for name, pid in running.items())

@@ -38,11 +38,13 @@ def serve(parts: Sequence[Part], health_file: Path | None = None) -> None:
     with asyncio.Runner(loop_factory=factory) as runner, suppress(asyncio.CancelledError):
         try:
             runner.run(_serve(parts, health_file))
-        except* AlayaError as group:
-            error: BaseException = group
-            while isinstance(error, BaseExceptionGroup):
+        except ExceptionGroup as group:
+            error: Exception = group
+            while isinstance(error, ExceptionGroup):
                 error = error.exceptions[0]
-            raise error from None
+            if isinstance(error, AlayaError):
+                raise error from None
+            raise
 
 
 async def _serve(parts: Sequence[Part], health_file: Path | None) -> None:
