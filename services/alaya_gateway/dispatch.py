@@ -83,7 +83,7 @@ class Dispatcher:
             )
         body = inbound.clean(body)
         fields = ", ".join(operation.request.model_fields) or "no fields"
-        validated(operation.request, body, hint=f"{operation.name} takes: {fields}.")
+        request = validated(operation.request, body, hint=f"{operation.name} takes: {fields}.")
         call = self._envelope(caller, operation.name, body)
         if operation.owner == "all":
             if operation.role == "admin" and call.only:
@@ -92,12 +92,19 @@ class Dispatcher:
                     hint="Use an admin token that is not limited.",
                 )
             return (await self.report(call)).model_dump_json().encode()
-        reply = await self._ask(operation.owner, call, _ANSWER)
-        if reactor := operation.followed_by:
+        answer = self._ask(operation.owner, call, _ANSWER)
+        if getattr(request, "more", False):
+            # Waiting only for the requests before it overlaps the work, and still bounds the lag.
+            return (await asyncio.gather(answer, self._settle(operation.followed_by, call)))[0]
+        reply = await answer
+        await self._settle(operation.followed_by, call)
+        return reply
+
+    async def _settle(self, reactor: ServiceName | None, call: Call) -> None:
+        if reactor:
             settle = call.model_copy(update={"operation": calls.SETTLE, "body": {}})
             with suppress(AlayaError):
                 await self._ask(reactor, settle, _REACTION.get(reactor, _REPORT))
-        return reply
 
     def _envelope(self, caller: Caller, operation: str, body: dict[str, Any]) -> Call:
         token = caller.token

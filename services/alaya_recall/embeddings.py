@@ -4,10 +4,11 @@ import asyncio
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import delete, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger("alaya")
 
 _BATCH = 16
+_IMPORTING = 0.5  # The pause between rounds while texts pour in, so that an import keeps the CPU.
 _LOADING = 2.0  # How long a recall waits for the model just after a start.
 _NEXT = (
     select(unembedded.c.text, words.c.body["text"].astext.label("said"))
@@ -102,7 +104,10 @@ class Embeddings:
             await _queue_missing(db, model.name)
         self.state = "ready"
         in_background = partial(asyncio.get_running_loop().run_in_executor, self._thread)
+        rows: Sequence[Any] = ()
         while True:
+            if len(rows) == _BATCH and await projector.added_to(unembedded, 0):
+                await asyncio.sleep(_IMPORTING)
             async with engine.connect() as db:
                 rows = (await db.execute(_NEXT)).all()
             if not rows:

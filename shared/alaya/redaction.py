@@ -178,6 +178,8 @@ _RULES = (
 
 def redact(text: str, found: set[str] | None = None) -> str:
     """The text with each secret replaced by `[masked:KIND]`. The kinds are added to `found`."""
+    if len(text) < 20 and text.isascii() and text.isalnum():
+        return text  # Most keys and names. The shortest secret that is one such word has 20.
     lowered = text.lower()
     for rule in _RULES:
         if rule.clues.search(lowered):

@@ -31,7 +31,9 @@ class _Import:
         lines = [line for line in batch if not line.problem]
         turns = [line.turn for line in lines]
         try:
-            reply = self._client.call("import", {"turns": turns, "import_id": self.id})
+            reply = self._client.call(
+                "import", {"turns": turns, "import_id": self.id, "more": True}
+            )
         except TooLarge as error:
             if len(lines) > 1:
                 raise
@@ -69,6 +71,7 @@ def run(invocation: Invocation) -> None:
                 raise
             sent += sum(line.size for line in batch)
             report(sent, path.stat().st_size)
+        invocation.client.call("import", {"turns": []})  # Returns once recall has them all.
     problems = sorted(work.problems.items())
     if len(problems) == work.lines:
         first = "Line {}: {}".format(*problems[0]) if problems else "It is empty."

@@ -46,6 +46,9 @@ class Import(Request):
     import_id: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = Field(
         None, description="From the reply to the first request, when one import takes several."
     )
+    more: bool = Field(
+        False, description="More turns follow, so do not wait for recall to have these."
+    )
 
 
 class BadTurn(Reply):

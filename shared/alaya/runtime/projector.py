@@ -201,10 +201,12 @@ class Projector:
     async def moved(self, timeout: float) -> None:
         await _wait(self._moved, timeout)
 
-    async def added_to(self, table: Table, timeout: float) -> None:
+    async def added_to(self, table: Table, timeout: float) -> bool:
         """Wait for a row to be put since the last such wait. A table has one such watcher."""
-        await _wait(self._watched[table], timeout)
-        self._watched[table].clear()
+        await _wait(watch := self._watched[table], timeout)
+        added = watch.is_set()
+        watch.clear()
+        return added
 
     @asynccontextmanager
     async def at_head(self, patience: float) -> AsyncIterator[tuple[AsyncConnection, bool]]:
