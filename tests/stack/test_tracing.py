@@ -2,7 +2,7 @@ import json
 
 
 def test_a_trace_follows_a_request_into_the_log_and_through_the_gardens_job(owner, stores):
-    id, head, trace = owner.remember("Traced"), stores.head(), "ab" * 16
+    id, head, trace = owner.remember("Traced"), owner.settle()["head"], "ab" * 16
     headers = {
         "Authorization": f"Bearer {owner.token}",
         "Alaya-Workspace": owner.workspace,

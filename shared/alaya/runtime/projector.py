@@ -82,7 +82,9 @@ class Projector:
             except Exception as error:
                 problem = explain(error, f"projecting entry {self.position + 1} or a later one")
                 if isinstance(problem, Unavailable) and str(problem) != str(self.problem):
-                    logger.warning("%s has paused: %s", self._projection.service, problem)
+                    logger.warning(
+                        "%s has paused: %s %s", self._projection.service, problem, problem.hint
+                    )
                 self.problem, self.following, self._prepared = problem, False, False
                 is_fault = not isinstance(problem, Unavailable)
                 await asyncio.sleep(_RETRY_AFTER_FAULT if is_fault else _RETRY)
