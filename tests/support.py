@@ -8,6 +8,8 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import nats
@@ -19,6 +21,7 @@ from alaya.events import Entry
 from alaya.runtime import bus
 from alaya.settings import Settings
 from alaya_cli.client import Client
+from alaya_cli.embedded import existing
 from alaya_cli.embedded.stack import Stack as Servers
 from alaya_cli.home import Home
 
@@ -26,6 +29,7 @@ COMMAND = str(Path(sys.executable).with_name("alaya"))
 ROOT = Path(__file__).parent.parent
 # Downloads are shared between runs. Nothing else of the real home is read.
 CACHE = Settings({k: v for k, v in os.environ.items() if "CACHE" in k} | {"ALAYA_HOME": "/-"}).cache
+_PORTS = count(10_000 + secrets.randbelow(9_000))
 
 
 def clean_env(**settings):
@@ -52,8 +56,11 @@ def until(condition, timeout=60):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the range of outgoing connections, one of which could take it during a restart."""
+    while True:
+        port = next(_PORTS)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def kill(pid):
@@ -163,7 +170,11 @@ class Alaya:
         return Caller(self.home.gateway_url(), self.home.owner_token(), workspace or unique("w"))
 
     def stores(self):
-        return Stores(*Servers(Settings(self.env)).ensure_servers())
+        """Starts only NATS and Postgres, if they are not running, and waits for them."""
+        stores = Stores(*Servers(Settings(self.env)).ensure_servers())
+        given = {"ALAYA_NATS_URL": stores.nats_url, "ALAYA_DATABASE_URL": stores.database_url}
+        until(lambda: existing.check(Settings(self.env | given)) is None)
+        return stores
 
 
 class Stores:
