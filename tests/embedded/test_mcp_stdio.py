@@ -79,6 +79,9 @@ def test_a_restart_by_an_agent_keeps_the_policy_and_a_revoked_agent_is_told_the_
         assert "agent.token" in (await recall())["error"]["hint"]
         (alaya.home.path / "agent.token").unlink()
         assert (await recall())["ok"]
+        for name in ("agent.token", "owner.token"):
+            (alaya.home.path / name).unlink()
+        assert "alaya up" in (await asyncio.wait_for(recall(), 60))["error"]["hint"]
 
     session(alaya, work)
     assert "changed from team to solo" in alaya.shell("up").stderr

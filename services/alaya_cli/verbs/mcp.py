@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 from alaya import errors
 from alaya.errors import Unavailable
@@ -42,7 +43,7 @@ class _Bridge:
             client = run.connect(run.settings.token)
         else:
             path = run.home.path / "agent.token"
-            client = run.connect(home.secret(path, self._new_agent_token) or "-")
+            client = run.connect(self._agent_token(path) or "-")
             client.token_hint = f"To let this agent in again, a person can remove {path}."
         client.session = self._session
         return client
@@ -75,12 +76,18 @@ class _Bridge:
             raise errors.from_json(Unavailable.status, json.loads(output))
         self._ready = not up.returncode
 
-    def _new_agent_token(self) -> str:
+    def _agent_token(self, path: Path) -> str:
         """An agent of the owner. It never has the owner's rights."""
-        owner = self._run.connect(None, "-")
-        with suppress(errors.NotFound):
-            owner.call("token.revoke", {"name": AGENT})  # One whose file is gone.
-        return str(owner.call("token.create", {"name": AGENT, "role": "agent"})["token"])
+        if not path.exists():
+            self._run.home.owner_token()  # Now: making it needs the lock that `secret` holds.
+
+        def make() -> str:
+            owner = self._run.connect(None, "-")
+            with suppress(errors.NotFound):
+                owner.call("token.revoke", {"name": AGENT})  # One whose file is gone.
+            return str(owner.call("token.create", {"name": AGENT, "role": "agent"})["token"])
+
+        return home.secret(path, make)
 
 
 def stdio(run: Invocation) -> None:
