@@ -131,6 +131,11 @@ def _tokens(reply: Json) -> None:
     terminal.table(("Name", "Role", "For", "Made", "Workspace"), rows)
 
 
+def behind(report: Json, service: Json) -> int:
+    """How many of the log's entries a service in a status report has still to project."""
+    return max(int(report["head"] - service["position"]), 0)
+
+
 def as_json(reply: Json) -> None:
     print(safe(json.dumps(reply, indent=2, ensure_ascii=False)))
 

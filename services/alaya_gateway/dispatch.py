@@ -60,7 +60,7 @@ class Dispatcher:
     @property
     def log(self) -> Log:
         if self._log is None or not self.connected:
-            raise Unavailable("NATS is not running, or cannot be reached.", hint=START_HINT)
+            raise bus.unreachable()
         return self._log
 
     async def authenticate(self, secret: str | None) -> TokenIssued:

@@ -119,9 +119,12 @@ async def _state(
         memory = statements.drafted(draft, lookup.act)
         outcome = statements.state_memory(state, lookup.act, draft, wanted=wanted)
         at.record(outcome.events)
-    reply = await _remembered(at, lookup, memory, outcome)
-    details = {"duplicate_of": twin.id if twin else None, "masked": sorted(text.masked)}
-    return reply.model_copy(update=details)
+    return ops.Remembered(
+        **dict(_changed(memory, outcome)),
+        duplicate_of=twin.id if twin else None,
+        conflicts_with=await _conflicts(at, lookup, twin) if twin else [],
+        masked=sorted(text.masked),
+    )
 
 
 async def _change(
@@ -145,7 +148,12 @@ def _changed(memory: Memory, outcome: Outcome) -> ops.Changed:
 async def _remembered(
     at: Decision, lookup: Lookup, memory: Memory, outcome: Outcome
 ) -> ops.Remembered:
-    """With the live memories that an accepted link says it contradicts."""
+    conflicts = await _conflicts(at, lookup, memory)
+    return ops.Remembered(**dict(_changed(memory, outcome)), conflicts_with=conflicts)
+
+
+async def _conflicts(at: Decision, lookup: Lookup, memory: Memory) -> list[str]:
+    """The live memories that an accepted link says it contradicts."""
     opposing = select(items.c.object_id, items.c.other_id).where(
         or_(items.c.object_id == memory.id, items.c.other_id == memory.id),
         items.c.verdict == "accepted",
@@ -153,5 +161,4 @@ async def _remembered(
     )
     ends = {id for row in await at.db.execute(opposing) for id in row} - {memory.id}
     others = [await lookup.maybe(id) for id in sorted(ends)]
-    conflicts = [other.id for other in others if other and other.is_live]
-    return ops.Remembered(**dict(_changed(memory, outcome)), conflicts_with=conflicts)
+    return [other.id for other in others if other and other.is_live]

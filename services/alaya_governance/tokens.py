@@ -6,8 +6,9 @@ That is all the gateway reads, so a revocation holds at once and needs no servic
 
 import hmac
 import secrets
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
 from alaya import ids
 from alaya.access import ALAYA
@@ -25,9 +26,12 @@ from alaya_governance.rules import tokens as rules
 routes = Routes()
 
 
+def _token(row: Row[Any]) -> rules.Token:
+    return rules.Token(row.id, row.name, row.person, row.role, row.only, row.revoked)
+
+
 async def _all(at: Reading) -> list[rules.Token]:
-    columns = ("id", "name", "person", "role", "only", "revoked")
-    return [rules.Token(*row) for row in await at.db.execute(select(*tokens.c[columns]))]
+    return [_token(row) for row in await at.db.execute(select(tokens))]
 
 
 def _record(at: Decision, events: list[Event]) -> Done:
@@ -79,9 +83,10 @@ routes[ops.REVOKE_TOKEN.name] = revoke
 
 @routes.query(ops.LIST_TOKENS)
 async def list_tokens(at: Reading, _: ops.ListTokens) -> ops.Tokens:
-    mine = {token.id for token in await _all(at) if rules.manages(at.actor, at.call.only, token)}
-    live = select(tokens).where(~tokens.c.revoked).order_by(tokens.c.created_at)
-    rows = [row for row in await at.db.execute(live) if row.id in mine]
+    live = await at.db.execute(
+        select(tokens).where(~tokens.c.revoked).order_by(tokens.c.created_at)
+    )
+    rows = [row for row in live if rules.manages(at.actor, at.call.only, _token(row))]
     names = await words.read(at.db, [row.text for row in rows])
     return ops.Tokens(
         tokens=[

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import Select, exists, select
+from sqlalchemy import exists, select
 from sqlalchemy.dialects.postgresql import insert
 
 from alaya import ids
@@ -12,18 +12,12 @@ from alaya.runtime import bus, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
-from alaya.runtime.tables import among, forgotten, mentions, todos
+from alaya.runtime.tables import among, condemned, mentions, todos
 from alaya.runtime.todos import Todo
 from alaya_maintenance.projection import erased, swept
 from alaya_maintenance.rules import sweeping
 
-
-def _condemned() -> Select[str]:
-    return (
-        select(mentions.c.text_id)
-        .join(forgotten, forgotten.c.id == mentions.c.object_id)
-        .where(~exists().where(erased.c.id == mentions.c.text_id))
-    )
+_UNERASED = condemned.where(~exists().where(erased.c.id == mentions.c.text_id))
 
 
 def _own_call(job: str) -> Call:
@@ -34,7 +28,7 @@ async def erase(service: Service, todo_id: str) -> None:
     """Erase every text about a forgotten object, and only then say so."""
     async with service.reading(_own_call("erase")) as at:
         row = (await at.db.execute(select(todos).where(todos.c.id == todo_id))).first()
-        about = _condemned().where(mentions.c.object_id == todo_id)
+        about = _UNERASED.where(mentions.c.object_id == todo_id)
         texts = tuple(await at.db.scalars(about.order_by(mentions.c.text_id)))
     if row is None:
         return
@@ -52,7 +46,7 @@ async def erase(service: Service, todo_id: str) -> None:
 async def sweep(service: Service, now: datetime | None = None) -> None:
     """Erase what a crash left with no entry, and what was written as its subject was forgotten."""
     async with service.reading(_own_call("sweep")) as at:
-        late = list(await at.db.scalars(_condemned()))
+        late = list(await at.db.scalars(_UNERASED))
         position = await at.db.scalar(select(swept.c.seq)) or 0
     await service.texts.erase(late)
     now = now or datetime.now(UTC)

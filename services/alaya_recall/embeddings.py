@@ -103,33 +103,36 @@ class Embeddings:
         async with engine.connect() as db:
             await _queue_missing(db, model.name)
         self.state = "ready"
-        in_background = partial(asyncio.get_running_loop().run_in_executor, self._thread)
         rows: Sequence[Any] = ()
         while True:
             if len(rows) == _BATCH and await projector.added_to(unembedded, 0):
                 await asyncio.sleep(_IMPORTING)
             async with engine.connect() as db:
                 rows = (await db.execute(_NEXT)).all()
-            if not rows:
+            if rows:
+                await self._embed_some(model, rows)
+            else:
                 await projector.added_to(unembedded, 5)
-                continue
-            # A few passages a round, so that one very long turn holds up nothing else.
-            made: list[tuple[str, int, str, Vector]] = []
-            finished = []
-            for row in rows:
-                left = list(enumerate(passages.split(row.said) if row.said else ()))[row.done :]
-                room = _BATCH - len(made)
-                for number, passage in left[:room]:
-                    vector = await in_background(model.embed, passage)
-                    made.append((row.text, number, model.name, vector))
-                if len(left) <= room:
-                    finished.append(row.text)
-            # A text that was forgotten meanwhile fails the insert, and is skipped next time.
-            with suppress(IntegrityError):
-                async with engine.connect() as db:
-                    if made:
-                        await db.execute(insert(vectors).values(made).on_conflict_do_nothing())
-                    await db.execute(delete(unembedded).where(among(unembedded.c.text, finished)))
+
+    async def _embed_some(self, model: "Model", rows: Sequence[Any]) -> None:
+        """A few passages a round, so that one very long turn holds up nothing else."""
+        in_background = partial(asyncio.get_running_loop().run_in_executor, self._thread)
+        made: list[tuple[str, int, str, Vector]] = []
+        finished = []
+        for row in rows:
+            left = list(enumerate(passages.split(row.said) if row.said else ()))[row.done :]
+            room = _BATCH - len(made)
+            for number, passage in left[:room]:
+                vector = await in_background(model.embed, passage)
+                made.append((row.text, number, model.name, vector))
+            if len(left) <= room:
+                finished.append(row.text)
+        # A text that was forgotten meanwhile fails the insert, and is skipped next time.
+        with suppress(IntegrityError):
+            async with self._service.database.engine.connect() as db:
+                if made:
+                    await db.execute(insert(vectors).values(made).on_conflict_do_nothing())
+                await db.execute(delete(unembedded).where(among(unembedded.c.text, finished)))
 
 
 def _give_way() -> None:

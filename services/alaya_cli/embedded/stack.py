@@ -29,7 +29,6 @@ _SHAPING = (
     "DATABASE_URL",
     "NATS_SERVER",
     "NATS_FALLBACK",
-    "CACHE",
 )
 # Two processes: one would be smaller, but a busy garden must not slow the rest.
 _PARTS = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from alaya.errors import AlayaError, Unavailable
-from alaya_cli import terminal
+from alaya_cli import formats, terminal
 from alaya_cli.embedded import processes, stack
 from alaya_cli.invocation import Invocation
 
@@ -77,7 +77,7 @@ def _services(run: Invocation) -> Iterator[Check]:
         return
     yield Check("gateway", "ok", f"{run.client.url} accepts the token")
     for name, one in report["services"].items():
-        behind = max(report["head"] - one["position"], 0)
+        behind = formats.behind(report, one)
         if one["problem"]:
             yield Check(name, "fail", one["problem"], one["hint"])
         elif one["state"] != "ready" or behind or one["backlog"]:

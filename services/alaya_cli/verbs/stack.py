@@ -3,7 +3,7 @@
 import time
 
 from alaya.errors import Unavailable
-from alaya_cli import terminal
+from alaya_cli import formats, terminal
 from alaya_cli.client import Json
 from alaya_cli.embedded import processes, stack
 from alaya_cli.invocation import Invocation
@@ -48,9 +48,7 @@ def _caught_up(run: Invocation) -> Json:
     with terminal.progress("Catching up") as progress:
         while not (report := run.client.call("status"))["caught_up"]:
             services = report["services"].values()
-            left = sum(
-                max(report["head"] - one["position"], 0) + one["backlog"] for one in services
-            )
+            left = sum(formats.behind(report, one) + one["backlog"] for one in services)
             most = max(most, left)
             progress(most - left, most)
             if left != last:
@@ -84,7 +82,7 @@ def _describe(reply: Json) -> None:
     if reply["processes"]:
         rows.append(("Processes", _listed(reply["processes"])))
     for name, one in reply["services"].items():
-        behind = max(reply["head"] - one["position"], 0) if one["state"] == "ready" else 0
+        behind = formats.behind(reply, one) if one["state"] == "ready" else 0
         parts = [
             one["state"],
             behind and f"{behind:,} behind",

@@ -102,9 +102,13 @@ def check_size(nc: Client, data: bytes) -> None:
         )
 
 
+def unreachable() -> Unavailable:
+    return Unavailable("NATS is not running, or cannot be reached.", hint=START_HINT)
+
+
 def check_connected(nc: Client) -> None:
     if not nc.is_connected:
-        raise Unavailable("NATS is not running, or cannot be reached.", hint=START_HINT)
+        raise unreachable()
 
 
 async def publish(nc: Client, messages: Sequence[Message]) -> int:

@@ -1,6 +1,5 @@
 """A service's own schema and role in Postgres."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import psycopg
@@ -96,12 +95,9 @@ def starts_with(column: ColumnElement[str], prefix: str) -> ColumnElement[bool]:
 
 async def one(db: AsyncConnection, query: Select[Any], what: str, given: str) -> Row[Any]:
     """The row that an id names. `query` must already leave out what the caller may not see."""
-    return only((await db.execute(query.limit(5))).all(), what, given)
-
-
-def only(rows: Sequence[Row[Any]], what: str, given: str) -> Row[Any]:
+    rows = (await db.execute(query.limit(5))).all()
     if not rows:
-        raise unknown(what, given)
+        raise _unknown(what, given)
     if len(rows) > 1:
         raise Invalid(
             f"More than one {what} has an id that starts with {given}.",
@@ -110,7 +106,7 @@ def only(rows: Sequence[Row[Any]], what: str, given: str) -> Row[Any]:
     return rows[0]
 
 
-def unknown(what: str, given: str) -> NotFound:
+def _unknown(what: str, given: str) -> NotFound:
     if not ids.is_prefix(given.strip().lower()):
         return NotFound(
             f"That is not the id of any {what}.",

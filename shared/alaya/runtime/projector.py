@@ -272,9 +272,5 @@ async def _drop_forgotten_words(db: AsyncConnection, rows: Sequence[Change]) -> 
     objects = {change.row["id"] for change in rows if change.table is forgotten}
     objects |= {change.row["object_id"] for change in rows if change.table is mentions}
     if objects:
-        condemned = (
-            select(mentions.c.text_id)
-            .join(forgotten, forgotten.c.id == mentions.c.object_id)
-            .where(tables.among(forgotten.c.id, objects))
-        )
+        condemned = tables.condemned.where(tables.among(forgotten.c.id, objects))
         await db.execute(delete(tables.words).where(tables.words.c.id.in_(condemned)))

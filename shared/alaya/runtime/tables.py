@@ -18,6 +18,7 @@ from sqlalchemy import (
     Text,
     any_,
     literal,
+    select,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
@@ -63,6 +64,9 @@ mentions = Table(
 )
 
 forgotten = Table("forgotten", metadata, key())
+
+# The texts that are about something forgotten, and so must go.
+condemned = select(mentions.c.text_id).join(forgotten, forgotten.c.id == mentions.c.object_id)
 
 # Each workspace's policy, on which visibility depends.
 policies = Table("policies", metadata, key(), required("preset", Text))
