@@ -1,1 +1,1 @@
-"""Benchmarks, through the gateway of an embedded stack in a temporary home."""
+"""Development tools around `alaya bench`: fitting the weights, and cases written here."""

@@ -30,6 +30,7 @@ def _flag(name: str, help: str) -> Argument:
 
 
 PARTS = ("gateway", "perception", "governance", "recall", "maintenance", "garden")
+BENCH_PARTS = ("quality", "ablations", "speed", "footprint", "scale")
 _OWN = (
     Verb(
         ("up",),
@@ -54,6 +55,61 @@ _OWN = (
         "chat.jsonl",
     ),
     Verb(("demo",), "Walk one rule through the whole loop, in a workspace of its own.", "demo:run"),
+    Verb(
+        ("bench",),
+        "Measure recall on data sets. It starts an Alaya of its own, and leaves yours alone.",
+        "benching:run",
+        (
+            (
+                "paths",
+                {
+                    "nargs": "+",
+                    "type": Path,
+                    "metavar": "PATH",
+                    "help": "A set, or a folder of sets.",
+                },
+            ),
+            (
+                "--part",
+                {
+                    "action": "append",
+                    "choices": (*BENCH_PARTS, "all"),
+                    "help": "By default, quality.",
+                },
+            ),
+            (
+                "--peer",
+                {
+                    "action": "append",
+                    "metavar": "NAME=PYTHON",
+                    "help": "aelfrice or mem0, and its own Python.",
+                },
+            ),
+            (
+                "--limit",
+                {"type": int, "metavar": "N", "help": "The most conversations of each set."},
+            ),
+            (
+                "--size",
+                {
+                    "type": int,
+                    "default": 100_000,
+                    "metavar": "N",
+                    "help": "The larger workspace of `scale`.",
+                },
+            ),
+            (
+                "--answers",
+                {"metavar": "URL", "help": "Score answers with this OpenAI-compatible server."},
+            ),
+            (
+                "--answer-model",
+                {"metavar": "NAME", "help": "Its key, if any, is ALAYA_ANSWERS_KEY."},
+            ),
+            ("--out", {"type": Path, "metavar": "FILE", "help": "Also write the figures as JSON."}),
+        ),
+        "longmemeval_s.json --limit 20",
+    ),
     Verb(("mcp", "stdio"), "Serve MCP on standard input and output, as your agent.", "mcp:stdio"),
     Verb(("tools", "list"), "List the MCP tools.", "calling:list_tools"),
     Verb(
@@ -138,6 +194,8 @@ def _arguments(operation: dict[str, Any]) -> Iterator[Argument]:
 
 def _options(shape: dict[str, Any], name: str) -> dict[str, Any]:
     match shape.get("type"):
+        case "boolean":
+            return {"action": "store_true", "default": None}
         case "integer":
             return {"type": int, "metavar": "N"}
         case "number":

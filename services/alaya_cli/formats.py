@@ -4,48 +4,9 @@ import json
 from collections.abc import Callable
 
 from alaya.ids import short
-from alaya_cli import terminal
+from alaya_cli import recall_formats, terminal
 from alaya_cli.client import Json
-from alaya_cli.terminal import age, safe, styled, wrapped
-
-_COLOURS = {"locked": "magenta", "active": "green", "draft": "yellow", "retired": "red"}
-
-
-def _standing(standing: str) -> str:
-    return styled(standing, _COLOURS.get(standing, "cyan"))
-
-
-def recalled(reply: Json) -> None:
-    for result in reply["results"]:
-        source = result["source"]
-        is_turn = result["standing"] == "evidence" and source["speaker"]
-        about = [
-            source["speaker"] if is_turn else result["author"],
-            age(result["created_at"]),
-            source["ref"] and f"turn {source['ref']}",
-        ]
-        heading = f"{styled(short(result['object_id']), 'bold')}  {_standing(result['standing'])}"
-        print(f"{heading}  {styled(' · '.join(filter(None, about)), 'dim')}")
-        print(wrapped(result["content_preview"], "  "))
-        if result["override"]:
-            print(styled("  Overridden for this session.", "yellow"))
-        for warning in result["staged_warnings"]:
-            print(styled(f"  {warning['summary']}", "yellow"))
-        print(styled(wrapped(result["selection_reason"], "  "), "dim"), end="\n\n")
-    if reply["empty_reason"]:
-        print(f"No results. {reply['empty_reason']}")
-    shown = {result["object_id"] for result in reply["results"]}
-    locks = [
-        rule
-        for rule in reply["active_constraints"]
-        if rule["standing"] == "locked" and rule["object_id"] not in shown
-    ]
-    if locks:
-        print(styled("Locked rules that always apply", "magenta"))
-    for rule in locks:
-        print(wrapped(f"{short(rule['object_id'])}  {' '.join(rule['content'].split())}", "  "))
-    for warning in reply["warnings"]:
-        terminal.note(warning, "yellow")
+from alaya_cli.terminal import age, safe, styled
 
 
 def changed(reply: Json, done: str = "") -> None:
@@ -53,7 +14,7 @@ def changed(reply: Json, done: str = "") -> None:
     if done and not waits:
         print(f"{name} is {done}.")
     else:
-        now = ("a " if reply["standing"] == "draft" else "") + _standing(reply["standing"])
+        now = ("a " if reply["standing"] == "draft" else "") + terminal.standing(reply["standing"])
         print(
             f"{name} {'already had these words, and ' * bool(reply.get('duplicate_of'))}is {now}."
         )
@@ -70,7 +31,7 @@ def masked(reply: Json) -> None:
 
 
 def shown(reply: Json) -> None:
-    print(f"{styled(reply['object_id'], 'bold')}  {_standing(reply['standing'])}")
+    print(f"{styled(reply['object_id'], 'bold')}  {terminal.standing(reply['standing'])}")
     print(safe(reply["text"] or "(Its words were forgotten.)"), end="\n\n")
     source = reply["source"]
     retired = reply["retired_as"] if reply["text"] else "forgotten"
@@ -89,11 +50,11 @@ def shown(reply: Json) -> None:
         "Successor": reply["superseded_by"] and short(reply["superseded_by"]),
         "Reason": reply["reason"],
         "Used": reply["uses"] and terminal.count(reply["uses"], "time"),
+        "Harmful": reply["harms"] and terminal.count(reply["harms"], "time"),
+        "Believed": (reply["uses"] or reply["harms"]) and f"{reply['confidence']:.2f}",
         "Presence": reply["presence"] != "hot" and reply["presence"],
     }
-    for name, value in facts.items():
-        if value:
-            print(f"{styled(name.ljust(10), 'dim')}{safe(value)}")
+    terminal.facts(facts)
 
 
 def queue(reply: Json) -> None:
@@ -114,7 +75,7 @@ def queue(reply: Json) -> None:
 
 
 def decided(reply: Json) -> None:
-    standing = _standing(reply["standing"])
+    standing = terminal.standing(reply["standing"])
     print(f"{reply['verdict'].capitalize()}. {short(reply['object_id'])} is {standing}.")
 
 
@@ -141,7 +102,11 @@ def as_json(reply: Json) -> None:
 
 
 FORMATS: dict[str, Callable[[Json], None]] = {
-    "soul.recall": recalled,
+    "soul.recall": recall_formats.recalled,
+    "context": recall_formats.injected,
+    "feedback": recall_formats.noted,
+    "trust": recall_formats.trusted,
+    "recall.misses": recall_formats.missed,
     "remember": changed,
     "lock": changed,
     "unlock": changed,

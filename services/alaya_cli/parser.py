@@ -10,6 +10,7 @@ from alaya_cli.catalogue import Verb, verbs
 
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import",
+    "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo",
     "Agents and teams": "mcp token policy tools soul garden serve secrets completion",
 }
@@ -117,7 +118,7 @@ def overview(all_verbs: Sequence[Verb]) -> str:
     for title, names in _SECTIONS.items():
         lines.append(f"{title}:")
         for name in names.split():
-            lines += textwrap.wrap(f"  {name:<11}{summaries[name]}", 79, subsequent_indent=" " * 13)
+            lines += textwrap.wrap(f"  {name:<15}{summaries[name]}", 79, subsequent_indent=" " * 17)
         lines.append("")
     return "\n".join([*lines, _EXAMPLES])
 

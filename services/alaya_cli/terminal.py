@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import TextIO
@@ -98,3 +98,15 @@ def progress(doing: str) -> Iterator[Callable[[float, float], None]]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(safe(doing)), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def standing(name: str) -> str:
+    colours = {"locked": "magenta", "active": "green", "draft": "yellow", "retired": "red"}
+    return styled(name, colours.get(name, "cyan"))
+
+
+def facts(named: Mapping[str, object]) -> None:
+    """A line for each that has a value."""
+    for name, value in named.items():
+        if value:
+            print(f"{styled(name.ljust(10), 'dim')}{safe(value)}")

@@ -131,7 +131,7 @@ class Dispatcher:
             workspace=workspace,
             actor=caller.actor,
             only=token.only,
-            session=ids.derive(token.name, workspace, caller.session or ""),
+            session=ids.of_session(token.name, workspace, caller.session or ""),
             command=ids.derive("command", caller.secret, workspace, key),
             fingerprint=request and ids.derive("request", caller.secret, key, request),
             seed=ids.derive("seed", caller.secret, workspace, key),

@@ -60,7 +60,7 @@ async def supersede(at: Decision, request: ops.Supersede) -> ops.Remembered:
     lookup = await Lookup.open(at)
     old = await lookup.memory(request.object_id)
     statements.check_live(old)
-    dimension = old.dimension or "fact"
+    dimension = request.dimension or old.dimension or "fact"
     return await _state(at, lookup, request.text, dimension, old.scope, old.sensitivity, old=old)
 
 

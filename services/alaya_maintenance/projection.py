@@ -8,7 +8,7 @@ from alaya import ids
 from alaya.events import Entry, Event
 from alaya.events.governance import Forgotten, PresenceRequested
 from alaya.events.maintenance import Erased, PresenceChanged
-from alaya.events.recall import ReceiptGiven
+from alaya.events.recall import FeedbackGiven, ReceiptGiven
 from alaya.runtime.changes import Change, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import CACHE, key, required
@@ -33,7 +33,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 yield put(erased, id=text)
         case PresenceRequested():
             yield _move(entry, event.memory_id, event.presence)
-        case ReceiptGiven():
+        case ReceiptGiven() | FeedbackGiven():
             for memory_id in event.woken:
                 yield _move(entry, memory_id, "hot")
         case PresenceChanged():

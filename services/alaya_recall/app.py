@@ -6,24 +6,28 @@ from typing import Any
 from sqlalchemy import func, select
 
 from alaya.operations.admin import ServiceReport
+from alaya.operations.context import CONTEXT
 from alaya.operations.recall import RECALL
 from alaya.runtime.decision import Reading
+from alaya.runtime.routes import Route
 from alaya.runtime.service import Service
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.settings import Settings
-from alaya_recall import feedback, objects, projection
+from alaya_recall import context, feedback, objects, projection, results, summaries
 from alaya_recall.embeddings import Embeddings
-from alaya_recall.index import Indexes
 from alaya_recall.search import Search
 
 
 class Recall(Service):
     def __init__(self, settings: Settings) -> None:
         self._embeddings = Embeddings(self, settings)
-        routes = {RECALL.name: Search(self._embeddings, Indexes())}
-        super().__init__(
-            settings, projection.PROJECTION, {**routes, **objects.routes, **feedback.routes}
-        )
+        search = Search(self, self._embeddings)
+        routes: dict[str, Route] = {
+            RECALL.name: lambda _, call, request: results.recall(search, call, request),
+            CONTEXT.name: lambda _, call, request: context.inject(search, call, request),
+        }
+        routes |= objects.routes | feedback.routes | summaries.routes
+        super().__init__(settings, projection.PROJECTION, routes)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
         return [self._embeddings.run()]

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
+import numpy as np
 from sqlalchemy import delete, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import IntegrityError
@@ -23,15 +24,18 @@ from alaya.runtime.tables import among, words
 from alaya.settings import Settings
 from alaya_recall.projection import objects, unembedded, vectors
 from alaya_recall.rules import passages
-
-if TYPE_CHECKING:
-    from alaya_recall.model import Model, Vector
+from alaya_recall.rules.calibration import SENTENCES, Calibration
+from alaya_recall.rules.corpus import Numbers
+from alaya_recall.rules.meaning import Embedded
+from alaya_recall.vectors import ensure_index
 
 logger = logging.getLogger("alaya")
 
 _BATCH = 16
 _IMPORTING = 0.5  # The pause between rounds while texts pour in, so that an import keeps the CPU.
 _LOADING = 2.0  # How long a recall waits for the model just after a start.
+_QUERY = 1.0  # After this, a recall goes on by words alone.
+_RETRY = 3.0
 _NEXT = (
     select(unembedded.c.text, words.c.body["text"].astext.label("said"))
     .add_columns(
@@ -46,93 +50,158 @@ _NEXT = (
 )
 
 
+class Embedder(Protocol):
+    name: str
+
+    def embed_all(self, texts: Sequence[str]) -> list[Numbers | None]: ...
+
+    def embed_query(self, query: str) -> Embedded: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    embedder: Embedder
+    calibration: Calibration
+    dimensions: int
+
+
 class Embeddings:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._service = service
-        self._loaded = asyncio.Event()
+        self._tried = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, initializer=_give_way)
-        self.model: Model | None = None
+        self._model: Loaded | None = None  # None while it fails, so that no recall waits for it.
         self.state = "off" if settings.embeddings == "off" else "loading"
 
-    async def of_query(self, query: str) -> "Vector | None":
+    async def of_query(self, query: str) -> tuple[Loaded, Embedded] | str:
+        """Or why there is none."""
         if self.state == "loading":
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._loaded.wait(), _LOADING)
-        return await asyncio.to_thread(self.model.embed, query) if self.model else None
+                await asyncio.wait_for(self._tried.wait(), _LOADING)
+        if model := self._model:
+            try:
+                async with asyncio.timeout(_QUERY):
+                    return model, await asyncio.to_thread(model.embedder.embed_query, query)
+            except Exception as error:
+                if embedding_model.is_served(self._service.settings):
+                    self._fail(error)
+                return _trouble(error)
+        return f"Embeddings are {self.state}." if self.state in ("off", "loading") else self.state
 
     async def backlog(self, db: AsyncConnection) -> int:
-        if not self.model:
+        if not self._model:
             return 0
         return await db.scalar(select(func.count()).select_from(unembedded)) or 0
 
     async def run(self) -> None:
-        if self.state == "off":
-            return
-        try:
-            self.model = await self._load()
-        except Exception as error:
-            known = isinstance(error, AlayaError)
-            kind = type(error).__name__
-            self.state = str(error) if known else f"The embedding model did not load ({kind})."
-            logger.warning("%s Recall is lexical.", self.state)
-            return
-        finally:
-            self._loaded.set()
-        while True:
+        """A server is tried again until it answers. A model's files do not change by waiting."""
+        is_served = embedding_model.is_served(self._service.settings)
+        while self.state != "off":
             try:
-                await self._fill(self.model)
+                self._model = model = await self._load()
+                self._tried.set()
+                while self._model:
+                    await self._fill_or_wait(model)
             except Exception as error:
-                explain(error, "embedding")
-                await asyncio.sleep(1)
+                self._fail(error)
+                if not is_served:
+                    return
+            await asyncio.sleep(_RETRY)
 
-    async def _load(self) -> "Model":
+    def _fail(self, error: Exception) -> None:
+        if self.state != _trouble(error):
+            logger.warning("%s Recall is lexical.", _trouble(error))
+        self._model, self.state = None, _trouble(error)
+        self._tried.set()
+
+    async def _load(self) -> Loaded:
         settings = self._service.settings
         if embedding_model.needs_fetching(settings):
             self.state = "The embedding model is being fetched."
             await asyncio.to_thread(embedding_model.fetch, settings)
-        self.state = "loading"
-        files = embedding_model.files(settings)
-        from alaya_recall.model import Model  # Slow to import, and not needed when off.
+            self.state = "loading"
+        return await asyncio.to_thread(_open, settings)
 
-        return await asyncio.to_thread(Model, *files)
+    async def _fill_or_wait(self, model: Loaded) -> None:
+        try:
+            await self._fill(model)
+        except _Failed as failed:
+            raise failed.args[0] from None
+        except Exception as error:  # Postgres's trouble, and not the model's.
+            explain(error, "embedding")
+            await asyncio.sleep(1)
 
-    async def _fill(self, model: "Model") -> None:
+    async def _fill(self, model: Loaded) -> None:
         engine, projector = self._service.database.engine, self._service.projector
         while not projector.following:
             await projector.moved(0.02)
         async with engine.connect() as db:
-            await _queue_missing(db, model.name)
-        self.state = "ready"
+            await _queue_missing(db, model.embedder.name)
+        if self._model:
+            self.state = "ready"
         rows: Sequence[Any] = ()
-        while True:
+        while self._model:
             if len(rows) == _BATCH and await projector.added_to(unembedded, 0):
                 await asyncio.sleep(_IMPORTING)
             async with engine.connect() as db:
-                rows = (await db.execute(_NEXT)).all()
+                if rows := (await db.execute(_NEXT)).all():
+                    await ensure_index(db, model.embedder.name, model.dimensions)
             if rows:
-                await self._embed_some(model, rows)
+                await self._embed_some(model.embedder, rows)
             else:
-                await projector.added_to(unembedded, 5)
+                await projector.added_to(unembedded, _RETRY)
 
-    async def _embed_some(self, model: "Model", rows: Sequence[Any]) -> None:
+    async def _embed_some(self, embedder: Embedder, rows: Sequence[Any]) -> None:
         """A few passages a round, so that one very long turn holds up nothing else."""
-        in_background = partial(asyncio.get_running_loop().run_in_executor, self._thread)
-        made: list[tuple[str, int, str, Vector]] = []
+        wanted: list[tuple[str, int, str]] = []
         finished = []
         for row in rows:
             left = list(enumerate(passages.split(row.said) if row.said else ()))[row.done :]
-            room = _BATCH - len(made)
-            for number, passage in left[:room]:
-                vector = await in_background(model.embed, passage)
-                made.append((row.text, number, model.name, vector))
+            room = _BATCH - len(wanted)
+            wanted += [(row.text, *passage) for passage in left[:room]]
             if len(left) <= room:
                 finished.append(row.text)
+        texts, loop = [passage for _, _, passage in wanted], asyncio.get_running_loop()
+        try:
+            made = await loop.run_in_executor(self._thread, embedder.embed_all, texts)
+        except Exception as error:
+            raise _Failed(error) from None
+        pairs = list(zip(wanted, made, strict=True))
+        finished += [text for (text, _, _), vector in pairs if vector is None]
+        stored = [(*place[:2], embedder.name, one) for place, one in pairs if one is not None]
         # A text that was forgotten meanwhile fails the insert, and is skipped next time.
         with suppress(IntegrityError):
             async with self._service.database.engine.connect() as db:
-                if made:
-                    await db.execute(insert(vectors).values(made).on_conflict_do_nothing())
+                if stored:
+                    await db.execute(insert(vectors).values(stored).on_conflict_do_nothing())
                 await db.execute(delete(unembedded).where(among(unembedded.c.text, finished)))
+
+
+class _Failed(Exception):
+    """The embedder raised the error that this holds."""
+
+
+def _trouble(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return f"The query was not embedded within {_QUERY:g} s."
+    known = isinstance(error, AlayaError)
+    return str(error) if known else f"The embedding model failed ({type(error).__name__})."
+
+
+def _open(settings: Settings) -> Loaded:
+    """Each kind is slow to import, and at most one is needed."""
+    embedder: Embedder
+    if embedding_model.is_served(settings):
+        from alaya_recall.server import Server
+
+        embedder = Server(settings)
+    else:
+        files = embedding_model.files(settings)
+        from alaya_recall.model import Model
+
+        embedder = Model(*files)
+    probes = np.array(embedder.embed_all(SENTENCES))
+    return Loaded(embedder, Calibration.of(probes), probes.shape[1])
 
 
 def _give_way() -> None:

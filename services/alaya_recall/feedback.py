@@ -1,11 +1,12 @@
-"""Serving receipts and session overrides. Only receipts change weights."""
+"""Serving receipts, feedback and session overrides. Only the first two change weights."""
 
 from sqlalchemy import exists, select
 
 from alaya import ids
 from alaya.errors import Forbidden, Refused
-from alaya.events.recall import OverrideApplied, ReceiptGiven
+from alaya.events.recall import FeedbackGiven, OverrideApplied, ReceiptGiven
 from alaya.operations import recall as ops
+from alaya.operations.trust import FEEDBACK, FeedbackNoted, GiveFeedback
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
@@ -13,8 +14,8 @@ from alaya.runtime.tables import among
 from alaya.runtime.visibility import viewer_of
 from alaya_recall import excerpts
 from alaya_recall.objects import find
-from alaya_recall.projection import deliveries, objects, uses
-from alaya_recall.rules import receipts
+from alaya_recall.projection import deliveries, objects, uses, verdicts
+from alaya_recall.rules import receipts, trust
 
 routes = Routes()
 
@@ -60,6 +61,44 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
         said = [(one.role, one.content_excerpt) for one in request.turn_digest.last_messages]
         await excerpts.offer(at, said, request.turn_index, about=delivery.objects)
     return ops.Recorded(delivery_id=delivery.id)
+
+
+@routes.command(FEEDBACK)
+async def give_feedback(at: Decision, request: GiveFeedback) -> FeedbackNoted:
+    row = await find(at, await viewer_of(at), request.object_id)
+    if row.standing == "retired":
+        raise Refused(
+            f"Memory {ids.short(row.id)} was retired, so recall no longer returns it.",
+            hint="Give feedback on what replaced it, if anything did.",
+            code="RETIRED",
+        )
+    # An agent in a loop would otherwise bury or crown a memory by itself.
+    voice = at.call.command if at.actor.is_person else at.call.session or ""
+    id = ids.derive(voice, row.id, request.verdict)
+    is_repeat = await at.db.scalar(select(exists().where(verdicts.c.id == id)))
+    counts = not is_repeat and row.standing != "locked"
+    used = row.uses + (counts and request.verdict == "used")
+    harms = row.harms + (counts and request.verdict == "harmful")
+    if not is_repeat:
+        at.events.append(
+            FeedbackGiven(
+                feedback_id=id,
+                object_id=row.id,
+                verdict=request.verdict,
+                uses=used,
+                harms=harms,
+                woken=(row.id,) * (request.verdict == "used" and row.presence != "hot"),
+                text=at.note([row.id], reason=request.reason),
+            )
+        )
+    belief = trust.belief(row.confidence, used, harms, row.standing)
+    return FeedbackNoted(
+        object_id=row.id,
+        verdict=request.verdict,
+        effect="counted" if counts else "locked" if row.standing == "locked" else "repeated",
+        confidence=belief.mean,
+        belief=ops.Belief(**belief._asdict()),
+    )
 
 
 @routes.command(ops.APPLY_OVERRIDE)

@@ -1,21 +1,24 @@
 """A sentence-embedding model in ONNX: tokenise, run, and take the mean."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from alaya import ids
+from alaya_recall.rules.corpus import Numbers
+from alaya_recall.rules.meaning import Embedded, unit
 
 # Before the import: the official builds otherwise report to their maker, and leave a device id.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
-Vector = NDArray[np.float32]
 _WINDOW = 256
+_QUERY_WINDOW = 96  # Time grows with the tokens, and a prompt's point is at one of its ends.
+_LONGEST_WORD = 200
 
 
 class Model:
@@ -33,17 +36,41 @@ class Model:
         specification = Tokenizer.from_file(str(tokenizer))
         specification.truncation, specification.padding = Truncation(_WINDOW), None
         self._tokenizer = specification.compile()
+        self._marks = self._tokenizer.encode("").ids  # What the model expects at each end.
         self.embed("A model that cannot embed should fail now.")
 
-    def embed(self, text: str) -> Vector:
+    def embed_all(self, texts: Sequence[str]) -> list[Numbers | None]:
+        return [self.embed(text) for text in texts]
+
+    def embed(self, text: str) -> Numbers:
         """One at a time: batches are no faster on one core, and make a quantised model's output
         depend on the other texts."""
-        tokens = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        return unit(self._run(self._tokenizer.encode(text).ids).mean(axis=0))
+
+    def embed_query(self, query: str) -> Embedded:
+        words = query.split()
+        del words[_QUERY_WINDOW:-_QUERY_WINDOW]
+        pieces = [
+            (place, id)
+            for place, word in enumerate(words)
+            for id in self._tokenizer.encode(word[:_LONGEST_WORD], add_special_tokens=False).ids
+        ]
+        del pieces[_QUERY_WINDOW // 2 : -_QUERY_WINDOW // 2]
+        opening, closing = ([(-1, id) for id in ids] for ids in (self._marks[:1], self._marks[1:]))
+        places, tokens = zip(*opening, *pieces, *closing, strict=True)
+        output = self._run(list(tokens))
+        if len(output) != len(tokens):  # The model pools them itself.
+            return Embedded([""], output)
+        kept, rows = np.unique(places, return_inverse=True)
+        belongs = (rows == np.arange(len(kept))[:, None]).astype(np.float32)
+        return Embedded([words[place] if place >= 0 else "" for place in kept], belongs @ output)
+
+    def _run(self, ids: list[int]) -> Numbers:
+        tokens = np.array([ids], dtype=np.int64)
         inputs = {
             "input_ids": tokens,
             "attention_mask": np.ones_like(tokens),
             "token_type_ids": np.zeros_like(tokens),
         }
         output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
-        vector: Vector = output.mean(axis=0) if output.ndim == 2 else output
-        return vector / (np.linalg.norm(vector) or 1)
+        return np.atleast_2d(output)

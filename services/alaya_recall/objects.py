@@ -1,9 +1,10 @@
 """Reading one object by its id. Browsing appends nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Row, or_, select
+from sqlalchemy import Row, Select, any_, bindparam, or_, select
 
 from alaya.access import Viewer
 from alaya.operations import recall as ops
@@ -14,6 +15,7 @@ from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.runtime.words import read
 from alaya_recall.projection import edges, objects
+from alaya_recall.rules import trust
 
 routes = Routes()
 
@@ -33,31 +35,37 @@ def evidence_of(row: Row[Any]) -> list[str]:
     return list((row.body or {}).get("evidence") or row.evidence)
 
 
-async def sources(at: Reading, viewer: Viewer, rows: Sequence[Row[Any]]) -> dict[str, ops.Source]:
-    """The turn that each object is, or the first that it cites and the viewer may see."""
-    turns = {row.id: row.body or {} for row in rows}
-    if cited := {id for row in rows for id in row.evidence}:
-        query = (
-            select(objects.c.id, words.c.body.op("-")("text").label("body"))
-            .join(words, words.c.id == objects.c.text)
-            .where(visible(objects, at.workspace, viewer), among(objects.c.id, cited))
-        )
-        turns |= {row.id: row.body for row in await at.db.execute(query)}
-    found = {}
-    for row in rows:
-        own_or_cited = (turns.get(id, {}) for id in (row.id, *row.evidence))
-        turn: dict[str, Any] = next((turn for turn in own_or_cited if "ref" in turn), {})
-        found[row.id] = ops.Source(
-            ref=turn.get("ref"), session=turn.get("session"), speaker=turn.get("speaker")
-        )
-    return found
+@lru_cache(maxsize=256)
+def _worded(workspace: str, viewer: Viewer) -> Select[Any]:
+    return (
+        select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
+        .add_columns(objects.c.evidence, objects.c.supersedes, words.c.body)
+        .join(words, words.c.id == objects.c.text)
+        .where(visible(objects, workspace, viewer), objects.c.id == any_(bindparam("ids")))
+    )
+
+
+async def worded(at: Reading, viewer: Viewer, ids: Iterable[str]) -> dict[str, Row[Any]]:
+    """Those that the viewer may see and that still have their words. Postgres has the last word
+    on both, whatever the index in memory says."""
+    if not (wanted := list(ids)):
+        return {}
+    rows = await at.db.execute(_worded(at.workspace, viewer), {"ids": wanted})
+    return {row.id: row for row in rows}
+
+
+def source_of(row: Row[Any], cited: Mapping[str, Row[Any]]) -> ops.Source:
+    """The turn that it is, or the first that it cites and the viewer may see."""
+    bodies = (row.body or {}, *(cited[id].body for id in row.evidence if id in cited))
+    turn: dict[str, Any] = next((body for body in bodies if "ref" in body), {})
+    return ops.Source(ref=turn.get("ref"), session=turn.get("session"), speaker=turn.get("speaker"))
 
 
 @routes.query(ops.SHOW)
 async def show(at: Reading, request: ops.Show) -> ops.Shown:
     viewer = await viewer_of(at)
     row = await find(at, viewer, request.object_id)
-    body = row.body or {}
+    body, belief = row.body or {}, trust.belief(row.confidence, row.uses, row.harms, row.standing)
     return ops.Shown.model_validate(
         {
             **row._asdict(),
@@ -66,7 +74,9 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
             "presence": row.presence if row.body else "erased",
             "tags": body.get("tags", []),
             "evidence": evidence_of(row),
-            "source": (await sources(at, viewer, [row]))[row.id],
+            "source": source_of(row, await worded(at, viewer, row.evidence)),
+            "confidence": belief.mean if row.uses or row.harms else row.confidence,
+            "belief": belief._asdict(),
             "reason": (await read(at.db, [row.reason])).get(row.reason, {}).get("reason"),
         }
     )

@@ -15,6 +15,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    literal_column,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
@@ -23,7 +24,14 @@ from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import SignalEmitted, TaskFinished, TurnCaptured
-from alaya.events.recall import Delivered, ExcerptOffered, OverrideApplied, ReceiptGiven
+from alaya.events.recall import (
+    Delivered,
+    ExcerptOffered,
+    FeedbackGiven,
+    OverrideApplied,
+    RecallMissed,
+    ReceiptGiven,
+)
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import CACHE, Id, Time, key, required, words
@@ -59,14 +67,19 @@ objects = Table(
     required("created_at", Time),
     Column("last_used_at", Time),
     required("uses", Integer, default=0),
+    required("harms", Integer, default=0),
+    Column("conversation", Id),
+    Column("role", Text),
     required("seq", BigInteger),
-    required("changed", BigInteger),  # The last entry to touch it. The word index follows this.
+    required("place", Integer, default=0),  # Among its entry's turns.
+    required("restated", BigInteger, default=0),  # The last entry to reword or lock it.
+    required(
+        "changed", BigInteger
+    ),  # The last entry to touch it. The index in memory follows this.
     Index("objects_changed", "workspace", "changed"),
 )
-is_binding = (objects.c.standing == "locked") | (
-    (objects.c.standing == "active") & objects.c.dimension.in_(("constraint", "hazard"))
-)
-Index("objects_binding", objects.c.workspace, postgresql_where=is_binding)
+is_governed = objects.c.standing.in_([literal_column("'active'"), literal_column("'locked'")])
+Index("objects_governed", objects.c.workspace, postgresql_where=is_governed)
 
 # What a query may return. Everything else can still be read by its id.
 is_recallable = (
@@ -82,6 +95,9 @@ edges = Table(
     required("source", Id, index=True),
     required("target", Id, index=True),
     required("type", Text),
+    required("workspace", Id),
+    required("seq", BigInteger),
+    Index("edges_added", "workspace", "seq"),
 )
 
 deliveries = Table(
@@ -91,6 +107,28 @@ deliveries = Table(
     required("workspace", Id),
     required("agent", Text),
     required("objects", ARRAY(Text)),
+    required("via", Text),
+    required("time", Time),
+    required("reported", Boolean, default=False),
+    Column("miss", Text),  # It and the three below are set only where misses are logged.
+    Column("terms", Integer),
+    Column("unknown_terms", Integer),
+    Column("lexical", Boolean),
+    Index("deliveries_made", "workspace", "time"),
+)
+
+# What `context` has told each session.
+given = Table("given", metadata, key("session"), key("object_id"), required("seq", BigInteger))
+
+verdicts = Table(
+    "verdicts",
+    metadata,
+    key(),
+    required("workspace", Id, index=True),
+    required("object_id", Id),
+    required("agent", Text),
+    required("verdict", Text),
+    required("time", Time),
 )
 
 uses = Table("uses", metadata, key("delivery_id"), key("object_id"))
@@ -142,7 +180,15 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
 
     match event:
         case TurnCaptured():
-            yield from _object(entry, event.evidence_id, event.text, created_at=event.said_at)
+            yield from _object(
+                entry,
+                event.evidence_id,
+                event.text,
+                created_at=event.said_at,
+                conversation=event.conversation,
+                role=event.role,
+                place=next(place for place, one in enumerate(entry.events) if one is event),
+            )
         case SignalEmitted():
             searchable = event.triage == "evidence"
             yield from _object(entry, event.signal_id, event.text, searchable=searchable)
@@ -169,7 +215,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             approval = {"approved_by": entry.actor.name, "approved_under": event.rule}
             yield change(event.memory_id, standing="active", vouched=True, **approval)
         case gov.MemoryLocked():
-            yield change(event.memory_id, standing="locked")
+            yield change(event.memory_id, standing="locked", restated=entry.seq)
         case gov.MemoryUnlocked():
             yield change(event.memory_id, standing="active")
         case gov.MemoryUpdated():
@@ -178,6 +224,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 **event.model_dump(include={"text", "confidence"}, exclude_none=True),
             )
             if event.text:
+                yield change(event.memory_id, restated=entry.seq)
                 yield put(unembedded, text=event.text, priority=0)
         case gov.MemoryRetired():
             yield change(
@@ -195,7 +242,8 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield change(event.memory_id, presence=event.presence)
         case gov.EdgeAdded():
             ends = {"source": event.source, "target": event.target}
-            yield put(edges, id=event.edge_id, type=event.edge_type, **ends)
+            where = {"workspace": entry.workspace, "seq": entry.seq}
+            yield put(edges, id=event.edge_id, type=event.edge_type, **ends, **where)
         case Delivered():
             yield put(
                 deliveries,
@@ -203,8 +251,29 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 workspace=entry.workspace,
                 agent=entry.actor.name,
                 objects=[*event.objects, *event.constraints],
+                via=event.via,
+                time=entry.time,
             )
+            for id in (*event.objects, *event.constraints) if event.via == "context" else ():
+                yield put(given, session=entry.session, object_id=id, seq=entry.seq)
+        case RecallMissed():
+            counts = event.model_dump(include={"terms", "unknown_terms", "lexical"})
+            yield patch(deliveries, id=event.delivery_id, miss=event.reason, **counts)
+        case FeedbackGiven():
+            yield put(
+                verdicts,
+                id=event.feedback_id,
+                workspace=entry.workspace,
+                object_id=event.object_id,
+                agent=entry.actor.name,
+                verdict=event.verdict,
+                time=entry.time,
+            )
+            yield change(event.object_id, uses=event.uses, harms=event.harms)
+            if event.verdict == "used":
+                yield change(event.object_id, last_used_at=entry.time)
         case ReceiptGiven():
+            yield patch(deliveries, id=event.delivery_id, reported=True)
             for id, total in event.uses.items():
                 yield put(uses, delivery_id=event.delivery_id, object_id=id)
                 yield change(id, uses=total, last_used_at=entry.time)
@@ -234,7 +303,7 @@ def _object(entry: Entry, id: str, text: str | None, **values: Any) -> Iterator[
 
 PROJECTION = Projection(
     "recall",
-    1,
+    2,
     metadata,
     project,
     keeps=(

@@ -1,178 +1,172 @@
-"""Turning ranked candidates into what the caller reads, within the budget."""
+"""Serving `soul.recall`: the best that there is, within the budget, each with its reason."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Row, func, or_, select
+from sqlalchemy import Row
 
-from alaya import ids
+from alaya import ids, sizes
+from alaya.access import Viewer
 from alaya.operations import recall as ops
-from alaya.runtime.decision import Reading
-from alaya.runtime.tables import among, words
-from alaya.vocabulary import OPPOSING_EDGES
-from alaya_recall import terms
-from alaya_recall.filters import Filter
-from alaya_recall.objects import evidence_of, sources
-from alaya_recall.projection import edges, is_binding, objects, overrides
-from alaya_recall.rules import passages, ranking
-from alaya_recall.rules.ranking import Ranked
+from alaya.runtime.calls import Call
+from alaya.vocabulary import Miss
+from alaya_recall import excerpts, explanations
+from alaya_recall.objects import evidence_of, source_of, worded
+from alaya_recall.rules import budget, passages, reasons
+from alaya_recall.rules.filters import Filter
+from alaya_recall.rules.ranking import Ranked, Tuning
+from alaya_recall.search import Search, Searched, Wanted
 
-_WORDED = select(objects, words.c.body).join(words, words.c.id == objects.c.text)
+_LAST_RESORT = 3  # How many of the closest are given when nothing matches well.
+_WHY_EMPTY: dict[Miss | None, str] = {
+    "empty_workspace": "This workspace holds nothing that you can recall yet.",
+    "filtered": "The filters leave nothing to search.",
+    "no_words": "The query has no words to search for.",
+    "no_match": "Nothing that was searched shares a word with the query.",
+    "over_budget": "Something matched, but nothing fits in the token budget.",
+    None: "No results were asked for.",
+}
 
 
-async def present(
-    at: Reading, only: Filter, ranked: Sequence[Ranked], query_terms: Mapping[str, str]
-) -> list[ops.Result]:
-    if not ranked:
-        return []
-    named = among(objects.c.id, [one.candidate.id for one in ranked])
-    rows = {row.id: row for row in await at.db.execute(_WORDED.where(named))}
-    ranked = [one for one in ranked if one.candidate.id in rows]
-    memories = [id for id, row in rows.items() if row.standing != "evidence"]
-    warnings = await _link_warnings(at, only, memories) if memories else {}
-    corrections = await _corrections(at)
-    origins = await sources(at, only.viewer, list(rows.values()))
-    originals = [
-        passages.preview(rows[r.candidate.id].body["text"], r.candidate.passage) for r in ranked
-    ]
-    previews = [
-        corrections[one.candidate.id].said if one.candidate.id in corrections else original
-        for one, original in zip(ranked, originals, strict=True)
-    ]
-    request, results = only.request, list[ops.Result]()
-    remaining = request.max_tokens
-    for position in ranking.within_budget(map(passages.tokens, previews), request.max_tokens):
-        one, original, preview = ranked[position], originals[position], previews[position]
-        row, cost = rows[one.candidate.id], passages.tokens(preview)
-        remaining -= cost
-        found = terms.of_text(original)
-        matched = [word for term, word in query_terms.items() if term in found]
-        correction = corrections.get(row.id)
-        results.append(
-            ops.Result(
-                object_id=row.id,
-                standing=row.standing,
-                dimension=row.dimension,
-                author=row.author,
-                created_at=row.created_at,
-                source=origins[row.id],
-                relevance_score=min(round(one.score, 6), 1),
-                content_preview=preview,
-                evidence_pointers=evidence_of(row),
-                selection_reason=ranking.reason(one, matched, row.body.get("speaker")),
-                source_channels=_channels(one),
-                score_factors=_factors(one, row),
-                budget_state=ops.BudgetState(
-                    token_estimate=cost,
-                    max_entries=request.max_results,
-                    max_total_tokens=request.max_tokens,
-                    remaining_entries=request.max_results - len(results) - 1,
-                    remaining_tokens=remaining,
-                ),
-                staged_warnings=[*_draft_warning(only, row), *warnings.get(row.id, ())],
-                override=ops.Override(override_id=correction.id, original=original)
-                if correction
-                else None,
-            )
+def _wanted(request: ops.Recall) -> Wanted:
+    def only(viewer: Viewer) -> Filter:
+        return Filter(
+            viewer,
+            scope=request.scope_class,
+            dimension=request.dimension,
+            tags=tuple(request.domain_tags or ()),
+            since=request.since,
+            until=request.until,
+            time_field=request.time_field,
         )
-    return results
+
+    today = (request.source_observed_at or datetime.now(UTC)).date()
+    tuning = Tuning(request.graph_weight, frozenset(request.without))
+    return Wanted(request.query, only, request.max_results, today, tuning, request.why_not)
 
 
-def _channels(one: Ranked) -> list[str]:
-    near = one.candidate.similarity >= ranking.LEAST_SIMILARITY
-    return ["words"] * bool(one.candidate.bm25) + ["meaning"] * near
-
-
-def _factors(one: Ranked, row: Row[Any]) -> dict[str, float]:
-    """The `weighted_` factors add up to the score."""
-    factors = {
-        "activation": one.parts["use"] / ranking.USE,
-        "relevance": one.parts["words"] / ranking.WORDS,
-        "embedding_similarity": one.parts["meaning"] / ranking.MEANING,
-        "confidence": row.confidence,
-        **{f"weighted_{name}": part for name, part in one.parts.items()},
-    }
-    return {name: round(value, 6) for name, value in factors.items()}
-
-
-async def _corrections(at: Reading) -> dict[str, Row[Any]]:
-    """This session's overrides. For one memory the highest priority wins, and then the latest."""
-    query = (
-        select(overrides.c.id, overrides.c.object_id, words.c.body["text"].astext.label("said"))
-        .join(words, words.c.id == overrides.c.text)
-        .where(overrides.c.session == at.call.session, overrides.c.expires > at.now)
-        .order_by(overrides.c.priority, overrides.c.expires)
-    )
-    return {row.object_id: row for row in await at.db.execute(query)}
-
-
-def _draft_warning(only: Filter, row: Row[Any]) -> list[ops.StagedWarning]:
-    if row.standing != "draft":
-        return []
-    replaces = f" It would replace {ids.short(row.supersedes)}." if row.supersedes else ""
-    return [
-        ops.StagedWarning(
-            kind="low_confidence",
-            policy=only.viewer.policy,
-            summary=f"A draft that nobody has accepted yet.{replaces}",
-            target_object_id=row.id,
-            resolution_options=["accept_pending", "reject_pending", "defer"],
+async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalled:
+    async with search(call, _wanted(request)) as done:
+        at, only = done.at, done.found.only
+        matching = [one for one in done.ranked if one.lanes]
+        closest = [one for one in done.ranked if one.signals.get("similarity")][:_LAST_RESORT]
+        leading = (matching or closest)[: request.max_results]
+        binding = done.found.corpus.binding(only.unnarrowed)
+        rules = [item.id for item in binding[: request.active_constraints_cap]]
+        named = (id for one in leading for id in (one.item.id, *one.item.evidence))
+        rows = await worded(at, only.viewer, {*named, *rules})
+        results = list(
+            _results(done, request, [one for one in leading if one.item.id in rows], rows)
         )
-    ]
-
-
-async def _link_warnings(
-    at: Reading, only: Filter, memories: Sequence[str]
-) -> dict[str, list[ops.StagedWarning]]:
-    """From accepted links to memories that are themselves recallable."""
-    query = (
-        select(edges, objects.c.id.label("other"))
-        .join(objects, objects.c.id.in_((edges.c.source, edges.c.target)))
-        .where(or_(among(edges.c.source, memories), among(edges.c.target, memories)))
-        .where(edges.c.type.in_((*OPPOSING_EDGES, "supersedes")), only.unnarrowed)
+        constraints = [_constraint(rows[id]) for id in rules if id in rows]
+        given = [result.object_id for result in results]
+        binds = [constraint.object_id for constraint in constraints]
+        miss = reasons.miss(done.found, matching, len(given)) if request.max_results else None
+        delivery_id = done.deliver("recall", given, binds, miss)
+        if not at.actor.is_person or request.recent_turn:
+            turn = [("user", request.recent_turn or request.query)]
+            await excerpts.offer(at, turn, 0, about=(*given, *binds))
+    if results and not matching:
+        done.warnings.append("Nothing matches well. These are only the closest in meaning.")
+    if constraints and len(binding) > len(rules):
+        done.warnings.append(
+            f"Only {len(rules)} of {len(binding)} locks, constraints and hazards are listed. "
+            "Raise active_constraints_cap, or search for the others."
+        )
+    return ops.Recalled(
+        delivery_id=delivery_id,
+        results=results,
+        total_count=len(results),
+        strategy_mix=ops.StrategyMix(
+            semantic_supplement=done.meant is not None,
+            graph_support=any("graph" in result.source_channels for result in results),
+        ),
+        active_constraints=constraints,
+        active_constraints_count=len(binding),
+        warnings=done.warnings,
+        empty_reason=None if results else _WHY_EMPTY["over_budget" if leading else miss],
+        explanation=explanations.reading(done) if request.explain else None,
+        left_out=explanations.left_out(done, given, [one.item.id for one in leading]),
     )
-    warnings = defaultdict(list)
-    for row in await at.db.execute(query):
-        warned = row.target if row.other == row.source else row.source
-        opposes = row.type in OPPOSING_EDGES
-        if opposes or warned == row.target:
-            how = "conflicts with" if opposes else "may be replaced by"
-            warnings[warned].append(
-                ops.StagedWarning(
-                    kind="contradiction_pending" if opposes else "supersede_candidate",
-                    policy=only.viewer.policy,
-                    summary=f"It {how} memory {ids.short(row.other)}.",
-                    target_object_id=row.other,
-                    resolution_options=["escalate_human"],
-                )
-            )
-    return warnings
 
 
-async def constraints(at: Reading, only: Filter) -> tuple[list[ops.Constraint], int]:
-    """Locks, then active constraints and hazards, whatever the query; and how many there are."""
-    cap = only.request.active_constraints_cap
-    query = (
-        _WORDED.add_columns(func.count().over().label("total"))
-        .where(only.unnarrowed, is_binding)
-        .order_by(objects.c.standing != "locked", objects.c.seq.desc())
-    )
-    rows = (await at.db.execute(query.limit(cap or 1))).all()
-    listed = [
-        ops.Constraint(
+def _results(
+    done: Searched, request: ops.Recall, leading: list[Ranked], rows: Mapping[str, Row[Any]]
+) -> Iterator[ops.Result]:
+    originals = [passages.preview(rows[one.item.id].body["text"], one.passage) for one in leading]
+    corrections = [done.overrides.get(one.item.id) for one in leading]
+    previews = [one.said if one else text for one, text in zip(corrections, originals, strict=True)]
+    remaining, full = request.max_tokens, reasons.full_score(done.ranked)
+    for count, place in enumerate(budget.fitting(previews, request.max_tokens), 1):
+        one, correction, cost = leading[place], corrections[place], sizes.tokens(previews[place])
+        row, remaining = rows[one.item.id], remaining - cost
+        yield ops.Result(
             object_id=row.id,
             standing=row.standing,
-            content=row.body["text"],
             dimension=row.dimension,
-            scope_class=row.scope,
-            governance_state=ops.GovernanceState(
-                governance_class="strictly_governed"
-                if row.standing == "locked"
-                else "recall_allowed",
-                source_channels=["lock" if row.standing == "locked" else "claim_status"],
+            author=row.author,
+            created_at=row.created_at,
+            source=source_of(row, rows),
+            relevance_score=round(one.score / full, 6),
+            content_preview=previews[place],
+            evidence_pointers=evidence_of(row),
+            selection_reason=reasons.selection(done.found, one),
+            source_channels=one.lanes or ["meaning"],
+            score_factors=reasons.factors(one, full),
+            budget_state=ops.BudgetState(
+                token_estimate=cost,
+                max_entries=request.max_results,
+                max_total_tokens=request.max_tokens,
+                remaining_entries=request.max_results - count,
+                remaining_tokens=remaining,
             ),
+            staged_warnings=list(_warnings(done, one, row)),
+            override=ops.Override(override_id=correction.id, original=originals[place])
+            if correction
+            else None,
+            stands_for=one.paraphrases,
+            pending_incomplete=one.item.kind.is_open_goal,
         )
-        for row in rows[:cap]
-    ]
-    return listed, rows[0].total if rows else 0
+
+
+def _warnings(done: Searched, one: Ranked, row: Row[Any]) -> Iterator[ops.StagedWarning]:
+    def warning(kind: Any, summary: str, target: str, *options: str) -> ops.StagedWarning:
+        return ops.StagedWarning(
+            kind=kind,
+            policy=done.found.only.viewer.policy,
+            summary=summary,
+            target_object_id=target,
+            resolution_options=list(options or ["escalate_human"]),
+        )
+
+    if row.standing == "draft":
+        replaces = f" It would replace {ids.short(row.supersedes)}." if row.supersedes else ""
+        summary = f"A draft that nobody has accepted yet.{replaces}"
+        yield warning(
+            "low_confidence", summary, row.id, "accept_pending", "reject_pending", "defer"
+        )
+    for other in one.conflicts:
+        yield warning(
+            "contradiction_pending", f"It conflicts with memory {ids.short(other)}.", other
+        )
+    for other in one.replaced_by:
+        yield warning("supersede_candidate", f"It may be replaced by {ids.short(other)}.", other)
+    if row.id in done.found.corpus.withdrawn:
+        summary = "A memory drawn from it was since retracted or superseded."
+        yield warning("supersede_candidate", summary, row.id)
+
+
+def _constraint(row: Row[Any]) -> ops.Constraint:
+    is_lock = row.standing == "locked"
+    return ops.Constraint(
+        object_id=row.id,
+        standing=row.standing,
+        content=row.body["text"],
+        dimension=row.dimension,
+        scope_class=row.scope,
+        governance_state=ops.GovernanceState(
+            governance_class="strictly_governed" if is_lock else "recall_allowed",
+            source_channels=["lock" if is_lock else "claim_status"],
+        ),
+    )

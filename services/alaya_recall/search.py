@@ -1,111 +1,167 @@
-"""Serving `soul.recall`: filter, gather, rank, present, and record the delivery."""
+"""One search, for `soul.recall` and `context` alike: the stages in order, then its delivery."""
 
 import asyncio
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from typing import Any, Literal
 
-from sqlalchemy import select
+from sqlalchemy import Row, bindparam, exists, select
 
-from alaya.events.recall import Delivered
-from alaya.operations import recall as ops
+from alaya.access import Viewer
+from alaya.events.recall import Delivered, RecallMissed
 from alaya.runtime.calls import Call
-from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.decision import Decision
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
-from alaya.runtime.visibility import viewer_of
-from alaya_recall import candidates, excerpts, results, terms
-from alaya_recall.embeddings import Embeddings
-from alaya_recall.filters import Filter
-from alaya_recall.index import Indexes
-from alaya_recall.projection import objects
-from alaya_recall.rules import ranking
+from alaya.runtime.tables import policies, words
+from alaya.vocabulary import Miss
+from alaya_recall import index, vectors
+from alaya_recall.embeddings import Embeddings, Loaded
+from alaya_recall.objects import find
+from alaya_recall.projection import overrides
+from alaya_recall.rules import currency, meaning, question, ranking
+from alaya_recall.rules.calibration import Calibration
+from alaya_recall.rules.corpus import NONE
+from alaya_recall.rules.filters import Filter
+from alaya_recall.rules.matches import Matches
+from alaya_recall.rules.meaning import Embedded, Meaning
+from alaya_recall.rules.ranking import Ranked, Tuning
 
 _PATIENCE = 0.5  # A late answer costs an agent more than a slightly old one.
 _RECORDING = 2.0
 
+_IN_FORCE = (overrides.c.session == bindparam("session"), overrides.c.expires > bindparam("now"))
+_STATE = select(
+    select(policies.c.preset).where(policies.c.id == index.WORKSPACE).scalar_subquery(),
+    index.LATEST,
+    vectors.STORED,
+    exists().where(*_IN_FORCE),
+)
+# For one memory the highest priority wins, and then the latest.
+_OVERRIDES = (
+    select(overrides.c.id, overrides.c.object_id, words.c.body["text"].astext.label("said"))
+    .join(words, words.c.id == overrides.c.text)
+    .where(*_IN_FORCE)
+    .order_by(overrides.c.priority, overrides.c.expires)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    query: str
+    only: Callable[[Viewer], Filter]
+    count: int
+    today: date | None = None
+    tuning: Tuning = field(default_factory=Tuning)
+    why_not: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Searched:
+    at: Decision
+    found: Matches
+    meant: Meaning | None
+    ranked: list[Ranked]
+    graph_weight: float
+    overrides: dict[str, Row[Any]]  # This session's, by object.
+    asked_about: Row[Any] | None
+    warnings: list[str]
+
+    def deliver(
+        self,
+        via: Literal["recall", "context"],
+        objects: Sequence[str],
+        constraints: Sequence[str],
+        miss: Miss | None,
+    ) -> str:
+        at, asked = self.at, self.found.question.terms
+        id = at.new_id("delivery", at.now.isoformat())
+        given = {"objects": tuple(objects), "constraints": tuple(constraints)}
+        at.events.append(Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, **given))
+        if miss and at.settings.log_misses:
+            counts = {"terms": len(asked), "unknown_terms": len(self.found.unknown)}
+            at.events.append(
+                RecallMissed(delivery_id=id, reason=miss, lexical=not self.meant, **counts)
+            )
+        return id
+
 
 class Search:
-    def __init__(self, embeddings: Embeddings, indexes: Indexes) -> None:
+    def __init__(self, service: Service, embeddings: Embeddings) -> None:
+        self._service = service
         self._embeddings = embeddings
-        self._indexes = indexes
+        self._indexes = index.Indexes()
 
-    async def __call__(self, service: Service, call: Call, request: ops.Recall) -> ops.Recalled:
-        vector = await self._embeddings.of_query(request.query)
-        model = self._embeddings.model
-        probe = candidates.Probe(terms.of_query(request.query), vector, model.name if model else "")
-        warnings = []
-        if vector is None:
-            state = self._embeddings.state
-            why = f"Embeddings are {state}." if state in ("off", "loading") else state
-            warnings.append(f"Recall is lexical: it matched words only. {why}")
-        async with service.projector.at_head(_PATIENCE) as (db, current):
+    @asynccontextmanager
+    async def __call__(self, call: Call, wanted: Wanted) -> AsyncIterator[Searched]:
+        """What the block delivers is recorded when it ends."""
+        service = self._service
+        embedded = await self._embed(wanted)
+        async with service.projector.at_head(_PATIENCE, changes_only=True) as (db, current):
             at = Decision(db, call, datetime.now(UTC), service.settings, service.texts)
-            only = Filter(at.workspace, await viewer_of(at), request)
-            index = await self._indexes.current(db, at.workspace)
-            ranked = ranking.rank(
-                await candidates.gather(db, index, probe, only) if probe.terms else []
-            )
-            found = await results.present(at, only, ranked[: request.max_results], probe.terms)
-            constraints, constraint_count = await results.constraints(at, only)
-            empty_reason = None if found else await _why_empty(at, only, probe, ranked)
-            delivered = Delivered(
-                delivery_id=at.new_id("delivery", at.now.isoformat()),
-                objects=tuple(result.object_id for result in found),
-                constraints=tuple(constraint.object_id for constraint in constraints),
-                ranker=ranking.VERSION,
-            )
-            at.events.append(delivered)
-            if not at.actor.is_person or request.recent_turn:
-                turn = [("user", request.recent_turn or request.query)]
-                await excerpts.offer(
-                    at, turn, 0, about=(*delivered.objects, *delivered.constraints)
-                )
-        if constraints and constraint_count > len(constraints):
-            warnings.append(
-                f"Only {len(constraints)} of {constraint_count} locks, constraints and hazards are "
-                "listed. Raise active_constraints_cap, or search for the others."
-            )
+            searched = await self._search(at, wanted, embedded)
+            yield searched
+        if isinstance(embedded, str):
+            searched.warnings.append(f"Recall is lexical: it matched words only. {embedded}")
         if not current:
-            warnings.append("Recall is behind the log, so the latest changes may be missing.")
-        warnings += await _record(service, at)
-        return ops.Recalled(
-            delivery_id=delivered.delivery_id,
-            results=found,
-            total_count=len(found),
-            strategy_mix=ops.StrategyMix(semantic_supplement=vector is not None),
-            active_constraints=constraints,
-            active_constraints_count=constraint_count,
-            warnings=warnings,
-            empty_reason=empty_reason,
+            searched.warnings.append(
+                "Recall is behind the log, so the latest changes may be missing."
+            )
+        searched.warnings.extend(await self._record(at))
+
+    async def _embed(self, wanted: Wanted) -> tuple[Loaded, Embedded] | str | None:
+        if "meaning" in wanted.tuning.without or not any(map(str.isalnum, wanted.query)):
+            return None
+        return await self._embeddings.of_query(wanted.query)
+
+    async def _search(
+        self, at: Decision, wanted: Wanted, embedded: tuple[Loaded, Embedded] | str | None
+    ) -> Searched:
+        db, tuning = at.db, wanted.tuning
+        session = {"session": at.call.session, "now": at.now}
+        state = await db.execute(_STATE, {"workspace": at.workspace, **session})
+        policy, latest, stored, has_overrides = state.one()
+        viewer = Viewer(at.actor, policy or at.settings.policy)
+        asked_about = await find(at, viewer, wanted.why_not) if wanted.why_not else None
+        corpus = await self._indexes.current(db, at.workspace, latest)
+
+        found = Matches(corpus, question.read(wanted.query, wanted.today), wanted.only(viewer))
+        meant, boost, calibration, near = None, None, Calibration(), {}
+        if isinstance(embedded, tuple) and found.count:
+            model, calibration = embedded[0].embedder.name, embedded[0].calibration
+            meant = Meaning(embedded[1], found, calibration)
+            near = await vectors.nearest(db, at.workspace, found, model, meant.vector, stored)
+        cosines = {slot: calibration.one(cosine) for slot, (cosine, _) in near.items()}
+        also = corpus.slots.get(asked_about.id, NONE) if asked_about else NONE
+        listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
+        if meant:
+            passages = {slot: passage for slot, (_, passage) in near.items()}
+            rows = await vectors.around(db, found, listed.slots, passages, model, len(meant.vector))
+            boost = meaning.boost(found, listed.slots, meant, rows, listed.signals["cover"])
+        ranked = ranking.rank(found, listed, boost, at.now.timestamp(), tuning)
+        ranked = currency.settle(found, ranked, calibration, tuning)
+
+        corrections = await db.execute(_OVERRIDES, session) if has_overrides else ()
+        by_object = {row.object_id: row for row in corrections}
+        return Searched(at, found, meant, ranked, listed.graph_weight, by_object, asked_about, [])
+
+    async def _record(self, at: Decision) -> list[str]:
+        """The results are worth having even if this fails."""
+        # A later search reads what a session was given, and which excerpts are waiting.
+        is_inert = not at.texts and not any(
+            isinstance(one, Delivered) and one.via == "context" and (one.objects or one.constraints)
+            for one in at.events
         )
-
-
-async def _record(service: Service, at: Decision) -> list[str]:
-    """The results are worth having even if this fails."""
-    try:
-        async with asyncio.timeout(_RECORDING):
-            await service.texts.store(at.texts)
-            await service.log.append_unguarded(at.entry("recall", "delivery", None, None))
-    except Exception as error:
-        why = "NATS was slow." if isinstance(error, TimeoutError) else explain(error, "recording")
-        return [f"This delivery was not recorded, so it cannot be reported on. {why}"]
-    return []
-
-
-async def _why_empty(
-    at: Reading, only: Filter, probe: candidates.Probe, ranked: Sequence[ranking.Ranked]
-) -> str:
-    if not only.request.max_results:
-        return "No results were asked for."
-    if ranked:
-        return "Something matched, but nothing fits in the token budget."
-    if not await at.db.scalar(select(objects.c.id).where(only.unnarrowed).limit(1)):
-        return "This workspace holds nothing that you can recall yet."
-    if not await at.db.scalar(select(objects.c.id).where(only.clause).limit(1)):
-        return "The filters leave nothing to search."
-    if not probe.terms:
-        return "The query has no words to search for."
-    meaning = "" if probe.vector is None else " or is close to it in meaning"
-    filters = ("scope_class", "dimension", "domain_tags", "since", "until")
-    where = "within the filters" if any(getattr(only.request, one) for one in filters) else "here"
-    return f"Nothing {where} shares a word with the query{meaning}."
+        try:
+            async with asyncio.timeout(_RECORDING):
+                await self._service.texts.store(at.texts)
+                entry = at.entry("recall", "delivery", None, None)
+                await self._service.log.append_unguarded(entry, inert=is_inert)
+        except Exception as error:
+            why = (
+                "NATS was slow." if isinstance(error, TimeoutError) else explain(error, "recording")
+            )
+            return [f"This delivery was not recorded, so it cannot be reported on. {why}"]
+        return []

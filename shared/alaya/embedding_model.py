@@ -19,13 +19,12 @@ def _folder(settings: Settings) -> Path:
     return Path(settings.embeddings)
 
 
+def is_served(settings: Settings) -> bool:
+    return "://" in settings.embeddings
+
+
 def files(settings: Settings) -> tuple[Path, Path]:
     """The weights and the tokenizer."""
-    if "://" in settings.embeddings:
-        raise Unavailable(
-            "ALAYA_EMBEDDINGS is a URL, and this version embeds only with a local model.",
-            hint="Set it to `local`, `off` or a model's folder.",
-        )
     folder = _folder(settings)
     weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
     if weights is None or not (folder / _TOKENIZER).is_file():

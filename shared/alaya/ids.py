@@ -23,6 +23,10 @@ def of_workspace(name: str) -> str:
     return derive("workspace", name)
 
 
+def of_session(token_name: str, workspace: str, name: str) -> str:
+    return derive(token_name, workspace, name)
+
+
 def of_token(secret: str) -> str:
     """What is stored of a token. Secrets are 256 random bits, so a fast hash is enough."""
     return derive("token", secret)

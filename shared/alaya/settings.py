@@ -20,6 +20,9 @@ _KEYS = (
     "nats_url",
     "database_url",
     "embeddings",
+    "embeddings_model",
+    "embeddings_key",
+    "log_misses",
     "policy",
     "owner_token",
     "nats_server",
@@ -76,6 +79,18 @@ class Settings:
         if value.lower() in _OFF:
             return "off"
         return value if value == "local" or "://" in value else str(_folder(value))
+
+    @property
+    def embeddings_model(self) -> str | None:
+        return self._get("embeddings_model")
+
+    @property
+    def embeddings_key(self) -> str | None:
+        return self._secret("embeddings_key")
+
+    @property
+    def log_misses(self) -> bool:
+        return (self._get("log_misses") or "0").lower() not in _OFF
 
     @property
     def policy(self) -> Policy:

@@ -15,7 +15,15 @@ Presence = Literal[Tier, "dormant", "erased"]
 Retention = Literal["working", "consolidated", "canon", "archived", "tombstoned"]
 
 Dimension = Literal[
-    "preference", "constraint", "decision", "procedure", "fact", "hazard", "glossary", "episode"
+    "preference",
+    "constraint",
+    "decision",
+    "procedure",
+    "fact",
+    "hazard",
+    "glossary",
+    "episode",
+    "goal",
 ]
 Scope = Literal["personal", "project", "global_domain", "global_core"]
 Sensitivity = Literal["public", "private", "sensitive"]
@@ -70,3 +78,24 @@ ItemKind = Literal[
 Verdict = Literal["accepted", "rejected", "superseded"]
 Resolution = Literal["confirm", "reject", "correct", "stale", "defer", "not_relevant"]
 Usage = Literal["used", "skipped", "not_applicable"]
+Feedback = Literal["used", "harmful"]
+Miss = Literal["empty_workspace", "filtered", "no_words", "no_match", "weak", "over_budget"]
+
+# The parts of a result's score.
+Factor = Literal[
+    "words",
+    "identifiers",
+    "context",
+    "speaker",
+    "dates",
+    "form",
+    "meaning",
+    "graph",
+    "goal",
+    "standing",
+    "use",
+    "activation",
+    "confidence",
+    "conflict",
+    "currency",
+]

@@ -25,6 +25,9 @@ _STARTS = 3
 _SHAPING = (
     "POLICY",
     "EMBEDDINGS",
+    "EMBEDDINGS_MODEL",
+    "EMBEDDINGS_KEY",
+    "LOG_MISSES",
     "NATS_URL",
     "DATABASE_URL",
     "NATS_SERVER",
@@ -71,7 +74,7 @@ def _find_model(settings: Settings) -> None:
         if embedding_model.needs_fetching(settings):
             terminal.note(f"Fetching the embedding model, {embedding_model.REPOSITORY} (23 MB).")
             embedding_model.fetch(settings)
-        if settings.embeddings != "off":
+        if settings.embeddings != "off" and not embedding_model.is_served(settings):
             embedding_model.files(settings)
     except Unavailable as error:
         terminal.note(f"{error.message} Recall will match words only.", "yellow")
@@ -169,6 +172,9 @@ class Stack:
             "ALAYA_DATABASE_URL": database_url,
             "ALAYA_OWNER_TOKEN": home.owner_token(),
             "ALAYA_EMBEDDINGS": settings.embeddings,
+            "ALAYA_EMBEDDINGS_MODEL": settings.embeddings_model or "",
+            "ALAYA_EMBEDDINGS_KEY": settings.embeddings_key or "",
+            "ALAYA_LOG_MISSES": str(int(settings.log_misses)),
             "ALAYA_POLICY": settings.policy,
         }
         outside = {name: value for name, value in os.environ.items() if name[:6] != "ALAYA_"}

@@ -26,7 +26,7 @@ def operation(run: Invocation) -> None:
             error.hint = f"See `alaya {run.args.verb} --help`."
         raise
     run.reply(reply, formats.FORMATS.get(name, formats.as_json))
-    if reply.get("empty_reason") and not run.as_json:
+    if name == "soul.recall" and reply["empty_reason"] and not run.as_json:
         terminal.note(f"The workspace is {run.workspace}.")
 
 

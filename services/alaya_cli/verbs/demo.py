@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from alaya.ids import short
-from alaya_cli import formats
+from alaya_cli import formats, recall_formats
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import stack
 from alaya_cli.invocation import Invocation
@@ -52,7 +52,9 @@ def run(invocation: Invocation) -> None:
         step("You accept it.", person, "review.accept", {"id": short(id)}, formats.decided)
         question = {"query": _QUESTION}
         title = f"Another agent asks: {_QUESTION}"
-        delivery = step(title, builder, "soul.recall", question, formats.recalled)["delivery_id"]
+        delivery = step(title, builder, "soul.recall", question, recall_formats.recalled)[
+            "delivery_id"
+        ]
         step(
             "It reports that it used the rule.",
             builder,
@@ -64,7 +66,7 @@ def run(invocation: Invocation) -> None:
         )
         retraction = {"object_id": id, "reason": "The deploy job now runs the migrations itself."}
         step("You take the rule back.", person, "retract", retraction, formats.changed)
-        step("The agent asks again.", builder, "soul.recall", question, formats.recalled)
+        step("The agent asks again.", builder, "soul.recall", question, recall_formats.recalled)
         step("The record stays.", person, "show", {"object_id": id}, formats.shown)
     invocation.reply({"workspace": workspace, "steps": steps}, lambda _: _what_next())
 

@@ -1,10 +1,7 @@
-"""Cutting a long text into passages, and counting what one costs."""
-
-import re
+"""Cutting a long text into passages."""
 
 LENGTH = 800  # About 200 tokens: within the model's window, and ten fit the default budget.
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
-_WIDE = re.compile("[^\0-\u07ff]")
 
 
 def split(text: str) -> list[str]:
@@ -27,9 +24,3 @@ def preview(text: str, number: int) -> str:
     number = min(number, len(passages) - 1)
     before, after = "…" * (number > 0), "…" * (number < len(passages) - 1)
     return f"{before}{passages[number].strip()}{after}"
-
-
-def tokens(text: str) -> int:
-    """Four characters a token, and one each for scripts such as Chinese."""
-    wide = len(_WIDE.findall(text))
-    return wide + -(-(len(text) - wide) // 4)

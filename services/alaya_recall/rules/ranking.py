@@ -1,101 +1,182 @@
-"""Scoring candidates. Similarity is added to the word match, and never changes standing."""
+"""The ranker: candidates from every lane, then a score that is the sum of its factors."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from alaya.vocabulary import Standing
+import numpy as np
 
-VERSION = 1  # Recorded with each delivery. Raise it with any change to the scores.
+from alaya.vocabulary import EdgeType, Factor
+from alaya_recall.rules import lanes, meaning, signals, trust, weights
+from alaya_recall.rules.corpus import NONE, Item, Numbers, Slots
+from alaya_recall.rules.matches import Matches
+from alaya_recall.rules.meaning import Boost
+from alaya_recall.rules.signals import Signals
 
-# The weights add up to 1, and are set by judgement, not fitted to a data set. Words outweigh
-# meaning, so that similarity only reorders close matches; standing and use settle near ties.
-WORDS = 0.40
-MEANING = 0.35
-SPEAKER = 0.13
-STANDING: dict[Standing, float] = {"locked": 0.08, "active": 0.07, "draft": 0.02}
-USE = 0.04
-# With no word in common, unrelated sentences mostly stay under this cosine in the default model.
-LEAST_SIMILARITY = 0.2
+VERSION = 2  # Recorded with each delivery. Raise it with any change to the scores.
 
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    id: str
-    standing: Standing
-    passage: int = 0
-    bm25: float = 0.0
-    similarity: float = 0.0
-    names_speaker: bool = False
-    uses: int = 0
-    evidence: Sequence[str] = ()
-    seq: int = 0  # Its place in the log.
+_SHORTLIST = 60  # Beyond the results that were asked for. Only these are compared by meaning.
+_SEEDS = 5
+_EVEN, _STRUCTURAL, _BROAD = 0.5, 0.7, 0.4
+_IN_PERIOD = 0.5
+_IN_CONTEXT = 0.1
+# These say nothing of the match, so they count only as far as they tell candidates apart.
+_PRIORS = (
+    *("asker", "names", "states", "impersonal", "substance", "brevity"),
+    *("new_subject", "not_echoed"),
+)
 
 
 @dataclass(frozen=True, slots=True)
+class Tuning:
+    """What the caller may change."""
+
+    graph_weight: float | None = None
+    without: frozenset[Factor] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Shortlist:
+    slots: Slots
+    signals: Signals
+    passages: Sequence[int]
+    walked: Mapping[int, tuple[float, int, EdgeType]]
+    graph_weight: float
+
+
+@dataclass(slots=True)
 class Ranked:
-    candidate: Candidate
-    parts: dict[str, float]
+    slot: int
+    item: Item
+    parts: dict[Factor, float]
+    signals: dict[str, float]
+    lanes: list[str]
+    passage: int = 0
+    vector: Numbers | None = None
+    reached_from: tuple[str, EdgeType] | None = None
+    # These three are filled in by `currency`.
+    paraphrases: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    replaced_by: list[str] = field(default_factory=list)
 
     @property
     def score(self) -> float:
         return sum(self.parts.values())
 
 
-def rank(candidates: Sequence[Candidate]) -> list[Ranked]:
-    """Best first; of two that tie, the later."""
-    best = max((candidate.bm25 for candidate in candidates), default=0) or 1
-    ranked = [
-        Ranked(candidate, _parts(candidate, best))
-        for candidate in candidates
-        if candidate.bm25 or candidate.similarity >= LEAST_SIMILARITY
+def shortlist(
+    found: Matches, nearest: Mapping[int, float], wanted: int, tuning: Tuning, also: int = NONE
+) -> Shortlist:
+    """`nearest` is the lane of vectors, with each cosine. `also` is scored whatever it matches."""
+    sure: list[Slots | list[int]] = [
+        lanes.by_identifier(found),
+        lanes.locks_and_goals(found),
+        found.passing([*nearest, also]),
     ]
-    ranked.sort(key=lambda one: (one.score, one.candidate.seq, one.candidate.id), reverse=True)
-    return _one_slot_each(ranked)
+    slots = _distinct(lanes.by_words(found, wanted), lanes.by_date(found), *sure)
+    known = signals.of(found, slots)
+    scores = _parts(known, tuning, _EVEN).sum(axis=0)
+    leading = lanes.best(np.arange(len(slots)), scores, _SHORTLIST + wanted)
+    walked = {}
+    if found.corpus.links and "graph" not in tuning.without:
+        seeds = {int(slots[n]): float(known["cover"][n]) for n in leading[:_SEEDS]}
+        for slot, cosine in list(nearest.items())[:_SEEDS]:
+            seeds[slot] = max(seeds.get(slot, 0), cosine)
+        walked = lanes.walk(
+            found, {slot: one for slot, one in seeds.items() if one >= meaning.CLOSE}
+        )
+    if not set(walked) <= set(slots.tolist()):
+        sure.append(slots[leading])
+        slots = _distinct(slots, list(walked))
+        known, leading = signals.of(found, slots), leading[:0]
+    chosen = _distinct(slots[leading], list(walked), *sure)
+    places = np.searchsorted(slots, chosen)
+    phrases, passages = signals.in_passages(found, chosen)
+    known = {name: values[places] for name, values in known.items()} | {"phrase": phrases}
+    known["graph"] = np.array([walked.get(slot, (0,))[0] for slot in chosen.tolist()], float)
+    return Shortlist(chosen, known, passages, walked, _balance(found, tuning, bool(walked)))
 
 
-def _parts(candidate: Candidate, best_bm25: float) -> dict[str, float]:
-    return {
-        "words": WORDS * candidate.bm25 / best_bm25,
-        "meaning": MEANING * min(max(candidate.similarity, 0), 1),
-        "speaker": SPEAKER * candidate.names_speaker,
-        "standing": STANDING.get(candidate.standing, 0),
-        "use": USE * (1 - 0.5 ** min(candidate.uses, 64)),  # Each use counts half the one before.
+def _distinct(*some: Slots | list[int]) -> Slots:
+    slots = np.unique(np.concatenate([np.asarray(one, np.intp) for one in some]))
+    return np.asarray(slots[slots != NONE])
+
+
+def _balance(found: Matches, tuning: Tuning, has_graph: bool) -> float:
+    if tuning.graph_weight is not None:
+        return tuning.graph_weight
+    if found.question.is_structural and has_graph:
+        return _STRUCTURAL
+    return _BROAD if found.question.is_broad else _EVEN
+
+
+def _parts(known: Signals, tuning: Tuning, graph_weight: float) -> Numbers:
+    """By factor and candidate."""
+    leaning = {"graph": 2 * graph_weight, "meaning": 2 * (1 - graph_weight)}
+    table = np.array([weights.BY_SIGNAL[name] for name in known]).T
+    kept = [leaning.get(one, 1) * (one not in tuning.without) for one in weights.FACTORS]
+    return np.asarray(np.array(kept)[:, None] * table @ np.array(list(known.values()), float))
+
+
+def rank(
+    found: Matches, listed: Shortlist, boost: Boost | None, now: float, tuning: Tuning
+) -> list[Ranked]:
+    """Best first; of two that tie, the later. One with no lane matches nothing well."""
+    slots, corpus = listed.slots.tolist(), found.corpus
+    items = [corpus.items[slot] for slot in slots]
+    known = {**listed.signals, **_standing(items, now, found), **(boost.signals if boost else {})}
+    known |= {name: known[name] - known[name].min(initial=1) for name in _PRIORS if name in known}
+    parts = _parts(known, tuning, listed.graph_weight).T.tolist()
+    values = np.array(list(known.values()), float).T.tolist()
+    ranked = []
+    for place, (slot, item) in enumerate(zip(slots, items, strict=True)):
+        own = dict(zip(known, values[place], strict=True))
+        one = Ranked(slot, item, dict(zip(weights.FACTORS, parts[place], strict=True)), own, [])
+        one.lanes = _lanes(own, item, found, tuning)
+        if boost:
+            one.vector, one.passage = boost.vectors[place], boost.passages.get(slot, 0)
+        if listed.passages[place] >= 0:
+            one.passage = listed.passages[place]
+        if slot in listed.walked:
+            _, source, type = listed.walked[slot]
+            one.reached_from = (corpus.items[source].id, type)
+        if item.harms and "confidence" not in tuning.without:
+            doubt = trust.doubt(item.confidence, item.uses, item.harms, item.kind.standing)
+            one.parts["confidence"] -= weights.DOUBTED * doubt * one.score
+        if item.id:  # Or else it was retired while Postgres was being asked.
+            ranked.append(one)
+    return in_order(ranked)
+
+
+def in_order(ranked: list[Ranked]) -> list[Ranked]:
+    return sorted(ranked, key=lambda one: (bool(one.lanes), one.score, one.slot), reverse=True)
+
+
+def _standing(items: Sequence[Item], now: float, found: Matches) -> Signals:
+    goal = 1 if found.question.asks_for_goals else weights.UNASKED_GOAL
+    rows = [
+        (
+            weights.STANDING[item.kind.standing],
+            trust.use(item.uses),
+            trust.freshness(item.kind.presence, now - (item.last_used_at or item.created_at)),
+            trust.belief(item.confidence, item.uses, item.harms, item.kind.standing).mean,
+            goal * item.kind.is_open_goal,
+        )
+        for item in items
+    ]
+    names = ("standing", "use", "freshness", "confidence", "open_goal")
+    return dict(zip(names, np.array(rows).reshape(-1, len(names)).T, strict=True))
+
+
+def _lanes(own: Mapping[str, float], item: Item, found: Matches, tuning: Tuning) -> list[str]:
+    """The ways in which it matches the query."""
+    nearby = max(own["answers"], own["refers_back"], own["short_reply"])
+    matches: dict[Factor, float | bool] = {
+        "identifiers": own["identifier"],
+        "words": own["cover"] or own["word_form"],
+        "context": nearby >= _IN_CONTEXT,
+        "meaning": own.get("similarity", 0) >= meaning.CLOSE,
+        "dates": max(own["day"], own["month"], own["year"]) >= _IN_PERIOD,
+        "graph": own["graph"],
+        "goal": item.kind.is_open_goal and found.question.asks_for_goals,
     }
-
-
-def _one_slot_each(ranked: list[Ranked]) -> list[Ranked]:
-    """A memory takes the place of the evidence that it was drawn from."""
-    drawn: dict[str, Ranked] = {}
-    for one in ranked:
-        for source in one.candidate.evidence:
-            drawn.setdefault(source, one)
-    slots: dict[str, Ranked] = {}
-    for one in ranked:
-        is_evidence = one.candidate.standing == "evidence"
-        taker = drawn.get(one.candidate.id, one) if is_evidence else one
-        slots.setdefault(taker.candidate.id, taker)
-    return list(slots.values())
-
-
-def within_budget(costs: Iterable[int], budget: int) -> list[int]:
-    """Which results fit, by position. One that is too large does not shut out those after it."""
-    kept = []
-    for position, cost in enumerate(costs):
-        if cost <= budget:
-            kept.append(position)
-            budget -= cost
-    return kept
-
-
-def reason(ranked: Ranked, matched: Sequence[str], speaker: str | None) -> str:
-    candidate, parts = ranked.candidate, []
-    if matched:
-        parts.append("matches " + ", ".join(f'"{word}"' for word in matched[:6]))
-    if candidate.similarity >= LEAST_SIMILARITY:
-        parts.append(f"close in meaning ({candidate.similarity:.2f})")
-    if candidate.names_speaker:
-        parts.append(f"said by {speaker}, whom the query names")
-    if candidate.uses:
-        parts.append("used once before" if candidate.uses == 1 else f"used {candidate.uses} times")
-    sentence = "; ".join(parts) or "matches the query"
-    return f"{sentence[0].upper()}{sentence[1:]}."
+    return [lane for lane, holds in matches.items() if holds and lane not in tuning.without]

@@ -1,10 +1,10 @@
 """What recall records: what it handed out, and what came of it."""
 
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from alaya.events.envelope import Event, Worded
-from alaya.vocabulary import ServiceName, Usage
+from alaya.vocabulary import Feedback, Miss, ServiceName, Usage
 
 
 class _Recall(Event):
@@ -15,10 +15,23 @@ class Delivered(_Recall):
     """Recall handed these out, best first. The query is not kept."""
 
     TYPE = "delivery.made"
+    UPCASTERS = (lambda fields: {**fields, "via": "recall"},)
     delivery_id: str
     objects: tuple[str, ...]
     constraints: tuple[str, ...] = ()
     ranker: int
+    via: Literal["recall", "context"] = "recall"
+
+
+class RecallMissed(_Recall):
+    """A delivery held nothing, or little, that matched. Recording this is opt-in."""
+
+    TYPE = "recall.missed"
+    delivery_id: str
+    reason: Miss
+    terms: int
+    unknown_terms: int
+    lexical: bool
 
 
 class ReceiptGiven(_Recall, Worded):
@@ -32,6 +45,18 @@ class ReceiptGiven(_Recall, Worded):
     anchors: tuple[tuple[str, str], ...] = ()
     uses: dict[str, int]  # The new total for each object that this receipt counts for.
     woken: tuple[str, ...] = ()  # Those of them that were not hot.
+
+
+class FeedbackGiven(_Recall, Worded):
+    """Somebody said that a memory helped, or did harm. Words: `reason`."""
+
+    TYPE = "feedback.given"
+    feedback_id: str
+    object_id: str
+    verdict: Feedback
+    uses: int  # With `harms`, its new totals.
+    harms: int
+    woken: tuple[str, ...] = ()
 
 
 class ExcerptOffered(_Recall, Worded):

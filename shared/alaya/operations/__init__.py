@@ -3,13 +3,15 @@
 from typing import Any
 
 from alaya.errors import NotFound
-from alaya.operations import admin, memories, perception, recall, review
+from alaya.operations import admin, context, memories, perception, recall, review, trust
 from alaya.operations.shapes import Operation
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     recall.RECALL,
     memories.REMEMBER,
     recall.SHOW,
+    context.CONTEXT,
+    trust.FEEDBACK,
     memories.LOCK,
     memories.UNLOCK,
     memories.SUPERSEDE,
@@ -34,6 +36,8 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     perception.CLAIM_TASK,
     perception.COMPLETE_TASK,
     perception.IMPORT,
+    trust.TRUST,
+    trust.MISSES,
     review.SET_POLICY,
     admin.CREATE_TOKEN,
     admin.REVOKE_TOKEN,

@@ -41,6 +41,9 @@ class Supersede(Request):
 
     object_id: Id = Field(description="The outdated memory.")
     text: Text = Field(description="What holds now.")
+    dimension: Dimension | None = Field(
+        None, description="If not the same. A goal that is reached becomes an episode."
+    )
 
 
 class Retract(Request):

@@ -13,6 +13,7 @@ from alaya.operations.shapes import (
     Labels,
     Operation,
     Query,
+    Ratio,
     Reply,
     Request,
     Text,
@@ -21,6 +22,7 @@ from alaya.operations.shapes import (
 from alaya.vocabulary import (
     Dimension,
     EdgeType,
+    Factor,
     Origin,
     Presence,
     Retirement,
@@ -53,7 +55,15 @@ class Recall(Request):
     host_context: HostContext | None = Field(None, description="Accepted, and not used.")
     recent_turn: Query | None = Field(None, description="The user's last message.")
     active_constraints_cap: int = Field(20, ge=0, le=50, description="The most rules to add.")
-    source_observed_at: Time | None = Field(None, description="Accepted, and not used.")
+    source_observed_at: Time | None = Field(
+        None, description='When it was asked, for words such as "yesterday". By default, now.'
+    )
+    graph_weight: Ratio | None = Field(
+        None, description="0 leans wholly on meaning, 1 on links. By default the query decides."
+    )
+    without: list[Factor] = Field([], max_length=32, description="Factors to leave out.")
+    explain: bool = Field(False, description="Say how the query was read and scored.")
+    why_not: Id | None = Field(None, description="Say why this memory or turn was left out.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -108,6 +118,27 @@ class Result(Reply):
     budget_state: BudgetState
     staged_warnings: list[StagedWarning]
     override: Override | None = None
+    stands_for: list[str] = Field([], description="Paraphrases and sources that share its slot.")
+    pending_incomplete: bool = Field(False, description="Whether it is an open goal.")
+
+
+class LeftOut(Reply):
+    object_id: str
+    stage: Literal["filter", "candidates", "score", "slot", "gate", "session", "budget", "included"]
+    reason: str
+    rank: int | None = None
+    relevance_score: float | None = None
+    score_factors: dict[str, float] | None = None
+
+
+class Explanation(Reply):
+    terms: dict[str, float] = Field(description="Each term searched for, with its weight.")
+    unknown_words: list[str]
+    speakers: list[str]
+    period: str | None
+    graph_weight: float
+    searched: int = Field(description="How many objects passed the filter.")
+    scored: int
 
 
 class GovernanceState(Reply):
@@ -146,12 +177,21 @@ class Recalled(Reply):
     degradation_reason: str | None = None
     warnings: list[str]
     empty_reason: str | None = Field(description="Why there are no results, when there are none.")
+    explanation: Explanation | None = None
+    left_out: LeftOut | None = None
 
 
 class Show(Request):
     """Read one memory or turn in full, with its standing, author and evidence."""
 
     object_id: Id = Field(description="An id, or its first few digits.")
+
+
+class Belief(Reply):
+    """A Beta distribution, whose mean is the confidence."""
+
+    alpha: float
+    beta: float
 
 
 class Shown(Reply):
@@ -178,6 +218,8 @@ class Shown(Reply):
     supersedes: str | None
     superseded_by: str | None
     uses: int
+    harms: int
+    belief: Belief
 
 
 class OpenPointer(Request):

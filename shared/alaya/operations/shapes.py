@@ -51,7 +51,7 @@ def _small(value: dict[str, Any]) -> dict[str, Any]:
 NotBlank = AfterValidator(_not_blank)
 Id = Annotated[str, Field(min_length=1, max_length=256)]
 Label = Annotated[str, Field(min_length=1, max_length=1024)]
-Query = Annotated[str, Field(min_length=1, max_length=4096)]
+Query = Annotated[str, Field(max_length=65_536)]
 Text = Annotated[str, Field(min_length=1, max_length=16_384), NotBlank]
 Content = Annotated[str, Field(min_length=1, max_length=65_536), NotBlank]
 Ratio = Annotated[float, Field(ge=0, le=1)]

@@ -18,7 +18,9 @@ _OPTIONS = (
     # The log is what is synced. A commit that Postgres loses is projected again.
     "-c synchronous_commit=off -c timezone=UTC -c jit=off -c client_min_messages=warning "
     # A plan kept from when a table was empty would go on scanning all of it.
-    "-c plan_cache_mode=force_custom_plan"
+    "-c plan_cache_mode=force_custom_plan "
+    # Or a search of vectors with a narrow filter finds almost nothing.
+    "-c hnsw.iterative_scan=relaxed_order"
 )
 
 

@@ -37,39 +37,50 @@ class Log:
     def __init__(self, nc: Client) -> None:
         self._nc = nc
         self._js = nc.jetstream(timeout=bus.TIMEOUT)
-        self._waiting: list[tuple[bus.Message, asyncio.Future[None]]] = []
+        self._waiting: list[tuple[bus.Message, asyncio.Future[int]]] = []
         self._flusher: asyncio.Task[None] | None = None
+        self._inert = range(0)  # The latest unbroken run of this process's inert entries.
 
     async def head(self) -> int:
         return await bus.last_sequence(self._nc, bus.LOG_STREAM)
+
+    async def head_of_changes(self) -> int:
+        """The head, but for inert entries at the end."""
+        head = await self.head()
+        return self._inert.start - 1 if head in self._inert else head
 
     async def append(self, entry: Entry, expected: int) -> int:
         """Raises `Conflict` unless the aggregate's last entry is still `expected` (0 for none)."""
         return await bus.publish(self._nc, [_message(entry, expected)])
 
-    async def append_unguarded(self, entry: Entry) -> None:
-        """For entries that decide nothing. Those that arrive during one sync share the next."""
-        stored = asyncio.get_running_loop().create_future()
+    async def append_unguarded(self, entry: Entry, *, inert: bool = False) -> None:
+        """For entries that decide nothing. Those that arrive during one sync share the next.
+
+        An `inert` one changes no search's answer, so the next search does not wait for it.
+        """
+        stored: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._waiting.append((_message(entry), stored))
         if self._flusher is None or self._flusher.done():
             self._flusher = asyncio.create_task(self._flush())
-        await stored
+        seq = await stored
+        if inert:
+            self._inert = range(self._inert.start if seq == self._inert.stop else seq, seq + 1)
 
     async def _flush(self) -> None:
         while batch := self._waiting[: bus.BATCH]:
             del self._waiting[: bus.BATCH]
-            failure = None
+            failure, last = None, 0
             try:
-                await bus.publish(self._nc, [message for message, _ in batch])
+                last = await bus.publish(self._nc, [message for message, _ in batch])
             except Exception as error:
                 failure = error
-            for _, stored in batch:
+            for seq, (_, stored) in enumerate(batch, last - len(batch) + 1):
                 if stored.cancelled():
                     continue
                 if failure:
                     stored.set_exception(failure)
                 else:
-                    stored.set_result(None)
+                    stored.set_result(seq)
 
     async def last(self, aggregate: str, key: str) -> Entry | None:
         bus.check_connected(self._nc)

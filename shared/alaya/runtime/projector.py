@@ -211,14 +211,17 @@ class Projector:
         return added
 
     @asynccontextmanager
-    async def at_head(self, patience: float) -> AsyncIterator[tuple[AsyncConnection, bool]]:
+    async def at_head(
+        self, patience: float, *, changes_only: bool = False
+    ) -> AsyncIterator[tuple[AsyncConnection, bool]]:
         """A connection, once the rows reflect all that the log now holds; and whether they do."""
         if isinstance(self.problem, Diverged):
             raise self.problem
         clock = asyncio.get_running_loop().time
-        head, deadline = await self._log.head(), clock() + patience
-        self._needed = max(self._needed, head)
-        self._wanted.set()
+        head = await (self._log.head_of_changes() if changes_only else self._log.head())
+        deadline, self._needed = clock() + patience, max(self._needed, head)
+        if self.position < head:
+            self._wanted.set()
         while True:
             late = clock() >= deadline
             if late or self.position >= head or not self._runs_here:

@@ -1,0 +1,1 @@
+"""`alaya bench`: benchmarks, through the gateway of an embedded stack in a temporary home."""

@@ -1,0 +1,94 @@
+"""What a user waits for, and what the stack costs while idle."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from statistics import median
+
+import psutil
+
+from alaya.errors import Unavailable
+from alaya_cli.bench.harness import COMMAND, Alaya, figure, timed
+from alaya_cli.client import Json
+
+IMPORTED = 10_000
+_WORKSPACE = "footprint"
+_SMALL = 500
+_AGAIN = "Run `alaya doctor`, then the benchmark again."
+
+
+def measure(alaya: Alaya, turns: Sequence[Json], question: str) -> list[Json]:
+    alaya.run("import", alaya.file_of(turns[:_SMALL]), "--workspace", _WORKSPACE)
+    alaya.settle()
+    return [
+        _command(alaya, question),
+        _idle_memory(alaya),
+        _warm_start(alaya, question),
+        _importing(alaya, turns),
+    ]
+
+
+def _importing(alaya: Alaya, turns: Sequence[Json]) -> Json:
+    """The whole command, until the last turn can be found by its words."""
+    file = alaya.file_of([*turns[:-1], {**turns[-1], "text": "Zugzwang."}])
+    seconds: list[float] = []
+    with timed(seconds):
+        imported = alaya.run("import", file, "--workspace", "import")["imported"]
+        found = alaya.client("import").call("soul.recall", {"query": "zugzwang"})["results"]
+    if imported != len(turns) or not any("Zugzwang" in one["content_preview"] for one in found):
+        raise Unavailable("The import lost turns, or its last cannot be found.", hint=_AGAIN)
+    return figure(
+        f"Import of {imported:,} turns, synced, until the last is found by its words",
+        f"{imported / seconds[0]:,.0f} turns/s",
+        f"one turn a request: {_one_by_one(alaya, turns[:200]):,.0f} turns/s",
+        "1,000 turns/s",
+    )
+
+
+def _one_by_one(alaya: Alaya, turns: Sequence[object]) -> float:
+    seconds: list[float] = []
+    for turn in turns:
+        with timed(seconds):
+            alaya.client("one by one").call("import", {"turns": [turn]})
+    return len(seconds) / sum(seconds)
+
+
+def _command(alaya: Alaya, question: str) -> Json:
+    bare: list[float] = []
+    ours: list[float] = []
+    recall = [*COMMAND, "recall", "--workspace", _WORKSPACE, "--", question]
+    for _ in range(30):
+        for seconds, argv in ((bare, [sys.executable, "-c", "pass"]), (ours, recall)):
+            with timed(seconds):
+                subprocess.run(argv, env=alaya.env, capture_output=True, check=True)
+    return figure(
+        "`alaya recall`, whole process, median of 30",
+        f"{1000 * median(ours):.0f} ms, {median(ours) / median(bare):.1f} times",
+        f"`python -c pass`: {1000 * median(bare):.0f} ms",
+        "15 times",
+    )
+
+
+def _warm_start(alaya: Alaya, question: str) -> Json:
+    seconds: list[float] = []
+    for _ in range(5):
+        alaya.run("down")
+        with timed(seconds):
+            alaya.run("up")
+            reply = alaya.client(_WORKSPACE).call("soul.recall", {"query": question})
+        wanted = alaya.env["ALAYA_EMBEDDINGS"] != "off"
+        if not reply["results"] or reply["strategy_mix"]["semantic_supplement"] != wanted:
+            raise Unavailable(f"The first recall was not whole: {reply['warnings']}", hint=_AGAIN)
+    result = f"{median(seconds):.1f} s (slowest {max(seconds):.1f})"
+    return figure("Warm `alaya up` to first recall, median of 5", result, target="5 s")
+
+
+def _idle_memory(alaya: Alaya) -> Json:
+    roots = [psutil.Process(pid) for pid in alaya.run("status")["processes"].values()]
+    time.sleep(15)
+    tree = [one for root in roots for one in (root, *root.children(recursive=True))]
+    resident = sum(process.memory_info().rss for process in tree) / 1e6
+    return figure(
+        f"Idle memory of all {len(tree)} processes", f"{resident:.0f} MB", target="700 MB"
+    )

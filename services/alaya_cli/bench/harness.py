@@ -1,0 +1,90 @@
+"""A throwaway Alaya, driven as a user drives it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from alaya.errors import Unavailable
+from alaya.settings import Settings
+from alaya_cli.client import Client, Json
+from alaya_cli.home import Home
+
+_SCRIPT = Path(sys.executable).with_name("alaya")
+COMMAND = [str(_SCRIPT)] if _SCRIPT.exists() else [sys.executable, "-m", "alaya_cli"]
+
+
+class Alaya:
+    """Of the user's settings, it has only the cache and the choice of embeddings."""
+
+    def __init__(self, home: Path, settings: Settings) -> None:
+        self.home = Home(home)
+        own = {
+            "HOME": str(home),
+            "CACHE": str(settings.cache),
+            "EMBEDDINGS": settings.embeddings,
+            "EMBEDDINGS_MODEL": settings.embeddings_model,
+            "EMBEDDINGS_KEY": settings.embeddings_key,
+            "NATS_SERVER": settings.nats_server,
+            "NATS_FALLBACK": str(int(settings.nats_fallback)),
+        }
+        self.env = {name: value for name, value in os.environ.items() if name[:6] != "ALAYA_"}
+        self.env |= {f"ALAYA_{name}": value for name, value in own.items() if value}
+
+    def run(self, *args: str, **settings: str) -> Any:
+        command = [*COMMAND, *args, "--json"]
+        done = subprocess.run(command, env=self.env | settings, stdout=subprocess.PIPE, text=True)
+        if done.returncode:
+            error = json.loads(done.stdout or "{}").get("error", {})
+            said = f"`alaya {args[0]}` failed in the benchmark. {error.get('message', '')}"
+            raise Unavailable(said, hint=error.get("hint", "See what it printed above."))
+        return json.loads(done.stdout)
+
+    def client(self, workspace: str) -> Client:
+        return Client(self.home.gateway_url(), self.home.owner_token(), workspace)
+
+    def file_of(self, turns: Iterable[Json]) -> str:
+        file = self.home.path / "turns.jsonl"
+        file.write_text("".join(json.dumps(turn) + "\n" for turn in turns))
+        return str(file)
+
+    def settle(self) -> None:
+        """Unlike `status --wait`, which would report its progress every moment for minutes."""
+        while not (report := self.client("bench").call("status"))["caught_up"]:
+            if problem := next(
+                (one for one in report["services"].values() if one["problem"]), None
+            ):
+                raise Unavailable(problem["problem"], hint=problem["hint"])
+            time.sleep(0.2 + min(report["services"]["recall"]["backlog"] / 1000, 5))
+
+
+@contextmanager
+def running(settings: Settings) -> Iterator[Alaya]:
+    with tempfile.TemporaryDirectory(prefix="alaya-bench-") as folder:
+        alaya = Alaya(Path(folder), settings)
+        try:
+            alaya.run("up")
+            yield alaya
+        finally:
+            alaya.run("down")
+
+
+@contextmanager
+def timed(seconds: list[float]) -> Iterator[None]:
+    began = time.perf_counter()
+    yield
+    seconds.append(time.perf_counter() - began)
+
+
+def milliseconds(seconds: Sequence[float], percentile: int) -> float:
+    return round(1000 * sorted(seconds)[len(seconds) * percentile // 100], 1)
+
+
+def figure(measure: str, result: str, baseline: str = "", target: str = "") -> Json:
+    return {"measure": measure, "result": result, "baseline": baseline, "target": target}

@@ -1,0 +1,88 @@
+"""`alaya bench`."""
+
+import json
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
+
+from alaya.errors import Invalid
+from alaya.settings import Settings
+from alaya_cli import catalogue, terminal
+from alaya_cli.bench import answers, datasets, footprint, harness, quality, report, scale, systems
+from alaya_cli.bench.datasets import DataSet
+from alaya_cli.bench.systems import Fts5, Ours, System
+from alaya_cli.client import Json
+from alaya_cli.invocation import Invocation
+
+
+def run(invocation: Invocation) -> None:
+    args, settings = invocation.args, invocation.settings
+    parts = set(catalogue.BENCH_PARTS if "all" in (args.part or ()) else args.part or ["quality"])
+    if args.size < 100 or (args.limit is not None and args.limit < 1):
+        raise Invalid("--size must be at least 100, and --limit at least 1.", hint="Raise it.")
+    sets = [
+        replace(one, haystacks=one.haystacks[: args.limit]) for one in datasets.find(args.paths)
+    ]
+    chats = [data for data in sets if not data.unasked]
+    if not chats and parts != {"quality"}:
+        raise Invalid("Only `quality` can run without conversations.", hint="Name a set of turns.")
+    judge = answers.Judge(args.answers, args.answer_model) if args.answers else None
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that the stacks are stopped.
+    figures: Json = {}
+
+    def keep(part: str, rows: list[Json]) -> None:
+        figures[part] = rows
+        if args.out:
+            args.out.write_text(json.dumps(figures, indent=1) + "\n")
+
+    with ExitStack() as stack:
+        if args.out:
+            args.out.touch()  # A wrong path fails now, and not in ten minutes.
+        peers = [stack.enter_context(systems.peer(given)) for given in args.peer or ()]
+        if parts & {"quality", "ablations"}:
+            with harness.running(settings) as alaya:
+                ours = Ours(alaya)
+                if "ablations" in parts:
+                    terminal.note("Leaving out one factor at a time.")
+                    keep(
+                        "ablations", [row for one in chats for row in quality.ablations(ours, one)]
+                    )
+                if "quality" in parts:
+                    keep("quality", _quality(alaya, ours, peers, sets, settings, judge))
+        if "speed" in parts:
+            terminal.note("Timing recall beside the peers.")
+            with harness.running(settings) as alaya:
+                keep("speed", scale.beside_peers(alaya, peers, chats))
+    if "footprint" in parts:
+        terminal.note("Measuring import, start-up and idle memory.")
+        with harness.running(settings) as alaya:
+            turns = list(islice(scale.made_up_turns(chats), footprint.IMPORTED))
+            keep("footprint", footprint.measure(alaya, turns, turns[0]["text"][:60]))
+    if "scale" in parts:
+        terminal.note(f"Filling and embedding a workspace of {args.size:,}.")
+        keep("scale", scale.growing(settings, chats, args.size))
+    invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
+
+
+def _quality(
+    alaya: harness.Alaya,
+    ours: Ours,
+    peers: Sequence[System],
+    sets: Sequence[DataSet],
+    settings: Settings,
+    judge: quality.Judge | None,
+) -> list[Json]:
+    def measured(system: System) -> list[Json]:
+        terminal.note(f"Asking {system.name}.")
+        return [quality.measure(system, data, judge) for data in sets]
+
+    rows = measured(ours) if settings.embeddings != "off" else []
+    alaya.run("up", ALAYA_EMBEDDINGS="off")
+    ours.name = "Alaya, embeddings off"
+    others: list[System] = [ours, Fts5(), *peers]
+    rows += [row for system in others for row in measured(system)]
+    order = [data.name for data in sets]
+    return sorted(rows, key=lambda row: order.index(row["data"]))

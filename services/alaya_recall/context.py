@@ -1,0 +1,108 @@
+"""Serving `context`: every lock once, a few memories that bear on the prompt, or nothing."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Row, bindparam, select
+
+from alaya import ids, sizes
+from alaya.access import Viewer
+from alaya.operations.context import Context, Injected
+from alaya.runtime.calls import Call
+from alaya_recall import explanations
+from alaya_recall.objects import worded
+from alaya_recall.projection import given, objects
+from alaya_recall.rules import block, budget, gate, passages, reasons
+from alaya_recall.rules.filters import Filter
+from alaya_recall.rules.ranking import Ranked
+from alaya_recall.search import Search, Searched, Wanted
+
+_TOLD = (
+    select(given.c.object_id)
+    .join(objects, objects.c.id == given.c.object_id)
+    .where(given.c.session == bindparam("session"), given.c.seq > objects.c.restated)
+)
+_SILENT = "Nothing fits the prompt well enough to be given unasked."
+_REPEATED = "This session has been given it already."
+
+
+def _only(viewer: Viewer) -> Filter:
+    """Whoever asks, it is for an agent to read, so nothing private goes in."""
+    return Filter(Viewer(replace(viewer.actor, role="agent"), viewer.policy), governed_only=True)
+
+
+async def inject(search: Search, call: Call, request: Context) -> Injected:
+    if request.session:
+        session = ids.of_session(call.actor.name, call.workspace, request.session)
+        call = call.model_copy(update={"session": session})
+    wanted = Wanted(request.prompt, _only, request.max_memories, why_not=request.why_not)
+    async with search(call, wanted) as done:
+        at, found, ranked = done.at, done.found, done.ranked
+        is_open = gate.opens(found, ranked, done.meant)
+        objections = {
+            one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
+        }
+        fitting = [one for one in ranked if not objections[one.item.id]]
+        told = set(await at.db.scalars(_TOLD, {"session": call.session}) if request.session else ())
+
+        # A lock comes with a session's first context, and again whenever it bears on the prompt.
+        locks = {one.item.id: one for one in fitting if one.item.kind.standing == "locked"}
+        binding = found.corpus.binding(found.only)
+        unheard = [
+            one.id for one in binding if one.kind.standing == "locked" and one.id not in told
+        ]
+        rule_ids = list(dict.fromkeys([*locks, *unheard]))
+        # Cut before the repeats are dropped, or worse memories would move up to fill their places.
+        leading = [one for one in fitting if one.item.id not in locks][: request.max_memories]
+        fresh = [one for one in leading if one.item.id not in told]
+        rows = await worded(at, found.only.viewer, [*rule_ids, *(one.item.id for one in fresh)])
+        rules = {id: block.line(id, rows[id].body["text"]) for id in rule_ids if id in rows}
+        notes = _notes(done, request, [one for one in fresh if one.item.id in rows], rows)
+        miss = reasons.miss(found, fitting, len(notes) or len(locks) or len(leading) - len(fresh))
+        delivery_id = done.deliver("context", list(notes), list(rules), miss)
+    text = block.of(list(rules.values()), list(notes.values()))
+    hurdles = {id: ("gate", why) for id, why in objections.items() if why}
+    hurdles |= dict.fromkeys(told & {one.item.id for one in leading}, ("session", _REPEATED))
+    hurdles |= {one.id: ("session", _REPEATED) for one in binding if one.id in told}
+    return Injected(
+        block=text,
+        object_ids=[*rules, *notes],
+        delivery_id=delivery_id,
+        token_estimate=sizes.tokens(text),
+        warnings=done.warnings,
+        empty_reason=None if text else _why_empty(done, bool(fitting), bool(leading and not fresh)),
+        left_out=explanations.left_out(
+            done, [*rules, *notes], [one.item.id for one in leading], hurdles
+        ),
+    )
+
+
+def _notes(
+    done: Searched, request: Context, chosen: list[Ranked], rows: Mapping[str, Row[Any]]
+) -> dict[str, str]:
+    lines = []
+    for one in chosen:
+        correction = done.overrides.get(one.item.id)
+        text = correction.said if correction else rows[one.item.id].body["text"]
+        caveats = {
+            "corrected for this session": correction,
+            f"disputed by {', '.join(map(ids.short, one.conflicts))}": one.conflicts,
+            f"may be replaced by {', '.join(map(ids.short, one.replaced_by))}": one.replaced_by,
+            "reported as harmful": one.item.harms > one.item.uses,
+            "open goal": one.item.kind.is_open_goal,
+        }
+        caveat = "; ".join(said for said, holds in caveats.items() if holds)
+        preview = passages.preview(text, 0 if correction else one.passage)
+        lines.append(block.line(one.item.id, preview, caveat))
+    room = (request.max_tokens - sizes.tokens(block.FRAME), request.max_chars - len(block.FRAME))
+    kept = budget.fitting((f"{line}\n" for line in lines), *room)
+    return {chosen[place].item.id: lines[place] for place in kept}
+
+
+def _why_empty(done: Searched, any_fits: bool, all_told: bool) -> str:
+    if not done.found.count:
+        return "This workspace has no active or locked memory yet."
+    if all_told:
+        return "This session has already been given what fits."
+    return "Something fits the prompt, but not the budget." if any_fits else _SILENT

@@ -1,0 +1,139 @@
+"""After scoring: the current one of two statements comes first, and one thing takes one slot."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from alaya.vocabulary import OPPOSING_EDGES
+from alaya_recall.rules import gist, likeness, weights
+from alaya_recall.rules.calibration import Calibration
+from alaya_recall.rules.likeness import Statement
+from alaya_recall.rules.matches import Matches
+from alaya_recall.rules.ranking import Ranked, Tuning, in_order
+
+_COMPARED = 20  # The first results. The work grows with the square of this.
+_CORRECTION = 6  # Terms. "No, it is 5" is short because it leans on the turn that it corrects.
+_AHEAD = 1.02
+_AUTHORITY = {"evidence": 0, "draft": 0, "active": 1, "locked": 2}
+
+
+def settle(
+    found: Matches, ranked: list[Ranked], calibration: Calibration, tuning: Tuning
+) -> list[Ranked]:
+    if "currency" in tuning.without:
+        return ranked
+    by_id = {one.item.id: one for one in ranked}
+    pairs = list(_by_edges(found, ranked, by_id))
+    for one in ranked if "conflict" not in tuning.without else ():
+        if one.conflicts or one.replaced_by or one.item.id in found.corpus.withdrawn:
+            one.parts["conflict"] -= weights.CONFLICTED * one.score
+    linked = {frozenset((old.slot, new.slot)) for old, new in pairs}
+    folded: set[int] = set()
+    for first, second, how in _by_words(found, [one for one in ranked if one.lanes], calibration):
+        if frozenset((first.slot, second.slot)) in linked or {first.slot, second.slot} & folded:
+            continue
+        old, new = sorted((first, second), key=_authority)
+        if how == "same":
+            kept = new if old.item.kind.standing != new.item.kind.standing else first
+            gone = old if kept is new else new
+            kept.paraphrases += [gone.item.id, *gone.paraphrases]
+            _lift(kept, gone.score)
+            folded.add(gone.slot)
+        elif how == "corrects" or not (found.question.period or _asked_for(found, old, new)):
+            pairs.append((old, new))
+            if how != "parallel":
+                old.replaced_by.append(new.item.id)
+    for old, new in sorted(pairs, key=lambda pair: _authority(pair[0])):
+        if old.lanes:
+            _lift(new, _AHEAD * old.score)
+            new.lanes = new.lanes or ["context"]
+    return _with_sources_folded(in_order([one for one in ranked if one.slot not in folded]))
+
+
+def _authority(one: Ranked) -> tuple[int, bool, float, int]:
+    """Governance decides which is current, and then time. Similarity has no say."""
+    item = one.item
+    is_doubted = item.harms > item.uses and item.kind.standing != "locked"
+    return _AUTHORITY[item.kind.standing], not is_doubted, item.created_at, one.slot
+
+
+def _lift(one: Ranked, score: float) -> None:
+    one.parts["currency"] += max(score - one.score, 0)
+
+
+def _asked_for(found: Matches, old: Ranked, new: Ranked) -> bool:
+    """The query has a word of the older one that the newer one lacks."""
+    has = found.marks[:, (old.slot, new.slot)] & gist.COUNT > 0
+    return bool((has[:, 0] & ~has[:, 1]).any())
+
+
+def _by_edges(
+    found: Matches, ranked: list[Ranked], by_id: dict[str, Ranked]
+) -> Iterator[tuple[Ranked, Ranked]]:
+    """Accepted links to what the caller may see, whether or not the filters let that through."""
+    corpus, anywhere = found.corpus, found.only.unnarrowed
+    for one in ranked:
+        for link in sorted(corpus.links.get(one.item.id, ())):
+            slots = corpus.slots_of([link.other])
+            if not slots or anywhere.objection(corpus.items[slots[0]].kind):
+                continue
+            other = by_id.get(link.other)
+            if link.type in OPPOSING_EDGES:
+                one.conflicts.append(link.other)
+                if other and _authority(one) < _authority(other):
+                    yield one, other
+            elif link.type == "supersedes" and not link.outbound:
+                one.replaced_by.append(link.other)
+                if other and _authority(one)[0] <= _authority(other)[0]:
+                    yield one, other
+
+
+def _by_words(
+    found: Matches, ranked: list[Ranked], calibration: Calibration
+) -> Iterator[tuple[Ranked, Ranked, str]]:
+    """Pairs among the first results, the better one first."""
+    short = [one for one in ranked[:_COMPARED] if found["length"][one.slot] <= gist.STATEMENT]
+    traits = [int(found["traits"][one.slot]) for one in short]
+    said = [
+        Statement.of(one.item.passages.split(), one.item.values, bool(own & gist.NEGATED))
+        for one, own in zip(short, traits, strict=True)
+    ]
+    vectors = np.array([one.vector for one in short if one.vector is not None])
+    cosines = (
+        calibration(vectors @ vectors.T) if len(vectors) else np.zeros((len(short), len(short)))
+    )
+    for a, b in combinations(range(len(short)), 2):
+        first, second = short[a], short[b]
+        speakers = {first.item.speaker, second.item.speaker} - {None}
+        if (traits[a] | traits[b]) & gist.ASKS:
+            continue
+        if _corrects(found, first, second) or _corrects(found, second, first):
+            yield first, second, "corrects"
+        # What two people say of themselves is two facts, however alike.
+        elif len(speakers) < 2 and (how := likeness.between(said[a], said[b], cosines[a, b])):
+            yield first, second, how
+
+
+def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:
+    """ "The retry limit is 3", and within two turns "No, it is 5"."""
+    traits, needed = found["traits"], gist.CORRECTS | gist.NUMBER
+    if traits[new.slot] & needed != needed or found["length"][new.slot] > _CORRECTION:
+        return False
+    before = found["before"][new.slot]
+    is_next = old.slot in (before, found["before"][before])
+    return bool(is_next and traits[old.slot] & gist.NUMBER and old.item.values != new.item.values)
+
+
+def _with_sources_folded(ranked: list[Ranked]) -> list[Ranked]:
+    """A memory takes the place of the turn that it was drawn from."""
+    drawn = {source: one for one in reversed(ranked) for source in one.item.evidence}
+    kept = []
+    for one in ranked:
+        if one.item.kind.standing == "evidence" and (memory := drawn.get(one.item.id)):
+            memory.paraphrases.append(one.item.id)
+            memory.lanes = memory.lanes or one.lanes
+            _lift(memory, one.score)
+        else:
+            kept.append(one)
+    return in_order(kept)

@@ -1,0 +1,67 @@
+"""Whether a prompt that asked for nothing gets any memory, and which."""
+
+import math
+from collections.abc import Sequence
+
+from alaya_recall.rules import terms, trust, weights
+from alaya_recall.rules.matches import Matches
+from alaya_recall.rules.meaning import CLOSE, Meaning
+from alaya_recall.rules.ranking import Ranked
+
+_AROUND = 20  # The nearest memories, whose mean cosine says whether the prompt is on topic at all.
+_WEIGHTY = 20  # About four rare words.
+_RAMBLING = 12  # Terms. Past this, some match by chance.
+_LARGE = 2000  # Memories. Chance matches grow with the workspace, and were measured up to here.
+# A match this direct needs nothing else, however small the workspace or odd the topic.
+_SURE_COSINE, _SURE_COVER = 0.55, 0.7
+_BEHIND = 5.0  # In log-odds. A memory further behind the best is less than 1% as likely.
+_SOME_WORDS = 0.2
+
+
+def evidence(found: Matches, ranked: Sequence[Ranked], meant: Meaning | None) -> dict[str, float]:
+    """A raw score gates badly: what tells is how much of the prompt the workspace knows."""
+    best, asked = ranked[0].signals, found.weights
+    facts = {
+        "bias": 1.0,
+        "cover": best["cover"],
+        "phrase": best["phrase"],
+        "identifier": best["identifier"],
+        "known": min(float(found.weight @ found.occurs) / _WEIGHTY, 1),
+        "specific": min(sum(asked.values()) / _WEIGHTY, 1),
+        "rambling": min(math.log(max(len(asked) / _RAMBLING, 1)), 1),
+        "size": math.log(min(found.count, _LARGE) or 1) / 5,
+        "joined_script": float(any(map(terms.JOINED.match, asked))),
+    }
+    if meant:
+        cosines = sorted((one.signals["similarity"] for one in ranked), reverse=True)[:_AROUND]
+        facts |= {
+            "closest": cosines[0],
+            "around": sum(cosines) / len(cosines),
+            "work": meant.calibration.sounds_like_work(meant.whole),
+        }
+    return facts
+
+
+def opens(found: Matches, ranked: Sequence[Ranked], meant: Meaning | None) -> bool:
+    if not ranked or not ranked[0].lanes:
+        return False
+    facts, best = evidence(found, ranked, meant), ranked[0].signals
+    is_direct = best.get("similarity", 0) >= _SURE_COSINE and not facts["joined_script"]
+    if is_direct or (best["cover"] >= _SURE_COVER and (best["identifier"] or best["phrase"])):
+        return True
+    table = weights.GATE if meant else weights.LEXICAL_GATE
+    return sum(table[name] * value for name, value in facts.items()) > 0
+
+
+def objection(one: Ranked, best: Ranked) -> str | None:
+    """Why a memory is not worth the model's attention, though the gate is open."""
+    item, own = one.item, one.signals
+    believed = trust.belief(item.confidence, item.uses, item.harms, item.kind.standing).mean
+    if item.harms and item.kind.standing != "locked" and believed < trust.DISTRUSTED:
+        return "It was reported as harmful too often to be given unasked."
+    is_near = own.get("similarity", 0) >= CLOSE or own["cover"] >= _SOME_WORDS
+    if not one.lanes or not (is_near or one is best or set(one.lanes) - {"words", "meaning"}):
+        return "It matches too little of the prompt."
+    if best.score - one.score > _BEHIND:
+        return "It is far behind the best match."
+    return None

@@ -1,0 +1,86 @@
+"""Saying why: a result's factors and its reason, and what went wrong with a poor answer."""
+
+from collections.abc import Sequence
+
+from alaya import ids
+from alaya.vocabulary import Miss
+from alaya_recall.rules import gist, trust, weights
+from alaya_recall.rules.matches import Matches
+from alaya_recall.rules.ranking import Ranked
+
+_WORDS_SHOWN = 6
+_WEAK_COVER, _WEAK_COSINE = 0.3, 0.35
+
+
+def full_score(ranked: Sequence[Ranked]) -> float:
+    """The sum of factors that is reported as 1."""
+    return max([weights.FULL, *(one.score for one in ranked[:1])])
+
+
+def factors(one: Ranked, full: float) -> dict[str, float]:
+    """The `weighted_` factors add up to the score. The others are ratios that went into them."""
+    own, item = one.signals, one.item
+    penalty = -one.parts["conflict"] / ((one.score - one.parts["conflict"]) or 1)
+    ratios = {
+        "relevance": own["cover"],
+        "embedding_similarity": own.get("similarity", 0),
+        "activation": (own["use"] + own["freshness"]) / 2,
+        "confidence": trust.belief(item.confidence, item.uses, item.harms, item.kind.standing).mean,
+        "graph_support": own["graph"],
+        "conflict_penalty": abs(penalty),
+    }
+    parts = {f"weighted_{name}": part / full for name, part in one.parts.items()}
+    return {name: round(value, 7) for name, value in (ratios | parts).items()}
+
+
+def selection(found: Matches, one: Ranked) -> str:
+    own, item, period = one.signals, one.item, found.question.period
+    marks = zip(found.terms, found.marks[:, one.slot].tolist(), strict=True)
+    matched = [found.question.terms[term].word for term, mark in marks if mark & gist.COUNT]
+    quoted = ", ".join(f'"{word[:40]}"' for word in list(dict.fromkeys(matched))[:_WORDS_SHOWN])
+    source, edge = one.reached_from or ("", "")
+    clauses = {
+        "nothing matches well, and this is among the closest": not one.lanes,
+        f"matches {quoted}": quoted,
+        "has another form of a word of the query": own["word_form"] and not quoted,
+        "answers a question that matches": "context" in one.lanes and own["answers"],
+        "follows turns that match": "context" in one.lanes
+        and own["earlier"]
+        and not own["answers"],
+        f"close in meaning ({own.get('similarity', 0):.2f})": "meaning" in one.lanes,
+        f"said by {item.speaker}, whom the query names": own["named_first"],
+        f'said around "{period and period.words.strip()}"': "dates" in one.lanes,
+        f"linked to {ids.short(source)} ({edge})": "graph" in one.lanes,
+        "an open goal": item.kind.is_open_goal,
+        "stands in for a close match that it repeats or replaces": one.parts["currency"],
+        f"used {_times(item.uses)}": item.uses,
+        f"reported as harmful {_times(item.harms)}": item.harms,
+    }
+    sentence = (
+        "; ".join(clause for clause, holds in clauses.items() if holds) or "matches the query"
+    )
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
+
+
+def is_weak(one: Ranked) -> bool:
+    own = one.signals
+    has_words = max(own["cover"], own["answers"]) >= _WEAK_COVER
+    is_close = own.get("similarity", 0) >= _WEAK_COSINE
+    return not (has_words or is_close or {"identifiers", "dates", "goal"} & set(one.lanes))
+
+
+def miss(found: Matches, matching: Sequence[Ranked], delivered: int) -> Miss | None:
+    """`matching` is what deserved delivery, best first."""
+    if not found.count:
+        return (
+            "filtered" if found.corpus.passing(found.only.unnarrowed).any() else "empty_workspace"
+        )
+    if not matching:
+        return "no_match" if found.question.terms else "no_words"
+    if not delivered:
+        return "over_budget"
+    return "weak" if is_weak(matching[0]) else None

@@ -1,0 +1,130 @@
+"""Summing up how memory has served: delivered against used, and the misses."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Select, Table, func, literal, select, true, union_all
+
+from alaya.operations import trust as ops
+from alaya.runtime.decision import Reading
+from alaya.runtime.routes import Routes
+from alaya.runtime.tables import words
+from alaya.runtime.visibility import viewer_of, visible
+from alaya.vocabulary import Miss
+from alaya_recall.projection import deliveries, objects, uses, verdicts
+from alaya_recall.rules import trust
+
+routes = Routes()
+
+_START = 80  # Characters.
+_COUNTS = ("delivered", "used", "harmful")
+_ADVICE: dict[Miss, str] = {
+    "empty_workspace": "There was nothing to search. Check which workspace these agents use.",
+    "filtered": "The filters left nothing. Ask with fewer of them.",
+    "no_words": "The query had no words.",
+    "no_match": "Nothing matched. What is often asked may be worth remembering.",
+    "weak": "Only weak matches came back. Memories may need the words that people ask with.",
+    "over_budget": "Something matched and did not fit. Raise the budget.",
+}
+
+
+def _within(
+    query: Select[*tuple[Any, ...]], table: Table, at: Reading, since: datetime | None
+) -> Select[*tuple[Any, ...]]:
+    return query.where(
+        table.c.workspace == at.workspace, table.c.time >= since if since else true()
+    )
+
+
+@routes.query(ops.TRUST)
+async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
+    agent, since = deliveries.c.agent, request.since
+    # A lock may be both a result and a constraint, and is one delivery.
+    handed = select(deliveries.c.id, agent, func.unnest(deliveries.c.objects).label("object_id"))
+    once = _within(handed.distinct(), deliveries, at, since).subquery()
+    receipts = select(agent, uses.c.object_id, literal("used")).join(
+        uses, uses.c.delivery_id == deliveries.c.id
+    )
+    facts = union_all(
+        select(once.c.agent, once.c.object_id, literal("delivered").label("what")),
+        _within(receipts, deliveries, at, since),
+        _within(select(*verdicts.c["agent", "object_id", "verdict"]), verdicts, at, since),
+    ).subquery()
+    delivered, used, harmful = (
+        func.count().filter(facts.c.what == what).label(what) for what in _COUNTS
+    )
+    seen = (
+        select(delivered, used, harmful)
+        .join_from(facts, objects, objects.c.id == facts.c.object_id)
+        .join(words, words.c.id == objects.c.text)
+        .where(visible(objects, at.workspace, await viewer_of(at)))
+    )
+    by_memory = (
+        seen.add_columns(*objects.c["id", "standing", "confidence", "uses", "harms"])
+        .add_columns(func.left(words.c.body["text"].astext, _START + 1).label("start"))
+        .group_by(objects.c.id, words.c.id)
+        .order_by(harmful.desc(), delivered.desc(), objects.c.id)
+        .limit(request.limit)
+    )
+    memories = [
+        ops.MemoryTally(
+            object_id=row.id,
+            standing=row.standing,
+            text=row.start[:_START] + "…" * (len(row.start) > _START),
+            confidence=trust.belief(row.confidence, row.uses, row.harms, row.standing).mean,
+            **dict(zip(_COUNTS, row, strict=False)),
+        )
+        for row in await at.db.execute(by_memory)
+    ]
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in await at.db.execute(seen.add_columns(facts.c.agent).group_by(facts.c.agent)):
+        tallies[row.agent].update(dict(zip(_COUNTS, row, strict=False)))
+    asked = select(agent, func.count(), func.count().filter(deliveries.c.reported)).group_by(agent)
+    for name, made, reported in await at.db.execute(_within(asked, deliveries, at, since)):
+        tallies[name].update(deliveries=made, receipts=reported)
+    agents = [
+        ops.AgentTally(
+            agent=name, **{key: one[key] for key in (*_COUNTS, "deliveries", "receipts")}
+        )
+        for name, one in sorted(tallies.items(), key=lambda pair: (-pair[1]["delivered"], pair[0]))
+    ]
+    totals = {key: sum(one[key] for one in tallies.values()) for key in _COUNTS}
+    return ops.TrustSummary(memories=memories, agents=agents, **totals)
+
+
+@routes.query(ops.MISSES)
+async def misses(at: Reading, request: ops.Misses) -> ops.MissSummary:
+    keys = deliveries.c["via", "miss", "agent"]
+    query = select(
+        *keys,
+        func.count().label("made"),
+        func.sum(deliveries.c.terms).label("terms"),
+        func.sum(deliveries.c.unknown_terms).label("unknown"),
+        func.count().filter(deliveries.c.lexical).label("lexical"),
+    ).group_by(*keys)
+    rows = (await at.db.execute(_within(query, deliveries, at, request.since))).all()
+    grouped = defaultdict(list)
+    for row in rows:
+        if row.miss:
+            grouped[row.via, row.miss].append(row)
+    groups = [
+        ops.MissGroup(
+            via=via,
+            reason=reason,
+            count=sum(row.made for row in some),
+            agents={row.agent: row.made for row in some},
+            unknown_share=sum(row.unknown for row in some) / (sum(row.terms for row in some) or 1),
+            lexical=sum(row.lexical for row in some),
+            advice="Nothing was injected, which is right for most prompts."
+            if (via, reason) == ("context", "no_match")
+            else _ADVICE[reason],
+        )
+        for (via, reason), some in sorted(grouped.items())
+    ]
+    return ops.MissSummary(
+        enabled=at.settings.log_misses,
+        recalls=sum(row.made for row in rows),
+        misses=sum(group.count for group in groups),
+        groups=sorted(groups, key=lambda group: -group.count),
+    )

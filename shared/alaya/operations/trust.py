@@ -1,0 +1,95 @@
+"""Operations that say, and sum up, how well memory has served."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from alaya.operations.recall import Belief
+from alaya.operations.shapes import Id, Operation, Reply, Request, Text, Time
+from alaya.vocabulary import Feedback, Miss, Standing
+
+
+class GiveFeedback(Request):
+    """Say that a memory helped or did harm. Its confidence moves, unless it is locked."""
+
+    object_id: Id = Field(description="An id, or its first few digits.")
+    verdict: Feedback
+    reason: Text | None = Field(None, description="What happened, for the record.")
+
+
+class FeedbackNoted(Reply):
+    object_id: str
+    verdict: Feedback
+    effect: Literal["counted", "repeated", "locked"] = Field(
+        description="An agent's verdict counts once in a session, and none moves a lock."
+    )
+    confidence: float
+    belief: Belief
+
+
+class Trust(Request):
+    """Compare what was delivered with what was used, by memory and by agent."""
+
+    since: Time | None = Field(None, description="Nothing earlier, as 2026-01-31 or ISO 8601.")
+    limit: int = Field(20, ge=1, le=1000, description="The most memories to list.")
+
+
+class Tally(Reply):
+    delivered: int
+    used: int
+    harmful: int
+
+
+class MemoryTally(Tally):
+    object_id: str
+    standing: Standing
+    text: str = Field(description="Its start.")
+    confidence: float
+
+
+class AgentTally(Tally):
+    agent: str
+    deliveries: int
+    receipts: int = Field(description="How many of its deliveries it reported on.")
+
+
+class TrustSummary(Tally):
+    memories: list[MemoryTally] = Field(description="The harmful first, then the most delivered.")
+    agents: list[AgentTally]
+
+
+class Misses(Request):
+    """Sum up the recalls that found nothing, or little. ALAYA_LOG_MISSES=1 turns the log on."""
+
+    since: Time | None = Field(None, description="Nothing earlier, as 2026-01-31 or ISO 8601.")
+
+
+class MissGroup(Reply):
+    via: Literal["recall", "context"]
+    reason: Miss
+    count: int
+    agents: dict[str, int]
+    unknown_share: float = Field(description="How many of their terms the workspace lacked.")
+    lexical: int = Field(description="How many were made without embeddings.")
+    advice: str
+
+
+class MissSummary(Reply):
+    enabled: bool
+    recalls: int
+    misses: int
+    groups: list[MissGroup]
+
+
+FEEDBACK = Operation(
+    "feedback",
+    GiveFeedback,
+    FeedbackNoted,
+    "recall",
+    positional=("object_id", "verdict"),
+    example='3fa85f64 harmful --reason "The flag was renamed"',
+)
+TRUST = Operation("trust", Trust, TrustSummary, "recall", role="reviewer", tool=False)
+MISSES = Operation(
+    "recall.misses", Misses, MissSummary, "recall", "reviewer", tool=False, verb="recall-misses"
+)
