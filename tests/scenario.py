@@ -33,6 +33,8 @@ def live_through_everything(owner):
     later = (datetime.now(UTC) + timedelta(days=1)).isoformat()
     agent("soul.resolve", target_object_id=new, resolution="defer", defer_until=later, **given)
     agent("soul.report_context_usage", usage_state="used", used_object_ids=[new], **given)
+    agent("feedback", object_id=new, verdict="harmful", reason="Too many for the mail server")
+    agent("context", prompt="hello", session="monday")
     agent("soul.apply_override", target_object=new, correction="The retry limit is 1 today")
     (task,) = agent("garden.list_pending_tasks")["tasks"]
     agent("garden.claim_task", task_id=task["task_id"])

@@ -31,7 +31,8 @@ from alaya_recall.vectors import ensure_index
 
 logger = logging.getLogger("alaya")
 
-_BATCH = 16
+_BATCH = 24
+_THREADS = 2  # They give way to everything else, so they use only what is idle.
 _IMPORTING = 0.5  # The pause between rounds while texts pour in, so that an import keeps the CPU.
 _LOADING = 2.0  # How long a recall waits for the model just after a start.
 _QUERY = 1.0  # After this, a recall goes on by words alone.
@@ -69,7 +70,7 @@ class Embeddings:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._service = service
         self._tried = asyncio.Event()
-        self._thread = ThreadPoolExecutor(1, initializer=_give_way)
+        self._threads = ThreadPoolExecutor(_THREADS, initializer=_give_way)
         self._model: Loaded | None = None  # None while it fails, so that no recall waits for it.
         self.state = "off" if settings.embeddings == "off" else "loading"
 
@@ -163,10 +164,15 @@ class Embeddings:
                 finished.append(row.text)
         texts, loop = [passage for _, _, passage in wanted], asyncio.get_running_loop()
         try:
-            made = await loop.run_in_executor(self._thread, embedder.embed_all, texts)
+            shares = await asyncio.gather(
+                *(
+                    loop.run_in_executor(self._threads, embedder.embed_all, texts[start::_THREADS])
+                    for start in range(_THREADS)
+                )
+            )
         except Exception as error:
             raise _Failed(error) from None
-        pairs = list(zip(wanted, made, strict=True))
+        pairs = [(one, shares[n % _THREADS][n // _THREADS]) for n, one in enumerate(wanted)]
         finished += [text for (text, _, _), vector in pairs if vector is None]
         stored = [(*place[:2], embedder.name, one) for place, one in pairs if one is not None]
         # A text that was forgotten meanwhile fails the insert, and is skipped next time.

@@ -50,7 +50,7 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
     async with search(call, _wanted(request)) as done:
         at, only = done.at, done.found.only
         matching = [one for one in done.ranked if one.lanes]
-        closest = [one for one in done.ranked if one.signals.get("similarity")][:_LAST_RESORT]
+        closest = done.ranked[:_LAST_RESORT] if done.meant else []
         leading = (matching or closest)[: request.max_results]
         binding = done.found.corpus.binding(only.unnarrowed)
         rules = [item.id for item in binding[: request.active_constraints_cap]]

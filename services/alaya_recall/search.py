@@ -1,7 +1,7 @@
 """One search, for `soul.recall` and `context` alike: the stages in order, then its delivery."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -28,6 +28,8 @@ from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Embedded, Meaning
 from alaya_recall.rules.ranking import Ranked, Tuning
+
+_Embedding = tuple[Loaded, Embedded] | str | None  # Or why it failed, or None if it is not wanted.
 
 _PATIENCE = 0.5  # A late answer costs an agent more than a slightly old one.
 _RECORDING = 2.0
@@ -98,26 +100,28 @@ class Search:
     async def __call__(self, call: Call, wanted: Wanted) -> AsyncIterator[Searched]:
         """What the block delivers is recorded when it ends."""
         service = self._service
-        embedded = await self._embed(wanted)
-        async with service.projector.at_head(_PATIENCE, changes_only=True) as (db, current):
-            at = Decision(db, call, datetime.now(UTC), service.settings, service.texts)
-            searched = await self._search(at, wanted, embedded)
-            yield searched
-        if isinstance(embedded, str):
-            searched.warnings.append(f"Recall is lexical: it matched words only. {embedded}")
+        # The model runs in a thread, while the log's head is awaited and the words are matched.
+        embedding = asyncio.create_task(self._embed(wanted))
+        try:
+            async with service.projector.at_head(_PATIENCE, changes_only=True) as (db, current):
+                at = Decision(db, call, datetime.now(UTC), service.settings, service.texts)
+                searched = await self._search(at, wanted, embedding)
+                yield searched
+        finally:
+            embedding.cancel()
         if not current:
             searched.warnings.append(
                 "Recall is behind the log, so the latest changes may be missing."
             )
         searched.warnings.extend(await self._record(at))
 
-    async def _embed(self, wanted: Wanted) -> tuple[Loaded, Embedded] | str | None:
+    async def _embed(self, wanted: Wanted) -> _Embedding:
         if "meaning" in wanted.tuning.without or not any(map(str.isalnum, wanted.query)):
             return None
         return await self._embeddings.of_query(wanted.query)
 
     async def _search(
-        self, at: Decision, wanted: Wanted, embedded: tuple[Loaded, Embedded] | str | None
+        self, at: Decision, wanted: Wanted, embedding: Awaitable[_Embedding]
     ) -> Searched:
         db, tuning = at.db, wanted.tuning
         session = {"session": at.call.session, "now": at.now}
@@ -129,6 +133,9 @@ class Search:
 
         found = Matches(corpus, question.read(wanted.query, wanted.today), wanted.only(viewer))
         meant, boost, calibration, near = None, None, Calibration(), {}
+        embedded, warnings = await embedding, []
+        if isinstance(embedded, str):
+            warnings.append(f"Recall is lexical: it matched words only. {embedded}")
         if isinstance(embedded, tuple) and found.count:
             model, calibration = embedded[0].embedder.name, embedded[0].calibration
             meant = Meaning(embedded[1], found, calibration)
@@ -145,7 +152,9 @@ class Search:
 
         corrections = await db.execute(_OVERRIDES, session) if has_overrides else ()
         by_object = {row.object_id: row for row in corrections}
-        return Searched(at, found, meant, ranked, listed.graph_weight, by_object, asked_about, [])
+        return Searched(
+            at, found, meant, ranked, listed.graph_weight, by_object, asked_about, warnings
+        )
 
     async def _record(self, at: Decision) -> list[str]:
         """The results are worth having even if this fails."""

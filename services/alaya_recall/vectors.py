@@ -34,6 +34,8 @@ _ALWAYS_EXACT = 600  # Objects. Up to here, a scan is as quick as the index.
 # The index passes over what the filter refuses, at about this many times a scanned row's cost.
 _INDEX_STEP = 5
 _PASSAGES = 8  # Of a longer text, the others are reached only by the lane of vectors.
+# Every 16-bit float, by its bits. Looking them up is several times as fast as converting them.
+_HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 # How many vectors there are, as far as Postgres has counted.
 STORED: ColumnElement[float] = literal_column(
@@ -135,5 +137,5 @@ async def around(
     driver: Any = (await db.get_raw_connection()).driver_connection
     cursor = await driver.execute(_FETCH, (texts, *columns, model), binary=True)
     owners, passages, data = await cursor.fetchone()
-    rows = np.frombuffer(data or b"", ">f2").reshape(-1, size + 2)[:, 2:]  # After its header.
-    return Vectors(np.array(owners or [], int), np.array(passages or [], int), rows.astype("f4"))
+    rows = np.frombuffer(data or b"", ">u2").reshape(-1, size + 2)[:, 2:]  # After its header.
+    return Vectors(np.array(owners or [], int), np.array(passages or [], int), _HALVES.take(rows))

@@ -51,6 +51,7 @@ def alaya(stores, tmp_path_factory):
         tmp_path_factory.mktemp("home"),
         ALAYA_NATS_URL=stores.nats_url,
         ALAYA_DATABASE_URL=stores.database_url,
+        ALAYA_LOG_MISSES="1",
     )
     try:
         running.run("up")

@@ -1,5 +1,6 @@
 """`alaya serve` and `alaya secrets`: the parts one by one, as compose runs them."""
 
+import os
 import socket
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 
 def serve(run: Invocation) -> None:
+    # Recall's matrices are small, and threads that spin beside them take the core from Postgres.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from alaya.runtime import process
 
     process.serve(

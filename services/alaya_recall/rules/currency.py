@@ -29,7 +29,7 @@ def settle(
         if one.conflicts or one.replaced_by or one.item.id in found.corpus.withdrawn:
             one.parts["conflict"] -= weights.CONFLICTED * one.score
     linked = {frozenset((old.slot, new.slot)) for old, new in pairs}
-    folded: set[int] = set()
+    folded, latest = set[int](), dict[int, Ranked]()
     for first, second, how in _by_words(found, [one for one in ranked if one.lanes], calibration):
         if frozenset((first.slot, second.slot)) in linked or {first.slot, second.slot} & folded:
             continue
@@ -43,8 +43,10 @@ def settle(
         elif how == "corrects" or not (found.question.period or _asked_for(found, old, new)):
             pairs.append((old, new))
             if how != "parallel":
-                old.replaced_by.append(new.item.id)
+                latest[old.slot] = max(latest.get(old.slot, new), new, key=_authority)
     for old, new in sorted(pairs, key=lambda pair: _authority(pair[0])):
+        if latest.get(old.slot) is new:
+            old.replaced_by.append(new.item.id)
         if old.lanes:
             _lift(new, _AHEAD * old.score)
             new.lanes = new.lanes or ["context"]
@@ -96,7 +98,7 @@ def _by_words(
     short = [one for one in ranked[:_COMPARED] if found["length"][one.slot] <= gist.STATEMENT]
     traits = [int(found["traits"][one.slot]) for one in short]
     said = [
-        Statement.of(one.item.passages.split(), one.item.values, bool(own & gist.NEGATED))
+        Statement.of(_stems(found, one), one.item.values, bool(own & gist.NEGATED))
         for one, own in zip(short, traits, strict=True)
     ]
     vectors = np.array([one.vector for one in short if one.vector is not None])
@@ -113,6 +115,11 @@ def _by_words(
         # What two people say of themselves is two facts, however alike.
         elif len(speakers) < 2 and (how := likeness.between(said[a], said[b], cosines[a, b])):
             yield first, second, how
+
+
+def _stems(found: Matches, one: Ranked) -> list[str]:
+    """Without the whole identifiers, which follow them."""
+    return one.item.passages.split()[: int(found["length"][one.slot])]
 
 
 def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:

@@ -1,6 +1,7 @@
 """Whether a prompt that asked for nothing gets any memory, and which."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from alaya_recall.rules import terms, trust, weights
@@ -14,6 +15,8 @@ _RAMBLING = 12  # Terms. Past this, some match by chance.
 _LARGE = 2000  # Memories. Chance matches grow with the workspace, and were measured up to here.
 # A match this direct needs nothing else, however small the workspace or odd the topic.
 _SURE_COSINE, _SURE_COVER = 0.55, 0.7
+# A name that only code has, unlike "GitHub" or "3.11".
+_CODE = re.compile(r"\w_\w|/\w+\.\w|^--|^[a-z]{2,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]")
 _BEHIND = 5.0  # In log-odds. A memory further behind the best is less than 1% as likely.
 _SOME_WORDS = 0.2
 
@@ -47,7 +50,12 @@ def opens(found: Matches, ranked: Sequence[Ranked], meant: Meaning | None) -> bo
         return False
     facts, best = evidence(found, ranked, meant), ranked[0].signals
     is_direct = best.get("similarity", 0) >= _SURE_COSINE and not facts["joined_script"]
-    if is_direct or (best["cover"] >= _SURE_COVER and (best["identifier"] or best["phrase"])):
+    is_named = any(_CODE.search(word) for word in found.words_in(ranked[0].slot, whole=True))
+    if (
+        is_direct
+        or is_named
+        or (best["cover"] >= _SURE_COVER and (best["identifier"] or best["phrase"]))
+    ):
         return True
     table = weights.GATE if meant else weights.LEXICAL_GATE
     return sum(table[name] * value for name, value in facts.items()) > 0

@@ -46,7 +46,7 @@ def _word(word: str) -> tuple[tuple[str, ...], tuple[str, ...], int, tuple[str, 
             one.endswith("ed") or one in lexicon.PAST or one in ("got", "had") for one in plain
         ),
         REFERS: found & lexicon.REFERRING,
-        NEGATED: found & lexicon.NEGATIONS,
+        NEGATED: found & lexicon.NEGATIONS or "rather" in found,
         CORRECTS: found & lexicon.CORRECTING,
         _SELF: found & lexicon.FIRST_PERSON,
         _OTHER: found & lexicon.SECOND_PERSON,
@@ -68,17 +68,16 @@ def of(text: str) -> Gist:
         line: list[str] = []
         first_identifier = len(identifiers)
         for sentence in _SENTENCE_END.split(passage):
-            start, flags, before = len(line), 0, 0
+            start, flags, before = len(line), 0, -1
             for word in terms.words(sentence, singles=True):
                 stems, whole, own, valued = (_cached_word if len(word) < _CACHED else _word)(word)
                 line += stems
                 if valued:
                     identifiers += whole
                     values += valued
-                # After a plain word, so neither the start of a sentence nor "Thanks, Ada".
-                if own & _CAPITAL and before & _LOWER:
-                    traits |= NAME
+                if own & _CAPITAL and before >= 0:
                     values += stems
+                    traits |= NAME * bool(before & _LOWER)  # Not "Thanks, Ada".
                 if own & (REFERS | CORRECTS):
                     traits |= own & (REFERS * (position < _OPENING) | CORRECTS * (position == 0))
                 selves += bool(own & _SELF)

@@ -24,8 +24,9 @@ VAGUE = PIVOTS | _words(
     say see something sound start still stuff sure take tell thank thing think time try type use
     want way well work write yes"""
 )
-# They say that something changed, and not what it is about.
-CHANGES = _words("actually anymore change currently increase instead lower new now raise update")
+ANNOUNCING = _words("anymore instead longer moved now switched 改成 改为 现在")
+# Two statements that differ only in these are about one thing.
+IDLE = _words("actually always currently every increased lowered must raised rather update")
 
 FIRST_PERSON = _words("i im ive me my our we")
 SECOND_PERSON = _words("you your")

@@ -1,6 +1,8 @@
 """Where a question's terms occur, among the objects that pass the filter."""
 
+import math
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,14 +17,21 @@ _K1, _B = 1.2, 0.6  # BM25's.
 _UNSEEN = 20  # Texts that rarity is smoothed with, or in a tiny workspace nothing would be rare.
 _HAVING = 8  # How many of those texts have each vague word.
 _VAGUE = frozenset(map(terms.stem, lexicon.VAGUE))
-_TERMS = 32  # The weightiest that occur. The others of a long prompt cost time and move little.
+_TERMS = 32  # The rarest that occur. The others of a long prompt cost time and move little.
+_LOOKED_UP = 256
 _ASKED_FOR = 12  # A text that has this many of a long prompt's terms covers it.
-_FORMS = 4
+_FORMS = 16
 _NAME = 0.1  # A speaker's name says who, and in a text it is mostly a greeting.
 
 
 def saturated(counts: Numbers) -> Numbers:
     return counts * (_K1 + 1) / (counts + _K1)
+
+
+class _Found(NamedTuple):
+    slots: Slots
+    marks: Numbers
+    akin: list[Slots]
 
 
 class Matches:
@@ -34,39 +43,29 @@ class Matches:
     def __init__(self, corpus: Corpus, question: Question, only: Filter) -> None:
         self.corpus, self.question, self.only = corpus, question, only
         self.passes: Mask = corpus.passing(only)
-        self.count = int(np.count_nonzero(self.passes))
-        size = len(self.passes)
+        self.count, size = int(np.count_nonzero(self.passes)), len(self.passes)
         self._columns = {name: column[:size] for name, column in corpus.columns.items()}
         self._usual_length = max(float(self["length"] @ self.passes) / max(self.count, 1), 1)
         self.speakers = self._named_speakers()
-        self.weights, found = self._weigh()
-        self.terms = list(found)
-        self.weight = np.array([self.weights[term] for term in found], np.float32)
-        self.occurs = np.array([len(found[term][0]) > 0 for term in found], bool)
+
+        having, found = self._look_up()
+        self.unknown = [term for term, count in having.items() if not count]
+        self.weights = {term: self._weight(term, count) for term, count in having.items()}
         self.asked_for = sum(sorted(self.weights.values())[-_ASKED_FOR:]) or 1
+        # Those that are searched for, with a row each in `marks`.
+        self.terms = [term for term in question.terms if term in found]
+        self.weight = np.array([self.weights[term] for term in self.terms], np.float32)
+        self.occurs = np.array([having[term] > 0 for term in self.terms], bool)
         self.marks = np.zeros((len(found), size), np.uint8)
         self.bm25 = np.zeros(size, np.float32)
         self.sessions = np.zeros(corpus.conversation_count)
-        for row, (term, (slots, marks)) in enumerate(found.items()):
-            for form in self._forms(term):
-                kin = self._postings(form)[0]
-                self.marks[row, kin] = AKIN
-            self.marks[row, slots] = marks
-            counts = (marks & gist.COUNT).astype(np.float32)
-            self.bm25[slots] += self.weights[term] * saturated(counts / self.norm(slots))
-            spread = np.bincount(self["conversation"][slots], counts, len(self.sessions))
-            rarity = _rarity(int(np.count_nonzero(spread)), len(spread))
-            self.sessions += question.terms[term].emphasis * rarity * saturated(spread)
-        self.sessions[0] = 0
+        is_first = self.passes & (self["before"] == NONE) & (self["conversation"] > 0)
+        conversations = int(np.count_nonzero(is_first))
+        for row, term in enumerate(self.terms):
+            self._score(row, term, found[term], conversations)
 
     def __getitem__(self, column: str) -> Numbers:
         return self._columns[column]
-
-    @property
-    def unknown(self) -> list[str]:
-        """The question's terms that nothing which passes has."""
-        known = {term for term, occurs in zip(self.terms, self.occurs, strict=True) if occurs}
-        return [term for term in self.weights if term not in known and term not in self._spare]
 
     def norm(self, slots: Slots) -> Numbers:
         lengths: Numbers = self["length"][slots]
@@ -81,6 +80,12 @@ class Matches:
     def passing(self, slots: list[int]) -> list[int]:
         return [slot for slot in slots if slot < len(self.passes) and self.passes[slot]]
 
+    def words_in(self, slot: int, *, whole: bool = False) -> list[str]:
+        """The query's words that an object has; or only the identifiers that it has `whole`."""
+        marks = zip(self.terms, self.marks[:, slot].tolist(), strict=True)
+        has = (self.question.terms[term] for term, mark in marks if mark & gist.COUNT)
+        return list(dict.fromkeys(term.word for term in has if term.is_identifier or not whole))
+
     def _named_speakers(self) -> dict[str, list[int]]:
         """By the term that names each, in the query's order."""
         named = defaultdict(list)
@@ -90,26 +95,25 @@ class Matches:
                     named[term].append(code)
         return named
 
-    def _weigh(self) -> tuple[dict[str, float], dict[str, tuple[Slots, Numbers]]]:
-        """Every term's weight; and the postings of those that are searched for."""
+    def _look_up(self) -> tuple[dict[str, int], dict[str, _Found]]:
+        """How many texts have each term that was looked up; and where those are that occur."""
         asked, postings = self.question.terms, self.corpus.postings
-        known = [term for term in asked if term in postings or self._forms(term)]
-        if len(known) > 2 * _TERMS:  # By the whole workspace's counts, which cost nothing to get.
-            known.sort(key=lambda one: (len(postings.get(one, ())) or self.count) / asked[one][1])
-        found = {term: self._postings(term) for term in known[: 2 * _TERMS]}
-        weights = {
-            term: one.emphasis
-            * (_NAME if term in self.speakers else 1)
-            * _rarity(
-                (len(found[term][0]) if term in found else 0) + _HAVING * (term in _VAGUE),
-                self.count,
-            )
-            for term, one in asked.items()
-            if term in found or term not in postings
-        }
-        best = set(sorted(found, key=lambda one: (not len(found[one][0]), -weights[one]))[:_TERMS])
-        self._spare = found.keys() - best
-        return weights, {term: found[term] for term in asked if term in best}
+        is_short = len(asked) <= _TERMS
+        having = {term: 0 for term in asked if is_short or term not in postings}
+        # The whole workspace's counts cost nothing to get, and are good enough to choose by.
+        known = (term for term in asked if is_short or term in postings)
+        rarest = sorted(known, key=lambda term: len(postings.get(term, ())) / asked[term].emphasis)
+        found: dict[str, _Found] = {}
+        for term in rarest[:_LOOKED_UP]:
+            slots, marks = self._postings(term)
+            forms = self._forms(term) if is_short and not asked[term].is_identifier else ()
+            akin = [some for form in forms if len(some := self._postings(form)[0])]
+            having[term] = len(slots)
+            if len(slots) or akin:
+                found[term] = _Found(slots, marks, akin)
+            if len(found) == _TERMS:
+                break
+        return having, found
 
     def _postings(self, term: str) -> tuple[Slots, Numbers]:
         packed = np.array(self.corpus.postings.get(term, ()), np.uint32)
@@ -119,8 +123,6 @@ class Matches:
 
     def _forms(self, term: str) -> list[str]:
         """`config` and `configur`, or a word and its misspelt ending."""
-        if len(self.question.terms) > _TERMS or self.question.terms[term].is_identifier:
-            return []
         forms = [
             other
             for other in self.corpus.kin.get(term[:KIN], ())
@@ -128,6 +130,22 @@ class Matches:
         ]
         return sorted(forms, key=len)[:_FORMS]
 
+    def _weight(self, term: str, having: int) -> float:
+        emphasis = self.question.terms[term].emphasis * (_NAME if term in self.speakers else 1)
+        return emphasis * _rarity(having + _HAVING * (term in _VAGUE), self.count)
+
+    def _score(self, row: int, term: str, found: _Found, conversations: int) -> None:
+        for slots in found.akin:
+            self.marks[row, slots] = AKIN
+        self.marks[row, found.slots] = found.marks
+        counts = (found.marks & gist.COUNT).astype(np.float32)
+        self.bm25[found.slots] += self.weights[term] * saturated(counts / self.norm(found.slots))
+        spread = np.bincount(self["conversation"][found.slots], counts, len(self.sessions))
+        spread[0] = 0  # What is in no conversation.
+        having = int(np.count_nonzero(spread))
+        rarity = _rarity(having, max(conversations, having))
+        self.sessions += self.question.terms[term].emphasis * rarity * saturated(spread)
+
 
 def _rarity(having: int, total: int) -> float:
-    return float(np.log1p((total + _UNSEEN - having + 0.5) / (having + 0.5)))
+    return math.log1p((total + _UNSEEN - having + 0.5) / (having + 0.5))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -125,13 +126,14 @@ def rank(
     items = [corpus.items[slot] for slot in slots]
     known = {**listed.signals, **_standing(items, now, found), **(boost.signals if boost else {})}
     known |= {name: known[name] - known[name].min(initial=1) for name in _PRIORS if name in known}
-    parts = _parts(known, tuning, listed.graph_weight).T.tolist()
-    values = np.array(list(known.values()), float).T.tolist()
+    table = _parts(known, tuning, listed.graph_weight)
+    matched = _lanes(known, tuning)
+    parts, values = table.T.tolist(), np.array(list(known.values()), float).T.tolist()
     ranked = []
     for place, (slot, item) in enumerate(zip(slots, items, strict=True)):
         own = dict(zip(known, values[place], strict=True))
-        one = Ranked(slot, item, dict(zip(weights.FACTORS, parts[place], strict=True)), own, [])
-        one.lanes = _lanes(own, item, found, tuning)
+        own_parts = dict(zip(weights.FACTORS, parts[place], strict=True))
+        one = Ranked(slot, item, own_parts, own, matched[place])
         if boost:
             one.vector, one.passage = boost.vectors[place], boost.passages.get(slot, 0)
         if listed.passages[place] >= 0:
@@ -167,16 +169,25 @@ def _standing(items: Sequence[Item], now: float, found: Matches) -> Signals:
     return dict(zip(names, np.array(rows).reshape(-1, len(names)).T, strict=True))
 
 
-def _lanes(own: Mapping[str, float], item: Item, found: Matches, tuning: Tuning) -> list[str]:
-    """The ways in which it matches the query."""
-    nearby = max(own["answers"], own["refers_back"], own["short_reply"])
-    matches: dict[Factor, float | bool] = {
-        "identifiers": own["identifier"],
-        "words": own["cover"] or own["word_form"],
-        "context": nearby >= _IN_CONTEXT,
-        "meaning": own.get("similarity", 0) >= meaning.CLOSE,
-        "dates": max(own["day"], own["month"], own["year"]) >= _IN_PERIOD,
-        "graph": own["graph"],
-        "goal": item.kind.is_open_goal and found.question.asks_for_goals,
+def _lanes(known: Signals, tuning: Tuning) -> list[list[str]]:
+    """The ways in which each candidate matches the query."""
+
+    def most(*names: str) -> Numbers:
+        return np.asarray(np.max([known.get(name, 0 * known["cover"]) for name in names], axis=0))
+
+    matches: dict[Factor, Numbers] = {
+        "identifiers": known["identifier"] > 0,
+        "words": most("cover", "word_form") > 0,
+        "context": most("answers", "refers_back", "short_reply") >= _IN_CONTEXT,
+        "meaning": most("similarity") >= meaning.CLOSE,
+        "dates": most("day", "month", "year") >= _IN_PERIOD,
+        "graph": known["graph"] > 0,
+        "goal": known["open_goal"] == 1,
     }
-    return [lane for lane, holds in matches.items() if holds and lane not in tuning.without]
+    names = [name for name in matches if name not in tuning.without]
+    holds = (
+        np.array([matches[name] for name in names])
+        .reshape(len(names), len(known["cover"]))
+        .T.tolist()
+    )
+    return [list(compress(names, row)) for row in holds]

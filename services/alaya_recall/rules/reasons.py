@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from alaya import ids
 from alaya.vocabulary import Miss
-from alaya_recall.rules import gist, trust, weights
+from alaya_recall.rules import trust, weights
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Ranked
 
@@ -35,9 +35,7 @@ def factors(one: Ranked, full: float) -> dict[str, float]:
 
 def selection(found: Matches, one: Ranked) -> str:
     own, item, period = one.signals, one.item, found.question.period
-    marks = zip(found.terms, found.marks[:, one.slot].tolist(), strict=True)
-    matched = [found.question.terms[term].word for term, mark in marks if mark & gist.COUNT]
-    quoted = ", ".join(f'"{word[:40]}"' for word in list(dict.fromkeys(matched))[:_WORDS_SHOWN])
+    quoted = ", ".join(f'"{word[:40]}"' for word in found.words_in(one.slot)[:_WORDS_SHOWN])
     source, edge = one.reached_from or ("", "")
     clauses = {
         "nothing matches well, and this is among the closest": not one.lanes,

@@ -16,6 +16,7 @@ _ATOM = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[a-z]{2,}$)")
 _CODE = re.compile(r"^-|[_/.:+#]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
 _CONTRACTED = re.compile(r"\w+n['’]t\b")
+_PROSE = ("a.m", "and/or", "e.g", "i.e", "n/a", "p.m", "u.s", "w/o")
 _LONGEST = 200  # Longer than any name that is typed: a blob is matched by its parts alone.
 
 _STEMMER = (
@@ -54,7 +55,7 @@ def stem(plain: str) -> str:
 def read(word: str) -> Word:
     plain, stems, identifiers = list[str](), list[str](), list[str]()
     for name in _NAME.findall(_CONTRACTED.sub("not", word)):
-        if len(name) <= _LONGEST and _CODE.search(name):
+        if len(name) <= _LONGEST and _CODE.search(name) and name.lower() not in _PROSE:
             identifiers += _wholes(name)
         for atom in _ATOM.findall(name):
             for part in _HUMP.split(atom[:_LONGEST]):
