@@ -1,9 +1,12 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
+PART ?= all
+PEERS ?= .peers
+PEER_PYTHON ?= python3.12
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench generate lock
+.PHONY: demo test lint bench peers plot fit generate lock
 
 demo: $(READY)  ## Start Alaya and walk one rule through the whole loop
 	@$(BIN)/alaya demo
@@ -17,8 +20,27 @@ lint: $(READY)  ## Style, types and import rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)  ## Measure recall, import, start-up and memory; DATA is the data sets' folder
-	$(BIN)/python -m bench "$(DATA)"
+bench: $(READY) peers  ## Every benchmark, in about an hour; DATA is the data sets' folder
+	$(BIN)/alaya bench "$(DATA)" bench/cases --part $(PART) --out $(PEERS)/figures.json \
+		--peer aelfrice=$(PEERS)/aelfrice/bin/python --peer mem0=$(PEERS)/mem0/bin/python
+
+peers: $(PEERS)/aelfrice/.ready $(PEERS)/mem0/.ready  ## Install each peer in its own environment
+
+$(PEERS)/aelfrice/.ready:
+	$(PEER_PYTHON) -m venv $(@D) || { echo "aelfrice needs Python 3.12: set PEER_PYTHON"; exit 1; }
+	$(@D)/bin/pip install -q aelfrice==5.2.0
+	@touch $@
+
+$(PEERS)/mem0/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install -q mem0ai==2.2.1 torch==2.13.0 sentence-transformers fastembed spacy matplotlib
+	@touch $@
+
+plot: $(PEERS)/mem0/.ready  ## Draw docs/recall.png from the last `make bench`
+	$(PEERS)/mem0/bin/python bench/plot.py $(PEERS)/figures.json docs/recall.png
+
+fit: $(READY)  ## Fit the ranker's weights again, and print them
+	$(BIN)/python -m bench.fit "$(DATA)" bench/cases
 
 generate: $(READY)  ## Rewrite the files that are made from the operation table and the events
 	$(BIN)/python docs/generate.py

@@ -118,6 +118,9 @@ services:
       ALAYA_NATS_URL: file:/secrets/recall/nats-url
       ALAYA_DATABASE_URL: file:/secrets/recall/database-url
       ALAYA_EMBEDDINGS: ${ALAYA_EMBEDDINGS:-local}
+      ALAYA_EMBEDDINGS_MODEL: ${ALAYA_EMBEDDINGS_MODEL:-}
+      ALAYA_EMBEDDINGS_KEY: ${ALAYA_EMBEDDINGS_KEY:-}
+      ALAYA_LOG_MISSES: ${ALAYA_LOG_MISSES:-0}
     volumes:
       - recall-secrets:/secrets/recall:ro
       - cache:/cache

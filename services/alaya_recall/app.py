@@ -21,7 +21,7 @@ from alaya_recall.search import Search
 class Recall(Service):
     def __init__(self, settings: Settings) -> None:
         self._embeddings = Embeddings(self, settings)
-        search = Search(self, self._embeddings)
+        search = self._search = Search(self, self._embeddings)
         routes: dict[str, Route] = {
             RECALL.name: lambda _, call, request: results.recall(search, call, request),
             CONTEXT.name: lambda _, call, request: context.inject(search, call, request),
@@ -30,7 +30,7 @@ class Recall(Service):
         super().__init__(settings, projection.PROJECTION, routes)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [self._embeddings.run()]
+        return [self._embeddings.run(), self._search.warm()]
 
     async def report(self, at: Reading) -> ServiceReport:
         report, table = await super().report(at), projection.objects

@@ -9,12 +9,13 @@ from sqlalchemy import Row, any_, bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.runtime.tables import words
-from alaya_recall.projection import edges, objects
+from alaya_recall.projection import deliveries, edges, objects
 from alaya_recall.rules import gist
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Kind
 
 _WORKSPACES = 128  # Past this, the least recently used is dropped and built again on demand.
+_WARMED = 3
 _AT_ONCE = 500  # Objects. Other calls are served between two such reads.
 _LONG = 20_000  # Characters, past which a text is read in a thread.
 
@@ -106,6 +107,14 @@ def _item(row: Row[*tuple[Any, ...]]) -> Item:
 class Indexes:
     def __init__(self) -> None:
         self._open: OrderedDict[str, _Index] = OrderedDict()
+
+    async def warm(self, db: AsyncConnection) -> None:
+        """For the workspaces that were asked last."""
+        asked = select(deliveries.c.workspace).group_by(deliveries.c.workspace)
+        last = asked.order_by(func.max(deliveries.c.time).desc()).limit(_WARMED)
+        for workspace in (await db.scalars(last)).all():
+            latest = await db.scalar(select(LATEST), {"workspace": workspace})
+            await self.current(db, workspace, latest or 0)
 
     async def current(self, db: AsyncConnection, workspace: str, latest: int) -> Corpus:
         """`latest` is what `LATEST` gave."""

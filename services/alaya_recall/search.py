@@ -115,6 +115,17 @@ class Search:
             )
         searched.warnings.extend(await self._record(at))
 
+    async def warm(self) -> None:
+        """A large index takes seconds to build, which a prompt should not have to wait for."""
+        projector = self._service.projector
+        while not projector.following:
+            await projector.moved(0.02)
+        try:
+            async with projector.at_head(_PATIENCE) as (db, _):
+                await self._indexes.warm(db)
+        except Exception as error:  # The first search builds it, or says what is wrong.
+            explain(error, "warming the index")
+
     async def _embed(self, wanted: Wanted) -> _Embedding:
         if "meaning" in wanted.tuning.without or not any(map(str.isalnum, wanted.query)):
             return None
