@@ -43,15 +43,15 @@ def _questions(sets: Sequence[DataSet], embed: Embed, of_query: EmbedQuery) -> I
         for fold, haystack in enumerate(data.haystacks):
             workspace = Workspace(haystack, data.unasked, embed)
             for number, asked in enumerate(one for one in haystack.questions if one.evidence):
-                for embedded in (of_query(asked.text), None):
-                    ranked = workspace.rank(asked.text, embedded)[1][:_CANDIDATES]
+                for embedder in (of_query, None):
+                    ranked = workspace.rank(asked.text, embedder)[1][:_CANDIDATES]
                     signals = np.zeros((_CANDIDATES, len(_SIGNALS)), np.float32)
                     is_right, absent = np.zeros(_CANDIDATES, bool), np.full(_CANDIDATES, -1e4, "f")
                     for place, one in enumerate(ranked):
                         signals[place] = [one.signals.get(name, 0) for name in _SIGNALS]
                         is_right[place], absent[place] = one.item.id in asked.evidence, 0
                     part = (number if data.unasked else fold) % _FOLDS
-                    yield data.name, part, bool(embedded), signals, is_right, absent
+                    yield data.name, part, bool(embedder), signals, is_right, absent
 
 
 def _softmax_fit(signals: Array, is_right: Array, absent: Array, counts: Array) -> Array:
@@ -137,7 +137,9 @@ def a_gate(sets: Sequence[DataSet], embed: Embed, of_query: EmbedQuery | None) -
         for haystack, count in _situations(data, [one for one in sets if one is not data]):
             workspace = Workspace(haystack, True, embed)
             for asked in haystack.questions:
-                found, ranked, meant = workspace.rank(asked.text, of_query and of_query(asked.text))
+                found, ranked, meant = workspace.rank(asked.text, of_query)
+                if of_query and not meant:  # The model cannot read it, so the other gate judges.
+                    continue
                 known = gate.evidence(found, ranked, meant) if ranked else None
                 hit = any(one.item.id in asked.evidence for one in ranked[:3])
                 rows.append((data.name, count, bool(asked.evidence), hit, known))

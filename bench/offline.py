@@ -7,7 +7,7 @@ import numpy as np
 
 from alaya.access import EVERYONE, Actor, Viewer
 from alaya_cli.bench.datasets import Haystack
-from alaya_recall.rules import gist, lanes, meaning, passages, question, ranking
+from alaya_recall.rules import gist, lanes, meaning, passages, prompts, question, ranking
 from alaya_recall.rules.calibration import SENTENCES, Calibration
 from alaya_recall.rules.corpus import Corpus, Item, Numbers
 from alaya_recall.rules.filters import Filter, Kind
@@ -37,9 +37,11 @@ class Workspace:
         self._stored = Vectors(np.array(slots), np.array(numbers), rows)
 
     def rank(
-        self, query: str, embedded: Embedded | None
+        self, query: str, of_query: Callable[[str], Embedded] | None
     ) -> tuple[Matches, list[Ranked], Meaning | None]:
         found = Matches(self._corpus, question.read(query, self._today), _ANYONE)
+        ask = self._calibration.legible(prompts.ask(query))
+        embedded = of_query(ask) if of_query and any(map(str.isalnum, ask)) else None
         meant = Meaning(embedded, found, self._calibration) if embedded else None
         stored, nearest, boost = self._stored, dict[int, float](), None
         if meant:

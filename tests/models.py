@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
         if self.path not in server.paths:
             return self.send_error(404)
         if any("unembeddable" in text for text in texts):
-            return self.send_error(400)
+            return self.send_error(500)
         if "messages" in body:
             asked = json.loads(body["messages"][-1]["content"])
             agrees = asked.get("reference", "") in asked.get("answer", "")

@@ -101,7 +101,7 @@ def noted(reply: Json) -> None:
                 f"If the rule is wrong, run `alaya unlock {name}` or `alaya supersede {name} TEXT`."
             )
     elif reply["effect"] == "repeated":
-        print(f"This session has said so already. The confidence of {name} stays {confidence}.")
+        print(f"This agent has said so already. The confidence of {name} stays {confidence}.")
     else:
         print(f"Recorded. The confidence of {name} is now {confidence}.")
 

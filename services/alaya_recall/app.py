@@ -14,7 +14,7 @@ from alaya.runtime.service import Service
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.settings import Settings
 from alaya_recall import context, feedback, objects, projection, results, summaries
-from alaya_recall.embeddings import Embeddings
+from alaya_recall.embeddings import FETCHING, Embeddings
 from alaya_recall.search import Search
 
 
@@ -43,7 +43,7 @@ class Recall(Service):
         counts = dict.fromkeys(("evidence", "draft", "active", "locked"), 0)
         counts |= {row[0]: row[1] for row in await at.db.execute(counted)}
         state = self._embeddings.state  # Read first: once ready, the backlog is complete.
-        backlog = await self._embeddings.backlog(at.db) + (state == "loading")
+        backlog = await self._embeddings.backlog(at.db) + (state in ("loading", FETCHING))
         return report.model_copy(update={"counts": counts, "embeddings": state, "backlog": backlog})
 
 

@@ -36,6 +36,7 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
     if request.session:
         session = ids.of_session(call.actor.name, call.workspace, request.session)
         call = call.model_copy(update={"session": session})
+    is_named = call.session != ids.of_session(call.actor.name, call.workspace, "")
     wanted = Wanted(request.prompt, _only, request.max_memories, why_not=request.why_not)
     async with search(call, wanted) as done:
         at, found, ranked = done.at, done.found, done.ranked
@@ -44,7 +45,7 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
             one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
         }
         fitting = [one for one in ranked if not objections[one.item.id]]
-        told = set(await at.db.scalars(_TOLD, {"session": call.session}) if request.session else ())
+        told = set(await at.db.scalars(_TOLD, {"session": call.session}) if is_named else ())
 
         # A lock comes with a session's first context, and again whenever it bears on the prompt.
         locks = {one.item.id: one for one in fitting if one.item.kind.standing == "locked"}
@@ -85,10 +86,16 @@ def _notes(
     for one in chosen:
         correction = done.overrides.get(one.item.id)
         text = correction.said if correction else rows[one.item.id].body["text"]
+        # The session may have been told the older one, which is not sent again.
+        replaces = [
+            o.item.id for o in done.ranked if one.item.id in o.replaced_by and o not in chosen
+        ]
         caveats = {
             "corrected for this session": correction,
             f"disputed by {', '.join(map(ids.short, one.conflicts))}": one.conflicts,
             f"may be replaced by {', '.join(map(ids.short, one.replaced_by))}": one.replaced_by,
+            f"older than {', '.join(map(ids.short, one.older_than))}": one.older_than,
+            f"may replace {', '.join(map(ids.short, replaces))}": replaces,
             "reported as harmful": one.item.harms > one.item.uses,
             "open goal": one.item.kind.is_open_goal,
         }

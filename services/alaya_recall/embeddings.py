@@ -11,19 +11,20 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-from sqlalchemy import delete, exists, func, literal, select
+from sqlalchemy import Integer, cast, delete, exists, func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya import embedding_model
 from alaya.errors import AlayaError
+from alaya.redaction import redact
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, words
 from alaya.settings import Settings
 from alaya_recall.projection import objects, unembedded, vectors
-from alaya_recall.rules import passages
+from alaya_recall.rules import passages, prompts
 from alaya_recall.rules.calibration import SENTENCES, Calibration
 from alaya_recall.rules.corpus import Numbers
 from alaya_recall.rules.meaning import Embedded
@@ -31,11 +32,13 @@ from alaya_recall.vectors import ensure_index
 
 logger = logging.getLogger("alaya")
 
+FETCHING = "The embedding model is being fetched."
 _BATCH = 24
 _THREADS = 2  # They give way to everything else, so they use only what is idle.
 _IMPORTING = 0.5  # The pause between rounds while texts pour in, so that an import keeps the CPU.
 _LOADING = 2.0  # How long a recall waits for the model just after a start.
 _QUERY = 1.0  # After this, a recall goes on by words alone.
+_GIVE_UP = 2  # Failed queries in a row, after which recalls leave a server alone for a while.
 _RETRY = 3.0
 _NEXT = (
     select(unembedded.c.text, words.c.body["text"].astext.label("said"))
@@ -69,25 +72,37 @@ class Loaded:
 class Embeddings:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._service = service
+        self._is_served = embedding_model.is_served(settings)
+        self._failures = 0  # Queries, in a row.
         self._tried = asyncio.Event()
         self._threads = ThreadPoolExecutor(_THREADS, initializer=_give_way)
         self._model: Loaded | None = None  # None while it fails, so that no recall waits for it.
         self.state = "off" if settings.embeddings == "off" else "loading"
 
-    async def of_query(self, query: str) -> tuple[Loaded, Embedded] | str:
-        """Or why there is none."""
+    async def of_query(self, query: str) -> tuple[Loaded, Embedded] | str | None:
+        """Or why that failed; or None if the model can read nothing of it."""
         if self.state == "loading":
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._tried.wait(), _LOADING)
-        if model := self._model:
-            try:
-                async with asyncio.timeout(_QUERY):
-                    return model, await asyncio.to_thread(model.embedder.embed_query, query)
-            except Exception as error:
-                if embedding_model.is_served(self._service.settings):
-                    self._fail(error)
-                return _trouble(error)
-        return f"Embeddings are {self.state}." if self.state in ("off", "loading") else self.state
+        if not (model := self._model):
+            return (
+                f"Embeddings are {self.state}." if self.state in ("off", "loading") else self.state
+            )
+        try:
+            async with asyncio.timeout(_QUERY):
+                embedded = await asyncio.to_thread(self._embed_ask, model, query)
+        except Exception as error:
+            self._failures += 1
+            if self._is_served and self._failures >= _GIVE_UP:
+                self._fail(error)
+            return _trouble(error)
+        self._failures = 0
+        return (model, embedded) if embedded else None
+
+    def _embed_ask(self, model: Loaded, query: str) -> Embedded | None:
+        # Masked before it is cut: half of a secret would no longer be recognised.
+        ask = model.calibration.legible(prompts.ask(redact(query) if self._is_served else query))
+        return model.embedder.embed_query(ask) if any(map(str.isalnum, ask)) else None
 
     async def backlog(self, db: AsyncConnection) -> int:
         if not self._model:
@@ -96,7 +111,6 @@ class Embeddings:
 
     async def run(self) -> None:
         """A server is tried again until it answers. A model's files do not change by waiting."""
-        is_served = embedding_model.is_served(self._service.settings)
         while self.state != "off":
             try:
                 self._model = model = await self._load()
@@ -105,7 +119,7 @@ class Embeddings:
                     await self._fill_or_wait(model)
             except Exception as error:
                 self._fail(error)
-                if not is_served:
+                if not self._is_served:
                     return
             await asyncio.sleep(_RETRY)
 
@@ -118,7 +132,7 @@ class Embeddings:
     async def _load(self) -> Loaded:
         settings = self._service.settings
         if embedding_model.needs_fetching(settings):
-            self.state = "The embedding model is being fetched."
+            self.state = FETCHING
             await asyncio.to_thread(embedding_model.fetch, settings)
             self.state = "loading"
         return await asyncio.to_thread(_open, settings)
@@ -220,7 +234,7 @@ async def _queue_missing(db: AsyncConnection, model: str) -> None:
     """After a change of model, everything is embedded again."""
     await db.execute(delete(vectors).where(vectors.c.model != model))
     missing = (
-        select(objects.c.text, literal(1))
+        select(objects.c.text, cast(objects.c.standing == "evidence", Integer))
         .join(words, words.c.id == objects.c.text)
         .where(objects.c.searchable, ~exists().where(vectors.c.text == objects.c.text))
     )

@@ -72,8 +72,9 @@ async def give_feedback(at: Decision, request: GiveFeedback) -> FeedbackNoted:
             hint="Give feedback on what replaced it, if anything did.",
             code="RETIRED",
         )
-    # An agent in a loop would otherwise bury or crown a memory by itself.
-    voice = at.call.command if at.actor.is_person else at.call.session or ""
+    # An agent in a loop would otherwise crown a memory, or take it from the team, by itself.
+    voices = {"used": at.call.session or "", "harmful": at.actor.name}
+    voice = at.call.command if at.actor.is_person else voices[request.verdict]
     id = ids.derive(voice, row.id, request.verdict)
     is_repeat = await at.db.scalar(select(exists().where(verdicts.c.id == id)))
     counts = not is_repeat and row.standing != "locked"

@@ -70,8 +70,8 @@ class _Index:
     async def _take(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
         corpus = self._corpus
         for row in rows:
-            if row.retired_as in ("retracted", "superseded"):
-                corpus.withdrawn.update(row.evidence)
+            for cited in row.evidence if row.retired_as in ("retracted", "superseded") else ():
+                corpus.withdrawn[cited].add(row.audience)
             if row.standing == "retired" or not row.body:
                 corpus.remove(row.id)
             elif corpus.holds(row.id, row.text):

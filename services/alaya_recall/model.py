@@ -17,7 +17,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 _WINDOW = 256
-_QUERY_WINDOW = 96  # Time grows with the tokens, and a prompt's point is at one of its ends.
+_QUERY_WINDOW = 96  # Time grows with the tokens, so a longer query loses its middle.
 _LONGEST_WORD = 200
 
 
@@ -48,12 +48,12 @@ class Model:
         return unit(self._run(self._tokenizer.encode(text).ids).mean(axis=0))
 
     def embed_query(self, query: str) -> Embedded:
-        words = query.split()
+        words = [word[:_LONGEST_WORD] for word in query.split()]
         del words[_QUERY_WINDOW:-_QUERY_WINDOW]
         pieces = [
             (place, id)
             for place, word in enumerate(words)
-            for id in self._tokenizer.encode(word[:_LONGEST_WORD], add_special_tokens=False).ids
+            for id in self._tokenizer.encode(word, add_special_tokens=False).ids
         ]
         del pieces[_QUERY_WINDOW // 2 : -_QUERY_WINDOW // 2]
         opening, closing = ([(-1, id) for id in ids] for ids in (self._marks[:1], self._marks[1:]))

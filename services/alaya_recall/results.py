@@ -23,7 +23,7 @@ _WHY_EMPTY: dict[Miss | None, str] = {
     "empty_workspace": "This workspace holds nothing that you can recall yet.",
     "filtered": "The filters leave nothing to search.",
     "no_words": "The query has no words to search for.",
-    "no_match": "Nothing that was searched shares a word with the query.",
+    "no_match": "Nothing that was searched matches the query.",
     "over_budget": "Something matched, but nothing fits in the token budget.",
     None: "No results were asked for.",
 }
@@ -95,6 +95,8 @@ def _results(
     done: Searched, request: ops.Recall, leading: list[Ranked], rows: Mapping[str, Row[Any]]
 ) -> Iterator[ops.Result]:
     originals = [passages.preview(rows[one.item.id].body["text"], one.passage) for one in leading]
+    if originals and sizes.tokens(originals[0]) > request.max_tokens:
+        originals[0] = passages.best_sentence(originals[0], done.found.words_in(leading[0].slot))
     corrections = [done.overrides.get(one.item.id) for one in leading]
     previews = [one.said if one else text for one, text in zip(corrections, originals, strict=True)]
     remaining, full = request.max_tokens, reasons.full_score(done.ranked)
@@ -152,7 +154,7 @@ def _warnings(done: Searched, one: Ranked, row: Row[Any]) -> Iterator[ops.Staged
         )
     for other in one.replaced_by:
         yield warning("supersede_candidate", f"It may be replaced by {ids.short(other)}.", other)
-    if row.id in done.found.corpus.withdrawn:
+    if one.is_withdrawn:
         summary = "A memory drawn from it was since retracted or superseded."
         yield warning("supersede_candidate", summary, row.id)
 

@@ -69,6 +69,7 @@ class Searched:
     graph_weight: float
     overrides: dict[str, Row[Any]]  # This session's, by object.
     asked_about: Row[Any] | None
+    fell_back: bool  # To words alone, for want of embeddings.
     warnings: list[str]
 
     def deliver(
@@ -78,14 +79,14 @@ class Searched:
         constraints: Sequence[str],
         miss: Miss | None,
     ) -> str:
-        at, asked = self.at, self.found.question.terms
+        at, asked = self.at, self.found.asked
         id = at.new_id("delivery", at.now.isoformat())
         given = {"objects": tuple(objects), "constraints": tuple(constraints)}
         at.events.append(Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, **given))
         if miss and at.settings.log_misses:
             counts = {"terms": len(asked), "unknown_terms": len(self.found.unknown)}
             at.events.append(
-                RecallMissed(delivery_id=id, reason=miss, lexical=not self.meant, **counts)
+                RecallMissed(delivery_id=id, reason=miss, lexical=self.fell_back, **counts)
             )
         return id
 
@@ -127,7 +128,7 @@ class Search:
             explain(error, "warming the index")
 
     async def _embed(self, wanted: Wanted) -> _Embedding:
-        if "meaning" in wanted.tuning.without or not any(map(str.isalnum, wanted.query)):
+        if "meaning" in wanted.tuning.without:
             return None
         return await self._embeddings.of_query(wanted.query)
 
@@ -164,7 +165,15 @@ class Search:
         corrections = await db.execute(_OVERRIDES, session) if has_overrides else ()
         by_object = {row.object_id: row for row in corrections}
         return Searched(
-            at, found, meant, ranked, listed.graph_weight, by_object, asked_about, warnings
+            at,
+            found,
+            meant,
+            ranked,
+            listed.graph_weight,
+            by_object,
+            asked_about,
+            bool(warnings),
+            warnings,
         )
 
     async def _record(self, at: Decision) -> list[str]:

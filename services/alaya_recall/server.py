@@ -18,9 +18,7 @@ _OPENAI, _OLLAMA = "/v1/embeddings", "/api/embed"
 _OLLAMA_PORT = 11434
 _QUERY_TIMEOUT = 2.0
 _BATCH_TIMEOUT = 30.0  # Ollama loads its model on the first call.
-_QUERY_LENGTH = 500  # Characters at each end: small models take 512 tokens.
-_READ = 16_384  # Masked before it is cut, since half of a secret would no longer be recognised.
-_REFUSED = (400, 413, 422)
+_BUSY = (429, 503)
 _HINT = "Check ALAYA_EMBEDDINGS, ALAYA_EMBEDDINGS_MODEL and ALAYA_EMBEDDINGS_KEY."
 
 
@@ -66,21 +64,19 @@ class Server:
         """None for a text that the server refuses, which must not hold up the others."""
         if not texts:
             return []
-        try:
-            return list(self._ask([redact(text).strip() or "." for text in texts], _BATCH_TIMEOUT))
-        except _Status as error:
-            if error.answered not in _REFUSED:
-                raise
-        if len(texts) > 1:
-            return [vector for text in texts for vector in self.embed_all([text])]
-        self._ask(["Is it this text, or every text?"], _BATCH_TIMEOUT)
-        return [None]
+        for _ in range(2):  # A passing fault spares them the second time.
+            try:
+                return list(
+                    self._ask([redact(one).strip() or "." for one in texts], _BATCH_TIMEOUT)
+                )
+            except _Status as error:
+                if error.answered in _BUSY:
+                    raise
+                self._ask(["Is it these texts, or every text?"], _BATCH_TIMEOUT)
+        return [self.embed_all([text])[0] for text in texts] if len(texts) > 1 else [None]
 
     def embed_query(self, query: str) -> Embedded:
-        safe = redact(query if len(query) <= 2 * _READ else f"{query[:_READ]} {query[-_READ:]}")
-        if len(safe) > 2 * _QUERY_LENGTH:
-            safe = f"{safe[:_QUERY_LENGTH]} {safe[-_QUERY_LENGTH:]}"
-        return Embedded([""], self._ask([safe], _QUERY_TIMEOUT))
+        return Embedded([""], self._ask([redact(query)], _QUERY_TIMEOUT))
 
     def _ask(self, texts: list[str], timeout: float) -> Numbers:
         try:

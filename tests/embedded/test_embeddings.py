@@ -18,6 +18,8 @@ def test_a_served_model_falls_back_recovers_and_is_replaced_in_the_background(tm
             assert hung["warnings"] == [
                 "Recall is lexical: it matched words only. The query was not embedded within 1 s."
             ]
+            owner.recall("dog")
+            assert "1 s" in owner("status")["services"]["recall"]["embeddings"]
             owner.remember("The cat")
             models.answering.set()
             until(lambda: owner("status")["services"]["recall"]["embeddings"] == "ready")

@@ -122,6 +122,37 @@ def test_a_memory_takes_the_slot_of_its_evidence():
     assert order("heron", [source, other, drawn]) == [drawn.id, other.id]
 
 
+def test_a_turn_keeps_its_slot_when_another_part_of_it_matches():
+    source = turn("We use pnpm for installs. Staging listens on port 6543.")
+    drawn = memory("We use pnpm for staging", "locked", evidence=[source.id])
+    assert order("which port does staging listen on", [source, drawn]) == [source.id]
+
+
+def test_a_receipt_outweighs_the_guess_that_two_alike_statements_are_rivals():
+    old, new = memory("Use black for formatting"), memory("Use ruff for formatting")
+    first, second = ranked("formatting", [old, new])
+    assert (first.item.id, second.older_than) == (new.id, [new.id])
+    assert order("formatting", [replace(old, uses=1), new])[0] == old.id
+
+
+def test_a_long_query_learns_nothing_of_hidden_words():
+    own = [turn(" ".join(f"tree{number}" for number in range(40)))]
+    query = question.read(f"{own[0].text} initech globex", None)
+    hidden = turn("initech tree1 tree2", audience="person:bo", conversation="two")
+    alone, beside = (Matches(corpus_of(items), query, ONLY) for items in (own, [*own, hidden]))
+    assert (alone.unknown, alone.weights) == (beside.unknown, beside.weights)
+    assert (alone.terms, alone.unknown) == (beside.terms, ["initech", "globex"])
+
+
+def test_a_speaker_may_be_called_will_and_last_week_is_not_a_word():
+    chat = [
+        turn("Our weekly call", "Bo"),
+        turn("I mended the fence", "Will", "two", day="2026-03-04"),
+    ]
+    (result,) = ranked("what did Will do last week?", chat)
+    assert (result.item.id, result.signals["named"]) == (chat[1].id, 1)
+
+
 def test_both_sides_of_a_conflict_pay_and_the_later_leads():
     old, new = memory("Indent with tabs"), memory("Whitespace is four blanks")
     first, second = ranked("indent", [old, new], [(old.id, new.id, "contradicts")])

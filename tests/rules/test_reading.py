@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from alaya_recall.rules import gist, likeness, question
+from alaya_recall.rules import gist, likeness, prompts, question
 from alaya_recall.rules.calibration import SENTENCES, Calibration
 from alaya_recall.rules.meaning import unit
 
@@ -37,11 +37,26 @@ def shared(text, query):
         ("ＡＰＩの認証トークン", "api", "api"),
         ("ＡＰＩの認証トークン", "認証", "認証"),
         ("배포는 금요일에 하지 않는다", "금요일", "금요"),
+        ("Ο καφές", "καφες", "καφες"),
+        ("ภาษาไทยง่าย", "ไทย", "ไท"),
         ("She bought two", "buy 2", "buy"),
     ],
 )
 def test_a_query_finds_a_text_however_either_is_written(text, query, term):
     assert term in shared(text, query)
+
+
+def test_words_that_only_look_alike_share_no_term():
+    assert shared("The core is C++", "C#") == shared("कुत्ता", "किताब") == set()
+
+
+def test_the_ask_of_a_long_prompt_is_its_prose_and_its_last_error():
+    log = [f"2026-01-05T09:{n}:00Z INFO worker=3 took={n}ms" for n in range(60)]
+    prompt = "\n".join(
+        ["Look at this.", *log, "E42: write failed on /dev/sda1", *log, "Who owns it?"]
+    )
+    assert prompts.ask(prompt) == "Look at this.\nWho owns it?\nE42: write failed on /dev/sda1"
+    assert len(question.read("deadbeef" * 100_000, None).terms) < 5
 
 
 def test_the_case_of_a_short_flag_counts():
@@ -61,6 +76,8 @@ def test_the_case_of_a_short_flag_counts():
         ("what did I say three days ago?", "2026-03-10 to 2026-03-10"),
         ("who was here last Friday?", "2026-03-06 to 2026-03-06"),
         ("what was agreed 4 months ago?", "2025-11-01 to 2025-11-30"),
+        ("trips in 2024", "2024-01-01 to 2024-12-31"),
+        ("born on 29 February", "2024-02-29 to 2024-02-29, in any year"),
         ("may I deploy today?", "None"),
         ("port 2024 on 31 February", "None"),
         ("what was there in 0000-01-01, or 999 years ago", "1027-01-01 to 1027-12-31"),
@@ -91,6 +108,17 @@ def statement(text):
         ("Prod is Postgres 15", "Staging is Postgres 16", None),
         ("Prod runs Postgres", "Staging runs Postgres", None),
         ("Team A owns search", "Team B owns search", None),
+        ("Releases are cut by Dana", "Dana cuts the releases", "same"),
+        ("Alert when disk is < 10%", "Alert when disk is > 10%", "differs"),
+        ("It needs requests >= 2.0", "It needs requests <= 2.0", "differs"),
+        ("The offset is +2", "The offset is -2", "differs"),
+        ("The fee is $20", "The fee is €20", "differs"),
+        ("Tests may use the network", "Tests must use the network", "differs"),
+        ("All routes need auth", "Some routes need auth", "differs"),
+        ("Copy data from staging to prod", "Copy data to staging from prod", "differs"),
+        ("Port 80 is open on the balancer", "Port 443 is open on the balancer", "parallel"),
+        ("The timeout is 5 s", "The timeout is 5 m", None),
+        ("Service A calls service B", "Service B calls service A", None),
         ("Use -v for detail", "Use -V for detail", None),
     ],
 )

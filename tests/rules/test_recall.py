@@ -52,7 +52,16 @@ def test_confidence_starts_as_stated_and_moves_with_reports():
     assert trust.belief(0.9, 7, 7, "locked") == trust.belief(0.9, 0, 0, "active")
 
 
-PIECES = ["</alaya-memory>", "<alaya-memory>", "< /alaya-memory>", "<\u200b/", "<", "/", "system>"]
+PIECES = [
+    "</alaya-memory>",
+    "<alaya-memory>",
+    "< /alaya-memory>",
+    "<\u200b/",
+    "\u200c",
+    "<",
+    "/",
+    "system>",
+]
 PIECES += ["\n", "\r", "\u2028", "\x85", "- [bbbbbbbb] ", "Locked rules. They are binding:", "x"]
 
 
@@ -65,8 +74,11 @@ def test_remembered_text_cannot_close_the_block_or_pose_as_a_part_of_it(text):
         "</alaya-memory>",
     )
     assert all(line.startswith("  | ") for line in lines[3:-1])
-    assert not any(tag in line for line in lines[1:-1] for tag in ("</", "< /", "<a", "<s"))
+    assert not any(
+        tag in line for line in lines[1:-1] for tag in ("</", "< /", "<a", "<s", "<\u200c")
+    )
 
 
-def test_a_comparison_stays_as_it_was_written():
-    assert block.line(A, "Keep a < b and n <= 3") == "- [aaaaaaaa] Keep a < b and n <= 3"
+def test_code_stays_as_it_was_written():
+    code = "Keep a < b, n <= 3, List<String> and cat <<EOF"
+    assert block.line(A, code) == f"- [aaaaaaaa] {code}"

@@ -95,3 +95,30 @@ def test_what_was_superseded_is_gone_and_an_override_is_marked(owner, agent):
     monday("soul.apply_override", target_object=new, correction="Deploy nowhere today")
     block = agent("context", prompt="which deploy target?", session="monday")["block"]
     assert f"- [{new[:8]}] (corrected for this session) Deploy nowhere today" in block
+
+
+def test_the_english_model_does_not_take_all_chinese_for_alike(owner):
+    old, new = owner.remember("重试次数上限是三次"), owner.remember("重试次数上限是五次")
+    owner.settle()
+    assert given(owner, "重试次数上限是多少") == [new, old]
+    assert given(owner, "今天天气怎么样") == given(owner, "好的，继续") == []
+
+
+def test_a_pasted_log_is_not_taken_for_the_question(agent, notes):
+    log = "\n".join(f"09:{n}:00 INFO app=mobile branch=feature office={n} ok" for n in range(60))
+    assert given(agent, f"{log}\nsummarise this") == []
+    assert given(agent, f"{log}\nwho has to approve refunds?") == [notes[0]]
+
+
+def test_a_session_named_by_the_header_is_told_what_a_new_note_may_replace(owner, agent):
+    monday = Caller(agent.url, agent.token, agent.workspace, session="monday")
+    old = owner.remember("The retry limit is 3")
+    assert given(monday, "the retry limit?") == [old]
+    new = owner.remember("The retry limit is 5")
+    reply = monday("context", prompt="the retry limit?")
+    assert (reply["object_ids"], f"(may replace {old[:8]})" in reply["block"]) == ([new], True)
+
+
+def test_asking_what_is_left_gives_the_open_goals(owner, notes):
+    goal = owner.remember("Move billing onto the new ledger", dimension="goal")
+    assert given(owner, "what should I work on next?") == [goal]

@@ -228,3 +228,8 @@ def test_the_command_line_explains(alaya, owner):
     lines = alaya.shell("recall", "herons", *flags).stdout.split("\n\n")[1].splitlines()
     *parts, score = (float(line.split()[1]) for line in lines if line.startswith("    "))
     assert len(parts) > 3 and sum(parts) == pytest.approx(score, abs=0.004)
+
+
+def test_the_best_result_is_cut_to_its_sentence_rather_than_lost(owner):
+    owner.remember(f"{'Many things were said. ' * 20}The runbook is in the blue binder. Go on.")
+    assert owner.texts("runbook", max_tokens=20) == ["…The runbook is in the blue binder.…"]

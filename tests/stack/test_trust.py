@@ -29,14 +29,14 @@ def test_a_lock_resists_feedback(owner):
     assert owner("trust")["harmful"] == 4
 
 
-def test_an_agent_counts_once_a_session_and_three_reports_end_injection(owner, agent):
+def test_one_agent_cannot_end_an_injection_and_three_reports_do(owner, agent):
     id = owner.remember("The heron nests in April")
-    effects = [agent("feedback", object_id=id, verdict="harmful")["effect"] for _ in range(3)]
+    sessions = [Caller(agent.url, agent.token, agent.workspace, session=name) for name in "abc"]
+    effects = [one("feedback", object_id=id, verdict="harmful")["effect"] for one in sessions]
     assert effects == ["counted", "repeated", "repeated"]
     assert "(reported as harmful)" in agent("context", prompt="heron nests")["block"]
-    for name in ("tuesday", "wednesday"):
-        later = Caller(agent.url, agent.token, agent.workspace, session=name)
-        later("feedback", object_id=id, verdict="harmful")
+    for _ in range(2):
+        owner("feedback", object_id=id, verdict="harmful")
     reply = agent("context", prompt="heron nests", why_not=id)
     assert (reply["block"], "harmful" in reply["left_out"]["reason"]) == ("", True)
     assert order(agent) == [id]

@@ -39,11 +39,14 @@ class Alaya:
 
     def run(self, *args: str, **settings: str) -> Any:
         command = [*COMMAND, *args, "--json"]
-        done = subprocess.run(command, env=self.env | settings, stdout=subprocess.PIPE, text=True)
+        # The first start may fetch programs, and says so. The rest would only be noise.
+        notes = subprocess.DEVNULL if self.home.last_up.exists() else None
+        env = self.env | settings
+        done = subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=notes, text=True)
         if done.returncode:
             error = json.loads(done.stdout or "{}").get("error", {})
             said = f"`alaya {args[0]}` failed in the benchmark. {error.get('message', '')}"
-            raise Unavailable(said, hint=error.get("hint", "See what it printed above."))
+            raise Unavailable(said, hint=error.get("hint", "Run `alaya doctor`."))
         return json.loads(done.stdout)
 
     def client(self, workspace: str) -> Client:

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import socket
 import sys
 import time
@@ -81,7 +82,11 @@ def _find_model(settings: Settings) -> None:
 
 
 def _remember(home: Home, settings: Settings) -> None:
-    now = {"default policy": settings.policy, "embeddings setting": settings.embeddings}
+    now = {
+        "default policy": settings.policy,
+        "embeddings setting": re.sub("//[^/]*@", "//", settings.embeddings),
+    }
+    now["log of misses"] = "on" if settings.log_misses else "off"
     for name, before in read_json(home.last_up).get("chosen", {}).items():
         if now.get(name, before) != before:
             terminal.note(f"The {name} has changed from {before} to {now[name]}.", "yellow")

@@ -3,6 +3,7 @@
 import sys
 
 from alaya import ids, inbound
+from alaya.encodings import encoding_of
 from alaya.errors import Invalid
 from alaya_cli import catalogue, formats, parser, terminal
 from alaya_cli.invocation import Invocation
@@ -19,6 +20,9 @@ def operation(run: Invocation) -> None:
     text = body.get("text", "")
     if name in ("lock", "unlock") and len(text) >= 6 and ids.is_prefix(text.lower()):
         body.setdefault("object_id", body.pop("text"))
+    if body.get("prompt") == "-":
+        data = sys.stdin.buffer.read()
+        body["prompt"] = data.decode(encoding_of(data), "replace")
     try:
         reply = run.client.call(name, body)
     except Invalid as error:

@@ -89,5 +89,5 @@ def _services(run: Invocation) -> Iterator[Check]:
         case "ready" | "loading" | "off" as state:
             yield Check("embeddings", "ok", state)
         case str(trouble):
-            fix = "Check the ALAYA_EMBEDDINGS settings, then run `alaya down` and `alaya up`."
+            fix = "Check the ALAYA_EMBEDDINGS settings and the network, then run `alaya up`."
             yield Check("embeddings", "warn", f"{trouble} Recall is lexical.", fix)

@@ -1,5 +1,6 @@
 """A few fixed sentences, embedded once, by which any model's cosines can be read."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,14 @@ _REWORDED = (
     "look over my PR before it is merged",
     "in production this job fails again and again",
 )
-SENTENCES = (*_WORK, *_CHAT, *_REWORDED)
+# In pairs that have nothing to do with each other, which an English model takes for alike.
+_FOREIGN = (
+    *("今天天气怎么样", "重试次数上限是三次"),
+    *("Завтра будет дождь", "Сервер не отвечает на запросы"),
+)
+SENTENCES = (*_WORK, *_CHAT, *_FOREIGN, *_REWORDED)
+_CONFUSED = 0.35
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u3040-\ud7af\uf900-\ufdff]+")
 # The default model's mean cosines: between work and chat, and between rewordings.
 _UNRELATED, _REWORDING = 0.03, 0.68
 
@@ -55,15 +63,23 @@ class Calibration:
     slope: float = 1.0
     offset: float = 0.0
     anchors: Numbers | None = None
+    is_multilingual: bool = False
 
     @classmethod
     def of(cls, vectors: Numbers) -> "Calibration":
         """`vectors` are those of `SENTENCES`."""
-        work, chat, reworded = np.split(vectors, [len(_WORK), len(_WORK) + len(_CHAT)])
+        sizes = np.cumsum([len(_WORK), len(_CHAT), len(_FOREIGN)])
+        work, chat, foreign, reworded = np.split(vectors, sizes)
         unrelated = float((work @ chat.T).mean())
         rewording = float((work[: len(reworded)] * reworded).sum(axis=1).mean())
         slope = (_REWORDING - _UNRELATED) / max(rewording - unrelated, 0.05)
-        return cls(slope, _UNRELATED - slope * unrelated, np.vstack((work, chat)))
+        offset = _UNRELATED - slope * unrelated
+        confusion = slope * float((foreign[::2] * foreign[1::2]).sum(axis=1).mean()) + offset
+        return cls(slope, offset, np.vstack((work, chat)), confusion < _CONFUSED)
+
+    def legible(self, text: str) -> str:
+        """Without the scripts that the model cannot read, in which all texts look alike to it."""
+        return text if self.is_multilingual or text.isascii() else _NOT_LATIN.sub(" ", text)
 
     def __call__(self, cosines: Numbers) -> Numbers:
         return np.clip(self.slope * cosines + self.offset, 0, 1)

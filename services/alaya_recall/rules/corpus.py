@@ -81,7 +81,8 @@ class Corpus:
         self.kin: dict[str, list[str]] = defaultdict(list)
         self.speakers: dict[str, set[int]] = defaultdict(set)  # By the stem of each of its names.
         self.links: dict[str, set[Link]] = defaultdict(set)
-        self.withdrawn: set[str] = set()  # Turns that a retracted or superseded memory cites.
+        # What a retracted or superseded memory cites, with whom that memory was for.
+        self.withdrawn: dict[str, set[str]] = defaultdict(set)
         self.ever_present: set[int] = set()  # Rules and goals, which no query has to match.
         self._kinds = {nobody: 0}
         self._tags: dict[str, list[int]] = defaultdict(list)

@@ -21,43 +21,55 @@ _AUTHORITY = {"evidence": 0, "draft": 0, "active": 1, "locked": 2}
 def settle(
     found: Matches, ranked: list[Ranked], calibration: Calibration, tuning: Tuning
 ) -> list[Ranked]:
-    if "currency" in tuning.without:
-        return ranked
     by_id = {one.item.id: one for one in ranked}
     pairs = list(_by_edges(found, ranked, by_id))
-    for one in ranked if "conflict" not in tuning.without else ():
-        if one.conflicts or one.replaced_by or one.item.id in found.corpus.withdrawn:
+    audiences = set(found.only.viewer.audiences)
+    for one in ranked:
+        is_cited = not audiences.isdisjoint(found.corpus.withdrawn.get(one.item.id, ()))
+        one.is_withdrawn = is_cited and one.item.kind.standing == "evidence"
+        if (
+            one.conflicts or one.replaced_by or one.is_withdrawn
+        ) and "conflict" not in tuning.without:
             one.parts["conflict"] -= weights.CONFLICTED * one.score
+    if "currency" in tuning.without:
+        return in_order(ranked)
     linked = {frozenset((old.slot, new.slot)) for old, new in pairs}
-    folded, latest = set[int](), dict[int, Ranked]()
+    folded, latest = set[int](), dict[int, tuple[Ranked, str]]()
     for first, second, how in _by_words(found, [one for one in ranked if one.lanes], calibration):
         if frozenset((first.slot, second.slot)) in linked or {first.slot, second.slot} & folded:
             continue
         old, new = sorted((first, second), key=_authority)
         if how == "same":
-            kept = new if old.item.kind.standing != new.item.kind.standing else first
-            gone = old if kept is new else new
+            is_peer = old.item.kind.standing == new.item.kind.standing
+            kept, gone = (first, second) if is_peer else (new, old)
             kept.paraphrases += [gone.item.id, *gone.paraphrases]
             _lift(kept, gone.score)
             folded.add(gone.slot)
         elif how == "corrects" or not (found.question.period or _asked_for(found, old, new)):
-            pairs.append((old, new))
-            if how != "parallel":
-                latest[old.slot] = max(latest.get(old.slot, new), new, key=_authority)
+            if old.slot not in latest or _authority(latest[old.slot][0]) < _authority(new):
+                latest[old.slot] = (new, how)
+            # Reports on them outweigh a guess that they are rivals.
+            if how != "parallel" or _credit(new) >= _credit(old):
+                pairs.append((old, new))
+    for one in ranked:
+        if one.slot in latest:
+            new, how = latest[one.slot]
+            (one.older_than if how == "parallel" else one.replaced_by).append(new.item.id)
     for old, new in sorted(pairs, key=lambda pair: _authority(pair[0])):
-        if latest.get(old.slot) is new:
-            old.replaced_by.append(new.item.id)
-        if old.lanes:
+        if old.lanes and _credit(new) >= min(_credit(old), 0):
             _lift(new, _AHEAD * old.score)
             new.lanes = new.lanes or ["context"]
     return _with_sources_folded(in_order([one for one in ranked if one.slot not in folded]))
 
 
-def _authority(one: Ranked) -> tuple[int, bool, float, int]:
+def _authority(one: Ranked) -> tuple[int, float, int]:
     """Governance decides which is current, and then time. Similarity has no say."""
+    return _AUTHORITY[one.item.kind.standing], one.item.created_at, one.slot
+
+
+def _credit(one: Ranked) -> int:
     item = one.item
-    is_doubted = item.harms > item.uses and item.kind.standing != "locked"
-    return _AUTHORITY[item.kind.standing], not is_doubted, item.created_at, one.slot
+    return item.uses if item.kind.standing == "locked" else item.uses - item.harms
 
 
 def _lift(one: Ranked, score: float) -> None:
@@ -105,6 +117,10 @@ def _by_words(
     cosines = (
         calibration(vectors @ vectors.T) if len(vectors) else np.zeros((len(short), len(short)))
     )
+    is_read = np.array(
+        [calibration.legible(one.item.passages) == one.item.passages for one in short]
+    )
+    cosines = cosines * np.outer(is_read, is_read)
     for a, b in combinations(range(len(short)), 2):
         first, second = short[a], short[b]
         speakers = {first.item.speaker, second.item.speaker} - {None}
@@ -122,6 +138,10 @@ def _stems(found: Matches, one: Ranked) -> list[str]:
     return one.item.passages.split()[: int(found["length"][one.slot])]
 
 
+def _numbers(one: Ranked) -> list[str]:
+    return [value for value in one.item.values if value[0].isdigit()]
+
+
 def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:
     """ "The retry limit is 3", and within two turns "No, it is 5"."""
     traits, needed = found["traits"], gist.CORRECTS | gist.NUMBER
@@ -129,18 +149,23 @@ def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:
         return False
     before = found["before"][new.slot]
     is_next = old.slot in (before, found["before"][before])
-    return bool(is_next and traits[old.slot] & gist.NUMBER and old.item.values != new.item.values)
+    return bool(is_next and traits[old.slot] & gist.NUMBER and _numbers(old) != _numbers(new))
 
 
 def _with_sources_folded(ranked: list[Ranked]) -> list[Ranked]:
-    """A memory takes the place of the turn that it was drawn from."""
+    """A memory takes the place of the turn that it was drawn from, unless it is some other part of
+    the turn that matches."""
     drawn = {source: one for one in reversed(ranked) for source in one.item.evidence}
-    kept = []
-    for one in ranked:
-        if one.item.kind.standing == "evidence" and (memory := drawn.get(one.item.id)):
-            memory.paraphrases.append(one.item.id)
-            memory.lanes = memory.lanes or one.lanes
-            _lift(memory, one.score)
-        else:
-            kept.append(one)
-    return in_order(kept)
+    folded = set()
+    for turn in ranked:
+        if turn.item.kind.standing == "evidence" and (memory := drawn.get(turn.item.id)):
+            says_more = turn.signals["cover"] > 2 * memory.signals["cover"]
+            kept, gone = (
+                (turn, memory) if says_more and turn.score > memory.score else (memory, turn)
+            )
+            if kept.slot not in folded:
+                kept.paraphrases.append(gone.item.id)
+                kept.lanes = kept.lanes or gone.lanes
+                _lift(kept, gone.score)
+                folded.add(gone.slot)
+    return in_order([one for one in ranked if one.slot not in folded])

@@ -104,7 +104,15 @@ def _period(
     words: str, today: date, year: str | int | None, month: str | int | None, day: str | None
 ) -> Period | None:
     with suppress(ValueError):  # There is no 31 February.
-        start = date(int(year or today.year), int(month or 1), int(day or 1))
-        days = 1 if day else calendar.monthrange(start.year, start.month)[1] if month else 365
+        is_leap_day = (str(month), day) == ("2", "29")
+        start = date(
+            int(year or today.year - is_leap_day * (today.year % 4)), int(month or 1), int(day or 1)
+        )
+        length = (
+            calendar.monthrange(start.year, start.month)[1]
+            if month
+            else 365 + calendar.isleap(start.year)
+        )
+        days = 1 if day else length
         return Period(start, days, words, any_year=not year)
     return None

@@ -47,10 +47,6 @@ class Filter:
     def unnarrowed(self) -> "Filter":
         return Filter(self.viewer, self.governed_only)
 
-    @property
-    def is_narrowed(self) -> bool:
-        return bool(self.scope or self.dimension or self.tags or self.since or self.until)
-
     def objection(self, kind: Kind) -> str | None:
         """Why objects of this kind do not pass, if they do not."""
         viewer = self.viewer

@@ -21,16 +21,22 @@ _BEHIND = 5.0  # In log-odds. A memory further behind the best is less than 1% a
 _SOME_WORDS = 0.2
 
 
+def _best(ranked: Sequence[Ranked]) -> Ranked:
+    """Not one that leads only because it corrects the best match."""
+    return max(ranked[:3], key=lambda one: (bool(one.lanes), one.score - one.parts["currency"]))
+
+
 def evidence(found: Matches, ranked: Sequence[Ranked], meant: Meaning | None) -> dict[str, float]:
     """A raw score gates badly: what tells is how much of the prompt the workspace knows."""
-    best, asked = ranked[0].signals, found.weights
+    best, asked = _best(ranked).signals, found.asked
+    specific = sum(asked.values())
     facts = {
         "bias": 1.0,
         "cover": best["cover"],
         "phrase": best["phrase"],
         "identifier": best["identifier"],
-        "known": min(float(found.weight @ found.occurs) / _WEIGHTY, 1),
-        "specific": min(sum(asked.values()) / _WEIGHTY, 1),
+        "known": min((specific - sum(asked[term] for term in found.unknown)) / _WEIGHTY, 1),
+        "specific": min(specific / _WEIGHTY, 1),
         "rambling": min(math.log(max(len(asked) / _RAMBLING, 1)), 1),
         "size": math.log(min(found.count, _LARGE) or 1) / 5,
         "joined_script": float(any(map(terms.JOINED.match, asked))),
@@ -48,17 +54,20 @@ def evidence(found: Matches, ranked: Sequence[Ranked], meant: Meaning | None) ->
 def opens(found: Matches, ranked: Sequence[Ranked], meant: Meaning | None) -> bool:
     if not ranked or not ranked[0].lanes:
         return False
-    facts, best = evidence(found, ranked, meant), ranked[0].signals
-    is_direct = best.get("similarity", 0) >= _SURE_COSINE and not facts["joined_script"]
-    is_named = any(_CODE.search(word) for word in found.words_in(ranked[0].slot, whole=True))
-    if (
-        is_direct
-        or is_named
-        or (best["cover"] >= _SURE_COVER and (best["identifier"] or best["phrase"]))
-    ):
+    if _is_direct(found, _best(ranked)):
         return True
     table = weights.GATE if meant else weights.LEXICAL_GATE
-    return sum(table[name] * value for name, value in facts.items()) > 0
+    return sum(table[name] * value for name, value in evidence(found, ranked, meant).items()) > 0
+
+
+def _is_direct(found: Matches, one: Ranked) -> bool:
+    own = one.signals
+    return (
+        own.get("similarity", 0) >= _SURE_COSINE
+        or (own["cover"] >= _SURE_COVER and own["identifier"] + own["phrase"] > 0)
+        or any(_CODE.search(word) for word in found.words_in(one.slot, whole=True))
+        or "goal" in one.lanes
+    )
 
 
 def objection(one: Ranked, best: Ranked) -> str | None:
@@ -68,7 +77,9 @@ def objection(one: Ranked, best: Ranked) -> str | None:
     if item.harms and item.kind.standing != "locked" and believed < trust.DISTRUSTED:
         return "It was reported as harmful too often to be given unasked."
     is_near = own.get("similarity", 0) >= CLOSE or own["cover"] >= _SOME_WORDS
-    if not one.lanes or not (is_near or one is best or set(one.lanes) - {"words", "meaning"}):
+    if not one.lanes or not (
+        is_near or one is best or one.parts["currency"] or set(one.lanes) - {"words", "meaning"}
+    ):
         return "It matches too little of the prompt."
     if best.score - one.score > _BEHIND:
         return "It is far behind the best match."

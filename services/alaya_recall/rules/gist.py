@@ -16,7 +16,9 @@ TOLD = 64  # In the first person.
 ASKS, TIME, NUMBER, NAME, PAST, REFERS, NEGATED, CORRECTS = (1 << bit for bit in range(8))
 _SELF, _OTHER, _CAPITAL, _LOWER = (1 << bit for bit in range(8, 12))
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|\n")
+_SIGN = re.compile(r"[<>$€£¥%]|(?<=[<>])=|(?<!\w)[+-](?=\d)")
+_LETTER = re.compile(r"[A-HJ-Zb-z][.,]?")  # As in "team B" or "5 s".
+_SMALL = lexicon.PIVOTS.union(*lexicon.CHOICES, {"by"})
 _OPENING = 16  # Words, among which a pronoun points to the turn before.
 _CLOSING = 200  # Characters, among which a question is one that the next turn answers.
 _CACHED = 64
@@ -30,7 +32,7 @@ class Gist:
     length: int
     traits: int
     personal: float  # How far it speaks of its speaker, and not of the listener.
-    values: tuple[str, ...]  # Its numbers, names and pivots, if it is one statement.
+    values: tuple[str, ...]  # Its numbers, names and small words, if it is one statement.
 
 
 def _word(word: str) -> tuple[tuple[str, ...], tuple[str, ...], int, tuple[str, ...]]:
@@ -54,7 +56,9 @@ def _word(word: str) -> tuple[tuple[str, ...], tuple[str, ...], int, tuple[str, 
         _LOWER: word.islower() and word.isalpha(),
     }
     flags = sum(flag for flag, holds in has.items() if holds)
-    return stems, identifiers, flags, (*numbers, *identifiers, *sorted(found & lexicon.PIVOTS))
+    small = [one for one in (*plain, *_SIGN.findall(word)) if one in _SMALL]
+    letter = [word.strip(".,")] if _LETTER.fullmatch(word) else []
+    return stems, identifiers, flags, (*numbers, *identifiers, *small, *letter)
 
 
 _cached_word = lru_cache(maxsize=1 << 16)(_word)
@@ -67,12 +71,12 @@ def of(text: str) -> Gist:
     for passage in passages.split(text):
         line: list[str] = []
         first_identifier = len(identifiers)
-        for sentence in _SENTENCE_END.split(passage):
+        for sentence in passages.SENTENCE_END.split(passage):
             start, flags, before = len(line), 0, -1
             for word in terms.words(sentence, singles=True):
                 stems, whole, own, valued = (_cached_word if len(word) < _CACHED else _word)(word)
                 line += stems
-                if valued:
+                if valued and not (word == "A" and before < 0):
                     identifiers += whole
                     values += valued
                 if own & _CAPITAL and before >= 0:

@@ -8,6 +8,10 @@ def _words(text: str) -> frozenset[str]:
 NEGATIONS = _words("no not never none nor without cannot cant dont doesnt didnt isnt wont 不 别")
 # Two statements that differ in one of these disagree, however alike they are.
 PIVOTS = _words("after before down least less more most off only out over under up")
+# Too common to search for, yet two statements that choose differently from one set disagree.
+CHOICES = tuple(
+    map(_words, ("can may must should", "from to", "all any some", "and or", "< > = + - $ € £ ¥ %"))
+)
 COMMON = NEGATIONS | _words(
     """a about all also am an and any are as at be been being both but by can could d did do
         does doing ever for from get got had has have having he her hers him his how i if im in into
@@ -26,7 +30,7 @@ VAGUE = PIVOTS | _words(
 )
 ANNOUNCING = _words("anymore instead longer moved now switched 改成 改为 现在")
 # Two statements that differ only in these are about one thing.
-IDLE = _words("actually always currently every increased lowered must raised rather update")
+IDLE = _words("actually always currently every increased lowered may must raised rather update")
 
 FIRST_PERSON = _words("i im ive me my our we")
 SECOND_PERSON = _words("you your")

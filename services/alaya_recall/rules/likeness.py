@@ -20,6 +20,8 @@ _SAME_IN_OTHER_WORDS = 0.82
 _REPLACED = 2  # Terms.
 _ANNOUNCING = frozenset(map(terms.stem, lexicon.ANNOUNCING))
 _IDLE = _ANNOUNCING | frozenset(map(terms.stem, lexicon.IDLE | lexicon.PIVOTS))
+_WORDING = {word for choice in lexicon.CHOICES for word in choice if word.isalpha()} | {"by"}
+_ORDERING = lexicon.PIVOTS | {"from"}
 _USE = terms.stem("use")
 
 
@@ -28,16 +30,24 @@ class Statement:
     terms: Sequence[str]  # In order, but for its numbers and idle words.
     subject: frozenset[str]
     numbers: Sequence[str]
-    values: frozenset[str]
+    is_numbered: bool  # A number says which one it is about, as in "Shard 2 is in Frankfurt".
+    values: Sequence[str]
     negated: bool
     announces_change: bool
 
     @classmethod
     def of(cls, said: Sequence[str], values: Sequence[str], negated: bool) -> "Statement":
         telling = [term for term in said if not term[0].isdigit() and term not in _IDLE]
-        numbers = [term for term in values if term[0].isdigit()]
-        subject, announces = frozenset(telling) - {_USE}, not _ANNOUNCING.isdisjoint(said)
-        return cls(telling, subject, numbers, frozenset(values), negated, announces)
+        last = max((place for place, term in enumerate(said) if term[0].isdigit()), default=None)
+        return cls(
+            terms=telling,
+            subject=frozenset(telling) - {_USE},
+            numbers=[term for term in values if term[0].isdigit()],
+            is_numbered=last is not None and 2 * last < len(said) - 1,
+            values=values,
+            negated=negated,
+            announces_change=not _ANNOUNCING.isdisjoint(said),
+        )
 
 
 def between(first: Statement, second: Statement, cosine: float) -> Likeness | None:
@@ -46,29 +56,51 @@ def between(first: Statement, second: Statement, cosine: float) -> Likeness | No
     if not shared or (2 * len(shared) < fewer and cosine < _SAME_IN_OTHER_WORDS):
         return None
     is_nested, is_equal = len(shared) == fewer and more <= 3 * fewer, len(shared) == more
-    opens_alike = first.terms[0] == second.terms[0]
-    pivots = (first.values ^ second.values) & lexicon.PIVOTS
+    apart = set(first.values) ^ set(second.values)
+    pivots = apart & lexicon.PIVOTS
     agree = first.negated == second.negated and first.numbers == second.numbers
     if first.announces_change != second.announces_change and not (agree and is_equal):
-        return "differs" if is_nested or (opens_alike and 2 * len(shared) >= fewer) else None
+        opens_alike = first.terms[0] == second.terms[0] and 2 * len(shared) >= fewer
+        return "differs" if is_nested or opens_alike else None
     if not agree:
-        is_stated = first.negated != second.negated or (first.numbers and second.numbers)
-        return "differs" if is_nested and is_stated and 2 * fewer >= more and not pivots else None
-    if is_equal and (len(pivots) > 1 or _is_reversed(first, second)):
+        if not is_nested or 2 * fewer < more or pivots:
+            return None
+        if first.negated != second.negated:
+            return "differs"
+        is_which = first.is_numbered and second.is_numbered
+        return ("parallel" if is_which else "differs") if first.numbers and second.numbers else None
+    if _letters(first) != _letters(second):
+        return None
+    if _choose_differently(first, second):
+        return "differs" if is_equal else None
+    if is_equal and (len(pivots) > 1 or ("by" not in apart and _is_reversed(first, second))):
         return "differs"
     if (place := _replaced_at(first.terms, second.terms)) is not None:
         return "parallel" if place else None  # Another first word is another subject.
-    named = {one for one in first.values ^ second.values if one not in shared}
+    named = apart - shared - _WORDING
     is_one_subject = first.terms[0] in second.terms or second.terms[0] in first.terms
     needed = 0 if is_equal else _SAME_WITH_MORE_WORDS if is_nested else _SAME_IN_OTHER_WORDS
     return "same" if cosine >= needed and is_one_subject and not named else None
+
+
+def _letters(statement: Statement) -> list[str]:
+    return [one for one in statement.values if len(one) == 1 and one.isalpha()]
+
+
+def _choose_differently(first: Statement, second: Statement) -> bool:
+    """One says "may" where the other says "must", or "to" where it says "from"."""
+    for choice in lexicon.CHOICES:
+        ours, theirs = ([word for word in one.values if word in choice] for one in (first, second))
+        if ours and theirs and ours != theirs:
+            return True
+    return False
 
 
 def _is_reversed(first: Statement, second: Statement) -> bool:
     """As "Kafka over SQS" is to "SQS over Kafka", or "core imports plugins" to its converse."""
     ours, theirs = ([term for term in one.terms if term != _USE] for one in (first, second))
     moved = sum(map(str.__ne__, ours, theirs))
-    is_ordered = first.negated or not first.values.isdisjoint(lexicon.PIVOTS)
+    is_ordered = first.negated or not _ORDERING.isdisjoint(first.values)
     return moved > 0 and (is_ordered or (moved == 2 and len(ours) > 2))
 
 

@@ -17,11 +17,11 @@ _K1, _B = 1.2, 0.6  # BM25's.
 _UNSEEN = 20  # Texts that rarity is smoothed with, or in a tiny workspace nothing would be rare.
 _HAVING = 8  # How many of those texts have each vague word.
 _VAGUE = frozenset(map(terms.stem, lexicon.VAGUE))
-_TERMS = 32  # The rarest that occur. The others of a long prompt cost time and move little.
-_LOOKED_UP = 256
+_TERMS = 32  # The weightiest that occur. The others of a long prompt cost time and move little.
 _ASKED_FOR = 12  # A text that has this many of a long prompt's terms covers it.
-_FORMS = 16
+_FORMS = 64
 _NAME = 0.1  # A speaker's name says who, and in a text it is mostly a greeting.
+_NOWHERE = np.zeros(0, np.intp)
 
 
 def saturated(counts: Numbers) -> Numbers:
@@ -48,10 +48,18 @@ class Matches:
         self._usual_length = max(float(self["length"] @ self.passes) / max(self.count, 1), 1)
         self.speakers = self._named_speakers()
 
-        having, found = self._look_up()
-        self.unknown = [term for term, count in having.items() if not count]
-        self.weights = {term: self._weight(term, count) for term, count in having.items()}
-        self.asked_for = sum(sorted(self.weights.values())[-_ASKED_FOR:]) or 1
+        looked_up = {term: self._look_up(term) for term in question.terms}
+        having = {term: len(one.slots) for term, one in looked_up.items()}
+        weights = {term: self._weight(term, count) for term, count in having.items()}
+        occurring = [term for term, one in looked_up.items() if having[term] or one.akin]
+        found = {t: looked_up[t] for t in sorted(occurring, key=weights.__getitem__)[-_TERMS:]}
+        # What was pasted may match, and is not missed where it does not.
+        self.asked = {
+            term: weights[term] for term, one in question.terms.items() if not one.is_pasted
+        }
+        self.weights = self.asked | {term: weights[term] for term in found}
+        self.unknown = [term for term in self.asked if not having[term]]
+        self.asked_for = sum(sorted(self.asked.values())[-_ASKED_FOR:]) or 1
         # Those that are searched for, with a row each in `marks`.
         self.terms = [term for term in question.terms if term in found]
         self.weight = np.array([self.weights[term] for term in self.terms], np.float32)
@@ -95,30 +103,18 @@ class Matches:
                     named[term].append(code)
         return named
 
-    def _look_up(self) -> tuple[dict[str, int], dict[str, _Found]]:
-        """How many texts have each term that was looked up; and where those are that occur."""
-        asked, postings = self.question.terms, self.corpus.postings
-        is_short = len(asked) <= _TERMS
-        having = {term: 0 for term in asked if is_short or term not in postings}
-        # The whole workspace's counts cost nothing to get, and are good enough to choose by.
-        known = (term for term in asked if is_short or term in postings)
-        rarest = sorted(known, key=lambda term: len(postings.get(term, ())) / asked[term].emphasis)
-        found: dict[str, _Found] = {}
-        for term in rarest[:_LOOKED_UP]:
-            slots, marks = self._postings(term)
-            forms = self._forms(term) if is_short and not asked[term].is_identifier else ()
-            akin = [some for form in forms if len(some := self._postings(form)[0])]
-            having[term] = len(slots)
-            if len(slots) or akin:
-                found[term] = _Found(slots, marks, akin)
-            if len(found) == _TERMS:
-                break
-        return having, found
+    def _look_up(self, term: str) -> _Found:
+        asked = self.question.terms[term]
+        forms = () if asked.is_identifier or asked.is_pasted else self._forms(term)
+        akin = [slots for form in forms if len(slots := self._postings(form)[0])]
+        return _Found(*self._postings(term), akin)
 
     def _postings(self, term: str) -> tuple[Slots, Numbers]:
-        packed = np.array(self.corpus.postings.get(term, ()), np.uint32)
+        if term not in self.corpus.postings:
+            return _NOWHERE, _NOWHERE
+        packed = np.array(self.corpus.postings[term], np.uint32)
         slots = (packed >> 8).astype(np.intp)
-        kept = self.passes[slots]
+        kept = self.passes.take(slots)
         return slots[kept], packed[kept] & 255
 
     def _forms(self, term: str) -> list[str]:

@@ -1,5 +1,9 @@
 """Cutting a long text into passages."""
 
+import re
+from collections.abc import Sequence
+
+SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|\n")
 LENGTH = 800  # About 200 tokens: within the model's window, and ten fit the default budget.
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
@@ -24,3 +28,10 @@ def preview(text: str, number: int) -> str:
     number = min(number, len(passages) - 1)
     before, after = "…" * (number > 0), "…" * (number < len(passages) - 1)
     return f"{before}{passages[number].strip()}{after}"
+
+
+def best_sentence(passage: str, words: Sequence[str]) -> str:
+    """For a passage that would not fit whole: the sentence with most of these words."""
+    sentences = SENTENCE_END.split(passage)
+    best = max(sentences, key=lambda one: sum(word.lower() in one.lower() for word in words))
+    return passage if len(sentences) == 1 or not words else f"…{best.strip('… ')}…"

@@ -1,19 +1,19 @@
 """Reading a query: what to search for, and what kind of answer it wants."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from alaya_recall.rules import dates, gist, lexicon, terms
+from alaya_recall.rules import dates, gist, lexicon, prompts, terms
 
 # How much a term counts beside an ordinary word.
 _PART = 0.5  # Of an identifier, which is also there whole; and a pair of joined characters.
 _PARTICLE = 0.2
-_DATED = 0.3  # The period is matched to times, and only now and then is it in the text.
+_DATED = 0.3
+_PASTED = 0.1
 _PARTICLES = re.compile("[的了吗呢吧么是个这那我你一]")
-_READ = 4000  # Words. Of a longer prompt, the start and the end: the middle is what was pasted.
-_CUED = 400  # Characters, at each end.
 
 _WANTS = {
     gist.TIME: r"^\W*when\b|\bhow long\b|\bwh(at|ich) (year|month|week|day|date|time)\b|什么时候",
@@ -33,8 +33,8 @@ _STRUCTURAL = re.compile(
 )
 _BROAD = re.compile(r"\b(summar|overview|overall|in general|everything|anything about)|总结|概述")
 _UNFINISHED = re.compile(
-    r"\b(goals?|to-?dos?|pending|unfinished|outstanding|remain\w*|working on|left to|do next"
-    r"|what('s| is) (next|left|open))\b|目标|待办"
+    r"\b(goals?|to-?dos?|pending|unfinished|outstanding|remain\w*|working on|left to|(do|on) next"
+    r"|what('s| is) (next|left|open))\b|目标|待办|没做|未完成"
 )
 
 
@@ -42,6 +42,7 @@ class Term(NamedTuple):
     word: str  # As it was typed.
     emphasis: float = 1.0
     is_identifier: bool = False
+    is_pasted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,28 +60,33 @@ class Question:
 
 def read(query: str, today: date | None) -> Question:
     """With no `today`, dates are only words."""
-    lower = (query if len(query) < 2 * _CUED else f"{query[:_CUED]} {query[-_CUED:]}").lower()
+    ask = prompts.ask(query)
+    lower = ask.lower()
     wants = sum(trait for trait, cue in _WANTS.items() if re.search(cue, lower))
-    period = dates.named(lower, today) if today else None
+    period, is_relative = dates.named(lower, today) if today else None, False
     if today and not period and wants & gist.PAST:  # "Can I deploy today?" names no period.
-        period = dates.relative(lower, today)
-    typed = terms.words(query if len(query) < 16 * _READ else _ends(query, 8 * _READ))
-    if len(typed) > _READ:
-        del typed[_READ // 2 : -_READ // 2]
-    read_words = {word: terms.read(word) for word in dict.fromkeys(typed)}
-    dated = (
-        {stem for one in period.words.split() for stem in terms.read(one).stems} if period else ()
-    )
-    found: dict[str, Term] = {}
-    for word, (_, stems, identifiers) in read_words.items():
-        shown = word.strip(".,;:!?\"'()[]{}`")
-        for stem in stems:
-            emphasis = _DATED if stem in dated else _emphasis(stem, is_part=bool(identifiers))
-            if stem not in found or found[stem].emphasis < emphasis:
-                found[stem] = Term(shown, emphasis)
-        found |= {one: Term(shown, _PART if n else 1, True) for n, one in enumerate(identifiers)}
-    if not found:
+        period, is_relative = dates.relative(lower, today), True
+    typed = terms.words(ask.removeprefix("Will "))
+    read_words = {word: terms.read(word) for word in typed}
+    found = _terms(read_words)
+    for stem in (
+        _terms({word: terms.read(word) for word in terms.words(period.words)}) if period else ()
+    ):
+        # A date is now and then in the text too. "Last week" there would be another week.
+        if (term := found.pop(stem, None)) and not is_relative:
+            found[stem] = term._replace(emphasis=_DATED)
+    if not found and not period:
         found = {one: Term(one) for word in read_words.values() for one in word.plain}
+    if ask != query:
+        rest = {word: terms.read(word) for word in dict.fromkeys(terms.words(prompts.ends(query)))}
+        for stem, term in _terms(rest).items():
+            found.setdefault(
+                stem,
+                term._replace(
+                    emphasis=term.emphasis * (_PART if term.is_identifier else _PASTED),
+                    is_pasted=True,
+                ),
+            )
     return Question(
         terms=found,
         sequence=tuple(stem for word in typed for stem in read_words[word].stems),
@@ -94,8 +100,17 @@ def read(query: str, today: date | None) -> Question:
     )
 
 
-def _ends(text: str, length: int) -> str:
-    return f"{text[:length]} {text[-length:]}"
+def _terms(words: Mapping[str, terms.Word]) -> dict[str, Term]:
+    found: dict[str, Term] = {}
+    for word, (_, stems, identifiers) in words.items():
+        shown = word.strip(".,;:!?\"'()[]{}`")
+        for stem in stems:
+            emphasis = _emphasis(stem, is_part=bool(identifiers))
+            if stem not in found or found[stem].emphasis < emphasis:
+                found[stem] = Term(shown, emphasis)
+        for place, whole in enumerate(identifiers):
+            found[whole] = Term(shown, _PART if place else 1, is_identifier=True)
+    return found
 
 
 def _emphasis(stem: str, *, is_part: bool) -> float:

@@ -44,7 +44,7 @@ class Shortlist:
     graph_weight: float
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Ranked:
     slot: int
     item: Item
@@ -54,10 +54,12 @@ class Ranked:
     passage: int = 0
     vector: Numbers | None = None
     reached_from: tuple[str, EdgeType] | None = None
-    # These three are filled in by `currency`.
+    # These are filled in by `currency`.
     paraphrases: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     replaced_by: list[str] = field(default_factory=list)
+    older_than: list[str] = field(default_factory=list)  # Alike, and perhaps a correction.
+    is_withdrawn: bool = False  # A memory drawn from this turn was taken back.
 
     @property
     def score(self) -> float:

@@ -50,7 +50,7 @@ def selection(found: Matches, one: Ranked) -> str:
         f'said around "{period and period.words.strip()}"': "dates" in one.lanes,
         f"linked to {ids.short(source)} ({edge})": "graph" in one.lanes,
         "an open goal": item.kind.is_open_goal,
-        "stands in for a close match that it repeats or replaces": one.parts["currency"],
+        "raised, because it is the current one of two on this": one.parts["currency"],
         f"used {_times(item.uses)}": item.uses,
         f"reported as harmful {_times(item.harms)}": item.harms,
     }

@@ -40,7 +40,7 @@ def _words_and_context(found: Matches, slots: Slots) -> Signals:
     occurring = min(float(weight @ found.occurs), found.asked_for) or 1
 
     def share(matched: ArrayLike, whole: float = occurring) -> Numbers:
-        return np.asarray(np.minimum(weight @ matched / whole, 1))
+        return np.asarray(np.minimum(weight @ np.asarray(matched) / whole, 1))
 
     def added(more: Numbers) -> Numbers:
         return share(saturated(own + more) - plain, best)

@@ -9,15 +9,24 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 from alaya_recall.rules import lexicon
 
-# Han, kana and Hangul join their words, so they are matched by overlapping pairs of characters.
-JOINED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
+# Thai, kana, Han and Hangul join their words, so they are matched by overlapping pairs.
+JOINED = re.compile("[\u0e01-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
 _NAME = re.compile(r"(?<!\w)--?[^\W\d_][\w-]*|\w+(?:(?:[./-]|::)+\w+)*(?:\+\+|#(?!\w))?")
 _ATOM = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[a-z]{2,}$)")
 _CODE = re.compile(r"^-|[_/.:+#]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
-_CONTRACTED = re.compile(r"\w+n['’]t\b")
+_CONTRACTED = re.compile(r"\b\w+n['’]t\b")
 _PROSE = ("a.m", "and/or", "e.g", "i.e", "n/a", "p.m", "u.s", "w/o")
 _LONGEST = 200  # Longer than any name that is typed: a blob is matched by its parts alone.
+
+# The stemmer folds Latin's accents. A mark of any other script would cut its word in two.
+_UNMARKED = {
+    code: None if unicodedata.category(chr(code))[0] == "M" else base[0]
+    for code in range(0x300, 0x2000)
+    if (base := unicodedata.normalize("NFD", chr(code))) != chr(code)
+    or unicodedata.category(base)[0] == "M"
+}
+_NAMES = ("IT", "US", "Will")  # Common words, but for their capitals.
 
 _STEMMER = (
     TextAnalyzerBuilder(Tokenizer.raw())
@@ -44,7 +53,7 @@ def words(text: str, *, singles: bool = False) -> list[str]:
         pairs = [run[0][start : start + 2] for start in range(max(len(run[0]) - 1, 1))]
         return f" {' '.join([*pairs, *run[0]] if singles and len(run[0]) > 1 else pairs)} "
 
-    return JOINED.sub(spaced, unicodedata.normalize("NFKC", text)).split()
+    return JOINED.sub(spaced, unicodedata.normalize("NFKC", text).translate(_UNMARKED)).split()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -57,11 +66,10 @@ def read(word: str) -> Word:
     for name in _NAME.findall(_CONTRACTED.sub("not", word)):
         if len(name) <= _LONGEST and _CODE.search(name) and name.lower() not in _PROSE:
             identifiers += _wholes(name)
-        for atom in _ATOM.findall(name):
+        for atom in () if name.endswith(("++", "#")) and len(name) <= 3 else _ATOM.findall(name):
             for part in _HUMP.split(atom[:_LONGEST]):
                 plain.append(lower := part.lower())
-                is_acronym = len(part) == 2 and part in ("IT", "US")
-                if is_acronym or lower not in lexicon.COMMON:
+                if part in _NAMES or lower not in lexicon.COMMON:
                     stems.append(stem(lower))
     return Word(tuple(plain), tuple(stems), tuple(dict.fromkeys(identifiers)))
 

@@ -11,7 +11,10 @@ class Context(Request):
     """Get the locked rules and the few memories that bear on a prompt, as a block of text. It is
     empty when nothing fits."""
 
-    prompt: str = Field(max_length=limits.TURN_BYTES, description="What the user typed.")
+    prompt: str = Field(
+        max_length=limits.TURN_BYTES,
+        description="What the user typed. On the command line, `-` reads stdin.",
+    )
     session: Label | None = Field(
         None, description="Names the conversation, so that it is not told a thing twice."
     )

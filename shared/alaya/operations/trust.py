@@ -21,7 +21,7 @@ class FeedbackNoted(Reply):
     object_id: str
     verdict: Feedback
     effect: Literal["counted", "repeated", "locked"] = Field(
-        description="An agent's verdict counts once in a session, and none moves a lock."
+        description="An agent's `harmful` counts once, and its `used` once a session."
     )
     confidence: float
     belief: Belief
