@@ -3,21 +3,22 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Row, any_, bindparam, func, select
+from sqlalchemy import Row, any_, bindparam, case, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.runtime.tables import words
-from alaya_recall.projection import deliveries, edges, objects
+from alaya_recall.projection import deliveries, edges, gists, objects
 from alaya_recall.rules import gist
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Kind
+from alaya_recall.rules.gist import Gist
 
 _WORKSPACES = 128  # Past this, the least recently used is dropped and built again on demand.
 _WARMED = 3
 _AT_ONCE = 500  # Objects. Other calls are served between two such reads.
-_LONG = 20_000  # Characters, past which a text is read in a thread.
 
 WORKSPACE = bindparam("workspace", type_=objects.c.workspace.type)
 _AFTER = bindparam("after", type_=objects.c.changed.type)
@@ -32,13 +33,24 @@ _CHANGED = (
     .where(objects.c.workspace == WORKSPACE, objects.c.changed > _AFTER, objects.c.searchable)
     .order_by(objects.c.seq, objects.c.place)
 )
+# As plain values, and NULL for an empty list: parsing rows is a large part of a start.
 _ROWS = (
-    select(*objects.c["id", "text", "audience", "person", "vouched", "standing", "presence"])
-    .add_columns(*objects.c["scope", "dimension", "confidence", "uses", "harms", "evidence"])
-    .add_columns(*objects.c["conversation", "role", "created_at", "last_used_at", "retired_as"])
-    .add_columns(words.c.body)
+    select(
+        *objects.c["id", "text", "retired_as"],
+        case((gists.c.version != gist.VERSION, words.c.body["text"].astext)),
+    )
+    .add_columns(objects.c.audience, case((~objects.c.vouched, objects.c.person)))
+    .add_columns(*objects.c["standing", "presence", "scope", "dimension"])
+    .add_columns(
+        *(func.date_part("epoch", time) for time in objects.c["created_at", "last_used_at"])
+    )
+    .add_columns(*objects.c["confidence", "uses", "harms"])
+    .add_columns(func.nullif(objects.c.evidence, text("'{}'")), words.c.body["tags"])
+    .add_columns(objects.c.conversation, words.c.body["speaker"].astext, objects.c.role)
+    .add_columns(*(gists.c[name] for name in Gist._fields))
     .outerjoin(words, words.c.id == objects.c.text)
-    .where(objects.c.id == any_(bindparam("ids")))
+    .outerjoin(gists, gists.c.text == objects.c.text)
+    .where(objects.c.id == any_(func.string_to_array(bindparam("ids"), " ")))
     .order_by(objects.c.seq, objects.c.place)
 )
 _EDGES = select(*edges.c["source", "target", "type"]).where(
@@ -60,48 +72,48 @@ class _Index:
                 since = {"workspace": self._workspace, "after": self._position}
                 changed = (await db.scalars(_CHANGED, since)).all()
                 for start in range(0, len(changed), _AT_ONCE):
-                    some = {"ids": changed[start : start + _AT_ONCE]}
-                    await self._take((await db.execute(_ROWS, some)).all())
+                    some = {"ids": " ".join(changed[start : start + _AT_ONCE])}
+                    self._take((await db.execute(_ROWS, some)).all())
                 for edge in await db.execute(_EDGES, since):
                     self._corpus.link(*edge)
                 self._position = latest
             return self._corpus
 
-    async def _take(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
+    def _take(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
         corpus = self._corpus
         for row in rows:
-            for cited in row.evidence if row.retired_as in ("retracted", "superseded") else ():
-                corpus.withdrawn[cited].add(row.audience)
-            if row.standing == "retired" or not row.body:
-                corpus.remove(row.id)
-            elif corpus.holds(row.id, row.text):
-                corpus.update(_item(row))
-            elif len(text := row.body["text"]) > _LONG:
-                corpus.add(_item(row), await asyncio.to_thread(gist.of, text))
+            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[20:])
+            for cited in item.evidence if retired_as in ("retracted", "superseded") else ():
+                corpus.withdrawn[cited].add(item.kind.audience)
+            if item.kind.standing == "retired" or stored.terms is None:
+                corpus.remove(item.id)
+            elif corpus.holds(item.id, item.text):
+                corpus.update(item)
             else:
-                corpus.add(_item(row), gist.of(text))
+                corpus.add(item, gist.of(to_read) if to_read else stored)
 
 
-def _item(row: Row[*tuple[Any, ...]]) -> Item:
-    # By position: a row's attributes would take a third of the time of a start.
-    id, text, audience, person, vouched, standing, presence, scope, dimension = row[:9]
-    confidence, uses, harms, evidence, conversation, role, created_at, last_used_at = row[9:17]
-    body = row[-1]
+def _item(row: tuple[Any, ...]) -> Item:
+    created_at, last_used_at, confidence, uses, harms, evidence, tags = row[10:17]
+    conversation, speaker, role = row[17:20]
     return Item(
-        id=id,
-        text=text,
-        kind=Kind(audience, None if vouched else person, standing, presence, scope, dimension),
-        created_at=created_at.timestamp(),
-        last_used_at=last_used_at and last_used_at.timestamp(),
+        id=row[0],
+        text=row[1],
+        kind=_kind(*row[4:10]),
+        created_at=created_at,
+        last_used_at=last_used_at,
         confidence=confidence,
         uses=uses,
         harms=harms,
-        evidence=tuple(evidence),
-        tags=body.get("tags", ()),
+        evidence=evidence or (),
+        tags=tags or (),
         conversation=conversation,
-        speaker=body.get("speaker"),
+        speaker=speaker,
         by_assistant=role == "assistant",
     )
+
+
+_kind = lru_cache(maxsize=4096)(Kind)  # There are few, so objects share them.
 
 
 class Indexes:

@@ -35,6 +35,8 @@ from alaya.events.recall import (
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import CACHE, Id, Time, key, required, words
+from alaya.runtime.texts import Words
+from alaya_recall.rules import gist
 
 metadata = MetaData()
 
@@ -169,6 +171,21 @@ vectors = Table(
     info=CACHE,
 )
 
+# Reading every text again would be most of a start's time.
+gists = Table(
+    "gists",
+    metadata,
+    _while_worded(),
+    required("version", Integer),
+    required("terms", Text),
+    required("marks", Text),
+    required("passages", Text),
+    required("length", Integer),
+    required("traits", Integer),
+    required("personal", Double),
+    required("values", Text),
+)
+
 unembedded = Table(
     "unembedded", metadata, key("text"), required("priority", Integer, index=True), info=CACHE
 )
@@ -301,6 +318,11 @@ def _object(entry: Entry, id: str, text: str | None, **values: Any) -> Iterator[
         yield put(unembedded, text=text, priority=int(row["standing"] == "evidence"))
 
 
+def derive(text: str, body: Words) -> Iterator[Change]:
+    if "text" in body:
+        yield put(gists, text=text, version=gist.VERSION, **gist.of(body["text"])._asdict())
+
+
 PROJECTION = Projection(
     "recall",
     2,
@@ -316,4 +338,5 @@ PROJECTION = Projection(
         gov.MemoryRetired,
         gov.Forgotten,
     ),
+    derive=derive,
 )

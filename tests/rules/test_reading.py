@@ -13,7 +13,7 @@ FRIDAY = date(2026, 3, 13)
 
 
 def shared(text, query):
-    return set(gist.of(text).marks) & set(question.read(query, None).terms)
+    return set(gist.of(text).terms.split()) & set(question.read(query, None).terms)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_the_period_that_a_query_names(query, period):
 def statement(text):
     read = gist.of(text)
     stems = read.passages.split()[: read.length]
-    return likeness.Statement.of(stems, read.values, bool(read.traits & gist.NEGATED))
+    return likeness.Statement.of(stems, read.values.split(), bool(read.traits & gist.NEGATED))
 
 
 @pytest.mark.parametrize(

@@ -233,3 +233,14 @@ def test_the_command_line_explains(alaya, owner):
 def test_the_best_result_is_cut_to_its_sentence_rather_than_lost(owner):
     owner.remember(f"{'Many things were said. ' * 20}The runbook is in the blue binder. Go on.")
     assert owner.texts("runbook", max_tokens=20) == ["…The runbook is in the blue binder.…"]
+
+
+def test_a_gist_of_another_version_is_read_again_and_none_outlives_its_words(owner, stores):
+    id = owner.remember("The xylocarp is ripe")
+    owner.settle()
+    stale = "SET version = 0, passages = 'xylocarp', terms = 'a', marks = 'b'"
+    stores.sql(f"UPDATE alaya_recall.gists {stale} WHERE terms LIKE 'xylocarp%'")
+    assert owner.texts("xylocarp", without=["meaning"]) == ["The xylocarp is ripe"]
+    owner("forget", object_id=id)
+    owner.settle()
+    assert stores.sql("SELECT 1 FROM alaya_recall.gists WHERE passages LIKE '%xylocarp%'") == []

@@ -9,7 +9,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +59,7 @@ class Item:
     speaker: str | None = None
     by_assistant: bool = False
     passages: str = ""  # These two are its gist's.
-    values: tuple[str, ...] = ()
+    values: str = ""
 
 
 class Link(NamedTuple):
@@ -77,7 +76,7 @@ class Corpus:
         self.items = [Item("", "", nobody)]
         self.slots: dict[str, int] = {}
         self.columns: dict[str, NDArray[Any]] = {k: np.zeros(64, t) for k, t in _COLUMNS.items()}
-        self.postings: dict[str, array[int]] = defaultdict(partial(array, "I"))  # slot, then mark
+        self.postings: dict[str, array[int]] = {}  # Each is a slot, then a mark.
         self.kin: dict[str, list[str]] = defaultdict(list)
         self.speakers: dict[str, set[int]] = defaultdict(set)  # By the stem of each of its names.
         self.links: dict[str, set[Link]] = defaultdict(set)
@@ -111,11 +110,13 @@ class Corpus:
         item.passages, item.values = gist.passages, gist.values
         self.items.append(item)
         self.slots[item.id] = slot
-        for term, mark in gist.marks.items():
-            postings = self.postings[term]
-            if not postings and len(term) >= KIN and term.isalpha():
+        postings, place, its_terms = self.postings, slot << 8, gist.terms.split()
+        for term in set(its_terms).difference(postings):
+            postings[term] = array("I")
+            if len(term) >= KIN and term.isalpha():
                 self.kin[term[:KIN]].append(term)
-            postings.append(slot << 8 | mark)
+        for term, mark in zip(its_terms, gist.marks.encode(), strict=True):
+            postings[term].append(place | mark)
         for tag in item.tags:
             self._tags[tag].append(slot)
         columns["length"][slot] = gist.length
@@ -124,7 +125,7 @@ class Corpus:
         self.update(item)
         if item.conversation:
             said = self._said[item.kind.audience]
-            new = set(gist.marks).difference(said)
+            new = set(its_terms).difference(said)
             said.update(new)
             columns["novelty"][slot] = min(len(new) / (gist.length + _FEW), 1)
             self._continue(slot, item)

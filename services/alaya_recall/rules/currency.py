@@ -110,7 +110,7 @@ def _by_words(
     short = [one for one in ranked[:_COMPARED] if found["length"][one.slot] <= gist.STATEMENT]
     traits = [int(found["traits"][one.slot]) for one in short]
     said = [
-        Statement.of(_stems(found, one), one.item.values, bool(own & gist.NEGATED))
+        Statement.of(_stems(found, one), one.item.values.split(), bool(own & gist.NEGATED))
         for one, own in zip(short, traits, strict=True)
     ]
     vectors = np.array([one.vector for one in short if one.vector is not None])
@@ -139,7 +139,7 @@ def _stems(found: Matches, one: Ranked) -> list[str]:
 
 
 def _numbers(one: Ranked) -> list[str]:
-    return [value for value in one.item.values if value[0].isdigit()]
+    return [value for value in one.item.values.split() if value[0].isdigit()]
 
 
 def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:

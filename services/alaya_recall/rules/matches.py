@@ -124,7 +124,7 @@ class Matches:
             for other in self.corpus.kin.get(term[:KIN], ())
             if other != term and (other.startswith(term[:6]) or term.startswith(other))
         ]
-        return sorted(forms, key=len)[:_FORMS]
+        return sorted(forms, key=lambda form: (len(form), form))[:_FORMS]
 
     def _weight(self, term: str, having: int) -> float:
         emphasis = self.question.terms[term].emphasis * (_NAME if term in self.speakers else 1)

@@ -1,9 +1,7 @@
 """Cutting a long text into passages."""
 
-import re
 from collections.abc import Sequence
 
-SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|\n")
 LENGTH = 800  # About 200 tokens: within the model's window, and ten fit the default budget.
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
@@ -22,6 +20,14 @@ def split(text: str) -> list[str]:
     return [*passages, text[start:]]
 
 
+def sentences(text: str) -> list[str]:
+    """By replacing, which is several times as fast as a pattern."""
+    text = text.replace(". ", ".\n").replace("? ", "?\n").replace("! ", "!\n")
+    if not text.isascii():
+        text = text.replace("。", "。\n").replace("？", "？\n").replace("！", "！\n")
+    return text.split("\n")
+
+
 def preview(text: str, number: int) -> str:
     """One passage, with an ellipsis on each side where the text goes on."""
     passages = split(text)
@@ -32,6 +38,6 @@ def preview(text: str, number: int) -> str:
 
 def best_sentence(passage: str, words: Sequence[str]) -> str:
     """For a passage that would not fit whole: the sentence with most of these words."""
-    sentences = SENTENCE_END.split(passage)
-    best = max(sentences, key=lambda one: sum(word.lower() in one.lower() for word in words))
-    return passage if len(sentences) == 1 or not words else f"…{best.strip('… ')}…"
+    said = sentences(passage)
+    best = max(said, key=lambda one: sum(word.lower() in one.lower() for word in words))
+    return passage if len(said) == 1 or not words else f"…{best.strip('… ')}…"

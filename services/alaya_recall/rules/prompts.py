@@ -22,7 +22,7 @@ def ask(prompt: str) -> str:
     """Its first and last sentences of prose, and the last line that reports an error."""
     if len(prompt) <= _SHORT:
         return prompt
-    sentences = list(filter(str.strip, passages.SENTENCE_END.split(ends(prompt))))
+    sentences = list(filter(str.strip, passages.sentences(ends(prompt))))
     prose = [sentence for sentence in sentences if _is_prose(sentence)]
     del prose[_SENTENCES:-_SENTENCES]
     trouble = next((one for one in reversed(sentences) if _TROUBLE.search(one)), "")

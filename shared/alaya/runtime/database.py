@@ -19,6 +19,8 @@ _OPTIONS = (
     "-c synchronous_commit=off -c timezone=UTC -c jit=off -c client_min_messages=warning "
     # A plan kept from when a table was empty would go on scanning all of it.
     "-c plan_cache_mode=force_custom_plan "
+    # The default is for spinning disks, and scans a whole table to fetch a few hundred rows.
+    "-c random_page_cost=1.1 "
     # Or a search of vectors with a narrow filter finds almost nothing.
     "-c hnsw.iterative_scan=relaxed_order"
 )

@@ -20,7 +20,7 @@ from alaya.runtime.changes import Change, put
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
 from alaya.runtime.log import FETCH, Interrupted, Log
-from alaya.runtime.texts import Texts
+from alaya.runtime.texts import Texts, Words
 from alaya.runtime.words import fingerprint
 from alaya.vocabulary import ServiceName
 
@@ -53,6 +53,8 @@ class Projection:
     metadata: MetaData
     project: Callable[[Entry, Event], Iterable[Change]]
     keeps: tuple[type[Worded], ...] = ()  # The events whose words the service needs to read.
+    # Rows that follow from one text's words alone. They must be deleted along with its `words` row.
+    derive: Callable[[str, Words], Iterable[Change]] | None = None
 
 
 class Projector:
@@ -129,8 +131,12 @@ class Projector:
             for event in entry.events
             if isinstance(event, self._projection.keeps) and event.text
         ]
-        for id, body in (await self._texts.read(kept)).items():
+        bodies = await self._texts.read(kept)
+        for id, body in bodies.items():
             rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
+        if bodies and (derive := self._projection.derive):
+            derived = (change for id, body in bodies.items() for change in derive(id, body))
+            rows += await asyncio.to_thread(list, derived)
         start = entries[0].seq - 1
         async with self._writing, self._transaction() as db:
             # Fails if a rebuild, a crash of Postgres or another copy has moved the checkpoint.
