@@ -1,6 +1,8 @@
 """Serving receipts, feedback and session overrides. Only the first two change weights."""
 
-from sqlalchemy import exists, select
+from typing import Any
+
+from sqlalchemy import Row, exists, select
 
 from alaya import ids
 from alaya.errors import Forbidden, Refused
@@ -63,15 +65,17 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     return ops.Recorded(delivery_id=delivery.id)
 
 
+async def _live(at: Decision, given: str, hint: str) -> Row[Any]:
+    row = await find(at, await viewer_of(at), given)
+    if row.standing == "retired":
+        said = f"Memory {ids.short(row.id)} was retired, so recall no longer returns it."
+        raise Refused(said, hint=hint, code="RETIRED")
+    return row
+
+
 @routes.command(FEEDBACK)
 async def give_feedback(at: Decision, request: GiveFeedback) -> FeedbackNoted:
-    row = await find(at, await viewer_of(at), request.object_id)
-    if row.standing == "retired":
-        raise Refused(
-            f"Memory {ids.short(row.id)} was retired, so recall no longer returns it.",
-            hint="Give feedback on what replaced it, if anything did.",
-            code="RETIRED",
-        )
+    row = await _live(at, request.object_id, "Give feedback on what replaced it, if anything did.")
     # An agent in a loop would otherwise crown a memory, or take it from the team, by itself.
     voices = {"used": at.call.session or "", "harmful": at.actor.name}
     voice = at.call.command if at.actor.is_person else voices[request.verdict]
@@ -104,13 +108,8 @@ async def give_feedback(at: Decision, request: GiveFeedback) -> FeedbackNoted:
 
 @routes.command(ops.APPLY_OVERRIDE)
 async def apply_override(at: Decision, request: ops.ApplyOverride) -> ops.Overridden:
-    row = await find(at, await viewer_of(at), request.target_object)
-    if row.standing == "retired":
-        raise Refused(
-            f"Memory {ids.short(row.id)} was retired, so recall no longer returns it.",
-            hint="There is nothing to override. Use `remember` to state what holds now.",
-            code="RETIRED",
-        )
+    hint = "There is nothing to override. Use `remember` to state what holds now."
+    row = await _live(at, request.target_object, hint)
     override_id = at.new_id("override")
     at.events.append(
         OverrideApplied(

@@ -70,6 +70,10 @@ def test_what_is_not_a_data_set_is_named(tmp_path):
     assert "'haystack_" in refusal(datasets.find, [write(tmp_path / "x.json", [{}])]).message
     write(tmp_path / "1.turns.jsonl", [turn(1, "Hi")])
     write(tmp_path / "1.questions.jsonl", [{"question": "Who?"}])
+    undated = write(tmp_path / "y.json", [{**LONGMEMEVAL, "question_date": "soon"}])
+    assert "'soon'" in refusal(datasets.find, [undated]).message
+    unasked = write(tmp_path / "z.json", [{**LONGMEMEVAL, "question": None}])
+    assert "null stands where text should" in refusal(datasets.find, [unasked]).message
     assert "has no 'evidence'" in refusal(datasets.find, [tmp_path]).message
 
 

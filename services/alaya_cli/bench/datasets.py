@@ -71,8 +71,8 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except KeyError as error:
         raise Invalid(f"A record in {path} has no {error}.", hint=_HINT) from None
-    except (AttributeError, TypeError, ValueError):
-        raise Invalid(f"{path} is not in a format that is known.", hint=_HINT) from None
+    except (AttributeError, OverflowError, TypeError, ValueError) as error:
+        raise Invalid(f"{path} is not in a known format: {error}.", hint=_HINT) from None
 
 
 def _lines(path: Path) -> list[Json]:
@@ -102,7 +102,9 @@ def _turns(path: Path, **defaults: str) -> list[Json]:
     with _reading(path):
         given = [{**defaults, **line} for line in _lines(path)]
         required = ("id", "session", "speaker", "text")
-        return [{"time": None, **one, **{key: str(one[key]) for key in required}} for one in given]
+        return [
+            {"time": None, **one, **{key: _text(one[key]) for key in required}} for one in given
+        ]
 
 
 def _questions(path: Path, text: str, evidence: str) -> list[Question]:
@@ -117,7 +119,9 @@ def _questions(path: Path, text: str, evidence: str) -> list[Question]:
             )
             answer = None if line.get("answer") is None else str(line["answer"])
             if refs or text == "prompt":
-                questions.append(Question(str(line[text]), refs, str(kind), answer))
+                questions.append(Question(_text(line[text]), refs, str(kind), answer))
+    if not questions:
+        raise Invalid(f"{path} has no question with evidence.", hint=_HINT)
     return questions
 
 
@@ -141,17 +145,19 @@ def _locomo(sample: Json) -> Haystack:
             "session": session,
             "speaker": turn["speaker"],
             "time": _time(chat.get(f"{session}_date_time")),
-            "text": f"{turn['text']} {turn.get('blip_caption') or ''}".strip(),
+            "text": f"{_text(turn['text'])} {turn.get('blip_caption') or ''}".strip(),
         }
         for session in sessions
         for turn in chat[session]
     ]
     questions = [
-        Question(one["question"], refs, _LOCOMO_KINDS[one["category"]], str(one["answer"]))
+        Question(
+            _text(one["question"]), refs, _LOCOMO_KINDS[int(one["category"])], str(one["answer"])
+        )
         for one in sample["qa"]
         # A few entries name several turns in one string.
         if (refs := frozenset(re.findall(r"D\d+:\d+", json.dumps(one.get("evidence")))))
-        and one["category"] in _LOCOMO_KINDS
+        and int(one["category"]) in _LOCOMO_KINDS
     ]
     return Haystack(turns, questions)
 
@@ -168,7 +174,7 @@ def _longmemeval(record: Json) -> Haystack:
             if turn.get("has_answer"):
                 evidence.add(id)
     question = Question(
-        record["question"],
+        _text(record["question"]),
         frozenset(evidence),
         record["question_type"],
         str(record["answer"]),
@@ -182,8 +188,16 @@ def _number(session: str) -> int:
     return int(session.rpartition("_")[2])
 
 
+def _text(value: object) -> str:
+    if not isinstance(value, str | int):
+        raise TypeError(f"{json.dumps(value)[:40]} stands where text should")
+    return str(value)
+
+
 def _time(text: str | None) -> str | None:
+    if not text:
+        return None
     for layout in _TIMES:
         with suppress(ValueError):
-            return datetime.strptime(text or "", layout).replace(tzinfo=UTC).isoformat()
-    return None
+            return datetime.strptime(text.strip(), layout).replace(tzinfo=UTC).isoformat()
+    return datetime.fromisoformat(text).isoformat()
