@@ -26,4 +26,4 @@ def test_the_wheel_imports_and_recalls_outside_the_checkout(fresh, tmp_path):
 
     assert printed[0][8:] == "  evidence  Ada · just now · turn D1"
     assert printed[1:3] == ["  We adopted a \ufffd[2J greyhound", '  Matches "greyhounds".']
-    assert "shares a word" in alaya.shell("recall", "zeppelin", cwd=tmp_path).stdout
+    assert "No results. Nothing" in alaya.shell("recall", "zeppelin", cwd=tmp_path).stdout
