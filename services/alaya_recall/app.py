@@ -13,7 +13,7 @@ from alaya.runtime.routes import Route
 from alaya.runtime.service import Service
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.settings import Settings
-from alaya_recall import context, feedback, objects, projection, results, summaries
+from alaya_recall import context, feedback, objects, projection, results, summaries, tables
 from alaya_recall.embeddings import FETCHING, Embeddings
 from alaya_recall.search import Search
 
@@ -33,7 +33,7 @@ class Recall(Service):
         return [self._embeddings.run(), self._search.warm()]
 
     async def report(self, at: Reading) -> ServiceReport:
-        report, table = await super().report(at), projection.objects
+        report, table = await super().report(at), tables.objects
         counted = (
             select(table.c.standing, func.count())
             .where(visible(table, at.workspace, await viewer_of(at)))

@@ -1,6 +1,6 @@
 """Serving `context`: every lock once, a few memories that bear on the prompt, or nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +12,11 @@ from alaya.operations.context import Context, Injected
 from alaya.runtime.calls import Call
 from alaya_recall import explanations
 from alaya_recall.objects import worded
-from alaya_recall.projection import given, objects
 from alaya_recall.rules import block, budget, gate, passages, reasons
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.ranking import Ranked
 from alaya_recall.search import Search, Searched, Wanted
+from alaya_recall.tables import given, objects
 
 _TOLD = (
     select(given.c.object_id)
@@ -58,7 +58,12 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
         leading = [one for one in fitting if one.item.id not in locks][: request.max_memories]
         fresh = [one for one in leading if one.item.id not in told]
         rows = await worded(at, found.only.viewer, [*rule_ids, *(one.item.id for one in fresh)])
-        rules = {id: block.line(id, rows[id].body["text"]) for id in rule_ids if id in rows}
+        disputes = {one.item.id: _naming("disputed by", one.conflicts) for one in ranked}
+        rules = {
+            id: block.line(id, rows[id].body["text"], disputes.get(id, ""))
+            for id in rule_ids
+            if id in rows
+        }
         notes = _notes(done, request, [one for one in fresh if one.item.id in rows], rows)
         miss = reasons.miss(found, fitting, len(notes) or len(locks) or len(leading) - len(fresh))
         delivery_id = done.deliver("context", list(notes), list(rules), miss)
@@ -79,6 +84,10 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
     )
 
 
+def _naming(relation: str, others: Sequence[str]) -> str:
+    return f"{relation} {', '.join(map(ids.short, others[:3]))}" if others else ""
+
+
 def _notes(
     done: Searched, request: Context, chosen: list[Ranked], rows: Mapping[str, Row[Any]]
 ) -> dict[str, str]:
@@ -90,16 +99,16 @@ def _notes(
         replaces = [
             o.item.id for o in done.ranked if one.item.id in o.replaced_by and o not in chosen
         ]
-        caveats = {
-            "corrected for this session": correction,
-            f"disputed by {', '.join(map(ids.short, one.conflicts))}": one.conflicts,
-            f"may be replaced by {', '.join(map(ids.short, one.replaced_by))}": one.replaced_by,
-            f"older than {', '.join(map(ids.short, one.older_than))}": one.older_than,
-            f"may replace {', '.join(map(ids.short, replaces))}": replaces,
-            "reported as harmful": one.item.harms > one.item.uses,
-            "open goal": one.item.kind.is_open_goal,
-        }
-        caveat = "; ".join(said for said, holds in caveats.items() if holds)
+        caveats = (
+            "corrected for this session" * bool(correction),
+            _naming("disputed by", one.conflicts),
+            _naming("may be replaced by", one.replaced_by),
+            _naming("older than", one.older_than),
+            _naming("may replace", replaces),
+            "reported as harmful" * (one.item.harms > one.item.uses),
+            "open goal" * one.item.kind.is_open_goal,
+        )
+        caveat = "; ".join(filter(None, caveats))
         preview = passages.preview(text, 0 if correction else one.passage)
         lines.append(block.line(one.item.id, preview, caveat))
     room = (request.max_tokens - sizes.tokens(block.FRAME), request.max_chars - len(block.FRAME))

@@ -23,11 +23,11 @@ from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, words
 from alaya.settings import Settings
-from alaya_recall.projection import objects, unembedded, vectors
 from alaya_recall.rules import passages, prompts
 from alaya_recall.rules.calibration import SENTENCES, Calibration
 from alaya_recall.rules.corpus import Numbers
 from alaya_recall.rules.meaning import Embedded
+from alaya_recall.tables import objects, unembedded, vectors
 from alaya_recall.vectors import ensure_index
 
 logger = logging.getLogger("alaya")
@@ -114,6 +114,7 @@ class Embeddings:
         while self.state != "off":
             try:
                 self._model = model = await self._load()
+                self._failures = 0
                 self._tried.set()
                 while self._model:
                     await self._fill_or_wait(model)

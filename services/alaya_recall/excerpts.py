@@ -9,8 +9,8 @@ from alaya.events.recall import ExcerptOffered
 from alaya.redaction import redact
 from alaya.runtime.decision import Decision
 from alaya.runtime.tables import words
-from alaya_recall.projection import objects, waiting_excerpts
 from alaya_recall.rules import receipts
+from alaya_recall.tables import objects, waiting_excerpts
 
 
 async def offer(

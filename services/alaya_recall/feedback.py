@@ -8,6 +8,7 @@ from alaya import ids
 from alaya.errors import Forbidden, Refused
 from alaya.events.recall import FeedbackGiven, OverrideApplied, ReceiptGiven
 from alaya.operations import recall as ops
+from alaya.operations.objects import Belief
 from alaya.operations.trust import FEEDBACK, FeedbackNoted, GiveFeedback
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision
@@ -16,8 +17,8 @@ from alaya.runtime.tables import among
 from alaya.runtime.visibility import viewer_of
 from alaya_recall import excerpts
 from alaya_recall.objects import find
-from alaya_recall.projection import deliveries, objects, uses, verdicts
 from alaya_recall.rules import receipts, trust
+from alaya_recall.tables import deliveries, objects, uses, verdicts
 
 routes = Routes()
 
@@ -102,7 +103,7 @@ async def give_feedback(at: Decision, request: GiveFeedback) -> FeedbackNoted:
         verdict=request.verdict,
         effect="counted" if counts else "locked" if row.standing == "locked" else "repeated",
         confidence=belief.mean,
-        belief=ops.Belief(**belief._asdict()),
+        belief=Belief(**belief._asdict()),
     )
 
 

@@ -10,11 +10,11 @@ from sqlalchemy import Row, any_, bindparam, case, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.runtime.tables import words
-from alaya_recall.projection import deliveries, edges, gists, objects
 from alaya_recall.rules import gist
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Kind
 from alaya_recall.rules.gist import Gist
+from alaya_recall.tables import deliveries, edges, gists, objects
 
 _WORKSPACES = 128  # Past this, the least recently used is dropped and built again on demand.
 _WARMED = 3
@@ -109,7 +109,7 @@ def _item(row: tuple[Any, ...]) -> Item:
         tags=tags or (),
         conversation=conversation,
         speaker=speaker,
-        by_assistant=role == "assistant",
+        by_assistant=role not in (None, "user"),
     )
 
 

@@ -7,15 +7,16 @@ from typing import Any
 from sqlalchemy import Row, Select, any_, bindparam, or_, select
 
 from alaya.access import Viewer
-from alaya.operations import recall as ops
+from alaya.operations import objects as ops
+from alaya.operations.recall import Source
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.runtime.words import read
-from alaya_recall.projection import edges, objects
 from alaya_recall.rules import trust
+from alaya_recall.tables import edges, objects
 
 routes = Routes()
 
@@ -54,11 +55,11 @@ async def worded(at: Reading, viewer: Viewer, ids: Iterable[str]) -> dict[str, R
     return {row.id: row for row in rows}
 
 
-def source_of(row: Row[Any], cited: Mapping[str, Row[Any]]) -> ops.Source:
+def source_of(row: Row[Any], cited: Mapping[str, Row[Any]]) -> Source:
     """The turn that it is, or the first that it cites and the viewer may see."""
     bodies = (row.body or {}, *(cited[id].body for id in row.evidence if id in cited))
     turn: dict[str, Any] = next((body for body in bodies if "ref" in body), {})
-    return ops.Source(ref=turn.get("ref"), session=turn.get("session"), speaker=turn.get("speaker"))
+    return Source(ref=turn.get("ref"), session=turn.get("session"), speaker=turn.get("speaker"))
 
 
 @routes.query(ops.SHOW)

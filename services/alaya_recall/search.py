@@ -20,7 +20,6 @@ from alaya.vocabulary import Miss
 from alaya_recall import index, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
 from alaya_recall.objects import find
-from alaya_recall.projection import overrides
 from alaya_recall.rules import currency, meaning, question, ranking
 from alaya_recall.rules.calibration import Calibration
 from alaya_recall.rules.corpus import NONE
@@ -28,6 +27,7 @@ from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Embedded, Meaning
 from alaya_recall.rules.ranking import Ranked, Tuning
+from alaya_recall.tables import overrides
 
 _Embedding = tuple[Loaded, Embedded] | str | None  # Or why it failed, or None if it is not wanted.
 

@@ -12,8 +12,8 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.tables import words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.vocabulary import Miss
-from alaya_recall.projection import deliveries, objects, uses, verdicts
 from alaya_recall.rules import trust
+from alaya_recall.tables import deliveries, objects, uses, verdicts
 
 routes = Routes()
 

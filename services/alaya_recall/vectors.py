@@ -22,12 +22,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.runtime.tables import words
 from alaya.runtime.visibility import visible
-from alaya_recall.projection import is_governed, is_recallable, objects, vectors
 from alaya_recall.rules import lanes
 from alaya_recall.rules.corpus import NONE, Numbers, Slots
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Vectors
+from alaya_recall.tables import is_governed, is_recallable, objects, vectors
 
 _INDEXED_DIMENSIONS = 4000  # pgvector's limit. A larger model is always scanned exactly.
 _ALWAYS_EXACT = 600  # Objects. Up to here, a scan is as quick as the index.

@@ -134,3 +134,23 @@ def test_a_model_whose_cosines_are_all_high_is_read_like_any_other():
     assert (crowded @ crowded.T).min() > 0.7
     calibrated = [Calibration.of(one)(one @ one.T) for one in (plain, crowded)]
     assert calibrated[0] == pytest.approx(calibrated[1], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("query", "asks"),
+    [
+        ("what is still pending?", True),
+        ("list our open goals", True),
+        ("what should I work on next?", True),
+        ("还有什么没做", True),
+        ("list the pending migrations", False),
+        ("open it", False),
+        ("修改目标服务器地址", False),
+    ],
+)
+def test_only_a_query_with_no_topic_of_its_own_asks_for_the_goals(query, asks):
+    assert question.read(query, None).asks_for_goals == asks
+
+
+def test_the_end_of_one_endless_sentence_is_part_of_the_ask():
+    assert prompts.ask(f"{'and so on ' * 200}who owns billing").endswith("who owns billing")

@@ -122,3 +122,15 @@ def test_a_session_named_by_the_header_is_told_what_a_new_note_may_replace(owner
 def test_asking_what_is_left_gives_the_open_goals(owner, notes):
     goal = owner.remember("Move billing onto the new ledger", dimension="goal")
     assert given(owner, "what should I work on next?") == [goal]
+
+
+def test_opposing_locks_are_both_given_and_each_is_marked(owner):
+    tabs, spaces = (
+        owner("lock", text=f"Indent with {it}")["object_id"] for it in ("tabs", "spaces")
+    )
+    ends = {"source_memory_id": tabs, "target_memory_id": spaces}
+    edge = owner("soul.propose_edge", edge_type="contradicts", **ends)
+    owner("review.accept", id=edge["proposal_id"])
+    block = owner("context", prompt="hello")["block"]
+    assert f"[{tabs[:8]}] (disputed by {spaces[:8]})" in block
+    assert f"[{spaces[:8]}] (disputed by {tabs[:8]})" in block

@@ -14,8 +14,8 @@ _TYPED = re.compile(r"[\"'(`]?[^\W\d_]+(?:['’，、-][^\W\d_]+)*[\"')`.,:;?!�
 _TROUBLE = re.compile(r"error|exception|fatal|failed|panic", re.IGNORECASE)
 
 
-def ends(prompt: str) -> str:
-    return prompt if len(prompt) <= 2 * _READ else f"{prompt[:_READ]}\n{prompt[-_READ:]}"
+def ends(text: str, length: int = _READ) -> str:
+    return text if len(text) <= 2 * length else f"{text[:length]}\n{text[-length:]}"
 
 
 def ask(prompt: str) -> str:
@@ -28,7 +28,7 @@ def ask(prompt: str) -> str:
     trouble = next((one for one in reversed(sentences) if _TROUBLE.search(one)), "")
     chosen = dict.fromkeys(filter(None, [*prose, trouble]))
     last_words = " ".join(prompt[-_SENTENCE:].split()[-_LAST_WORDS:])
-    return "\n".join(sentence[:_SENTENCE] for sentence in chosen) or last_words
+    return "\n".join(ends(sentence, _SENTENCE // 2) for sentence in chosen) or last_words
 
 
 def _is_prose(sentence: str) -> bool:

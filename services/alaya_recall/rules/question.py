@@ -1,7 +1,7 @@
 """Reading a query: what to search for, and what kind of answer it wants."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -33,8 +33,11 @@ _STRUCTURAL = re.compile(
 )
 _BROAD = re.compile(r"\b(summar|overview|overall|in general|everything|anything about)|总结|概述")
 _UNFINISHED = re.compile(
-    r"\b(goals?|to-?dos?|pending|unfinished|outstanding|remain\w*|working on|left to|(do|on) next"
-    r"|what('s| is) (next|left|open))\b|目标|待办|没做|未完成"
+    r"\b(goals?|to-?dos?|pending|unfinished|outstanding|remain\w*|working on)\b"
+    r"|\bwhat(?=.*\b(left|next|open)\b)|(我们|还有|什么|哪些|的)*(目标|待办|没做|未完成)(是什么)?"
+)
+_NO_TOPIC = frozenset(
+    map(terms.stem, lexicon.VAGUE | {"current", "left", "list", "open", "show", "task", "team"})
 )
 
 
@@ -67,42 +70,39 @@ def read(query: str, today: date | None) -> Question:
     if today and not period and wants & gist.PAST:  # "Can I deploy today?" names no period.
         period, is_relative = dates.relative(lower, today), True
     typed = terms.words(ask.removeprefix("Will "))
-    read_words = {word: terms.read(word) for word in typed}
-    found = _terms(read_words)
-    for stem in (
-        _terms({word: terms.read(word) for word in terms.words(period.words)}) if period else ()
-    ):
+    found = _terms(typed)
+    for stem in _terms(terms.words(period.words)) if period else ():
         # A date is now and then in the text too. "Last week" there would be another week.
         if (term := found.pop(stem, None)) and not is_relative:
             found[stem] = term._replace(emphasis=_DATED)
     if not found and not period:
-        found = {one: Term(one) for word in read_words.values() for one in word.plain}
-    if ask != query:
-        rest = {word: terms.read(word) for word in dict.fromkeys(terms.words(prompts.ends(query)))}
-        for stem, term in _terms(rest).items():
-            found.setdefault(
-                stem,
-                term._replace(
-                    emphasis=term.emphasis * (_PART if term.is_identifier else _PASTED),
-                    is_pasted=True,
-                ),
-            )
+        found = {one: Term(one) for word in typed for one in terms.read(word).plain}
+    for stem, term in _terms(terms.words(prompts.ends(query)) if ask != query else ()).items():
+        emphasis = term.emphasis * (_PART if term.is_identifier else _PASTED)
+        found.setdefault(stem, term._replace(emphasis=emphasis, is_pasted=True))
     return Question(
         terms=found,
-        sequence=tuple(stem for word in typed for stem in read_words[word].stems),
+        sequence=tuple(stem for word in typed for stem in terms.read(word).stems),
         period=period,
         wants=wants,
         is_about_asker=bool(_ASKER.search(lower)),
         addresses_assistant=bool(_ADDRESSES.search(lower)),
-        asks_for_goals=bool(_UNFINISHED.search(lower)),
+        asks_for_goals=_asks_for_goals(lower),
         is_structural=bool(_STRUCTURAL.search(lower)),
         is_broad=bool(_BROAD.search(lower)),
     )
 
 
-def _terms(words: Mapping[str, terms.Word]) -> dict[str, Term]:
+def _asks_for_goals(lower: str) -> bool:
+    """ "What is pending?" does, and "list the pending migrations" is about migrations."""
+    rest, cues = _UNFINISHED.subn(" ", lower)
+    return cues > 0 and _NO_TOPIC.issuperset(_terms(terms.words(rest)))
+
+
+def _terms(words: Iterable[str]) -> dict[str, Term]:
     found: dict[str, Term] = {}
-    for word, (_, stems, identifiers) in words.items():
+    for word in dict.fromkeys(words):
+        _, stems, identifiers = terms.read(word)
         shown = word.strip(".,;:!?\"'()[]{}`")
         for stem in stems:
             emphasis = _emphasis(stem, is_part=bool(identifiers))

@@ -138,6 +138,8 @@ def rank(
         one = Ranked(slot, item, own_parts, own, matched[place])
         if boost:
             one.vector, one.passage = boost.vectors[place], boost.passages.get(slot, 0)
+            if slot not in boost.passages:  # Its cosine is only an estimate.
+                one.lanes = [lane for lane in one.lanes if lane != "meaning"]
         if listed.passages[place] >= 0:
             one.passage = listed.passages[place]
         if slot in listed.walked:

@@ -12,6 +12,7 @@ from alaya_recall.rules.matches import AKIN, Matches, saturated
 Signals = dict[str, Numbers]
 
 _EARLIER = 8  # Turns, over which a conversation keeps its subject.
+_OWN = 2  # A candidate's place among the turns around it, which run from later to earlier.
 _FADING = 0.75
 _SHORT = 10  # Terms. A shorter turn leans on what was said before it.
 
@@ -34,7 +35,13 @@ def _words_and_context(found: Matches, slots: Slots) -> Signals:
     places = np.array(around)
     marks = found.marks[:, places].swapaxes(0, 1)  # By distance, term and candidate.
     counts = (marks & gist.COUNT) / found.norm(places)[:, None, :]
-    own, mark, previous = counts[2], marks[2], counts[3]
+    later, own, previous, earlier_ones = (
+        counts[0],
+        counts[_OWN],
+        counts[_OWN + 1],
+        counts[_OWN + 2 :],
+    )
+    mark = marks[_OWN]
     has, weight, plain = own > 0, found.weight, saturated(own)
     best = float(found.bm25.max()) or 1
     occurring = min(float(weight @ found.occurs), found.asked_for) or 1
@@ -43,6 +50,7 @@ def _words_and_context(found: Matches, slots: Slots) -> Signals:
         return np.asarray(np.minimum(weight @ np.asarray(matched) / whole, 1))
 
     def added(more: Numbers) -> Numbers:
+        """What these counts from other turns would add to its BM25."""
         return share(saturated(own + more) - plain, best)
 
     asked = [found.question.terms[term] for term in found.terms]
@@ -54,8 +62,8 @@ def _words_and_context(found: Matches, slots: Slots) -> Signals:
         ]
     )
     is_turn, traits = found["conversation"][slots] > 0, found["traits"][slots]
-    was_asked, cover = marks[3] & gist.ASKED > 0, share(has, found.asked_for)
-    earlier = added(np.tensordot(_FADING ** np.arange(1, _EARLIER), counts[4:], 1))
+    was_asked, cover = marks[_OWN + 1] & gist.ASKED > 0, share(has, found.asked_for)
+    earlier = added(np.tensordot(_FADING ** np.arange(1, _EARLIER), earlier_ones, 1))
     session = found.sessions[found["conversation"][slots]] / (found.sessions.max() or 1)
     return {
         "cover": cover,
@@ -65,15 +73,17 @@ def _words_and_context(found: Matches, slots: Slots) -> Signals:
         "identifier": share(
             has & is_identifier[:, None], float(weight @ (is_identifier & found.occurs)) or 1
         ),
+        # The rest are for turns alone. This is the terms in sentences about the speaker.
         "told": share(mark & gist.TOLD > 0, best) * is_turn,
         "answers": added(previous * was_asked),
         "with_question": share(has | was_asked) ** 2 * is_turn,
-        "exchange": counted @ counts[2:5].any(axis=0) / max(len(asked), 1) * is_turn,
-        "nearby": share(counts[:7].any(axis=0)) * is_turn,
+        # How many of the terms, rare or not, are in it or in the two turns before.
+        "exchange": counted @ counts[_OWN : _OWN + 3].any(axis=0) / max(len(asked), 1) * is_turn,
+        "nearby": share(counts[: _OWN + 5].any(axis=0)) * is_turn,
         "earlier": earlier,
         "short_reply": earlier * np.exp(-found["length"][slots] / _SHORT),
-        "refers_back": added(previous + counts[4]) * (traits & gist.REFERS > 0),
-        "later": added(counts[0]),
+        "refers_back": added(previous + earlier_ones[0]) * (traits & gist.REFERS > 0),
+        "later": added(later),
         "session": session,
         "continues": share(has & (previous > 0), best),
         # What an assistant brought up is its own; the rest only echoes the user.

@@ -3,13 +3,13 @@
 from typing import Any
 
 from alaya.errors import NotFound
-from alaya.operations import admin, context, memories, perception, recall, review, trust
+from alaya.operations import admin, context, memories, objects, perception, recall, review, trust
 from alaya.operations.shapes import Operation
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     recall.RECALL,
     memories.REMEMBER,
-    recall.SHOW,
+    objects.SHOW,
     context.CONTEXT,
     trust.FEEDBACK,
     memories.LOCK,
@@ -22,8 +22,8 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     review.REJECT,
     recall.REPORT_USAGE,
     memories.RESOLVE,
-    recall.OPEN_POINTER,
-    recall.EXPLORE_GRAPH,
+    objects.OPEN_POINTER,
+    objects.EXPLORE_GRAPH,
     recall.APPLY_OVERRIDE,
     perception.EMIT_SIGNAL,
     review.PROPOSE_UPDATE,

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from alaya.operations.recall import Belief
+from alaya.operations.objects import Belief
 from alaya.operations.shapes import Id, Operation, Reply, Request, Text, Time
 from alaya.vocabulary import Feedback, Miss, Standing
 

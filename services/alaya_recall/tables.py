@@ -1,0 +1,171 @@
+"""Recall's tables."""
+
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    literal_column,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from alaya.runtime.tables import CACHE, Id, Time, key, required, words
+
+metadata = MetaData()
+
+objects = Table(
+    "objects",
+    metadata,
+    key(),
+    required("workspace", Id),
+    required("text", Id, index=True),
+    required("searchable", Boolean, default=True),
+    required("standing", Text),
+    required("presence", Text, default="hot"),
+    required("vouched", Boolean, default=False),
+    required("audience", Text),
+    required("author", Text),
+    required("person", Text),
+    Column("dimension", Text),
+    required("scope", Text, default="personal"),
+    required("sensitivity", Text, default="public"),
+    Column("origin", Text),
+    required("confidence", Double, default=1.0),
+    required("evidence", ARRAY(Text), default=()),
+    Column("supersedes", Id),
+    Column("superseded_by", Id),
+    Column("approved_by", Text),
+    Column("approved_under", Text),
+    Column("retired_as", Text),
+    Column("retired_by", Text),
+    Column("reason", Id),
+    required("created_at", Time),
+    Column("last_used_at", Time),
+    required("uses", Integer, default=0),
+    required("harms", Integer, default=0),
+    Column("conversation", Id),
+    Column("role", Text),
+    required("seq", BigInteger),
+    required("place", Integer, default=0),  # Among its entry's turns.
+    required("restated", BigInteger, default=0),  # The last entry to reword or lock it.
+    required(
+        "changed", BigInteger
+    ),  # The last entry to touch it. The index in memory follows this.
+    Index("objects_changed", "workspace", "changed"),
+)
+is_governed = objects.c.standing.in_([literal_column("'active'"), literal_column("'locked'")])
+Index("objects_governed", objects.c.workspace, postgresql_where=is_governed)
+
+# What a query may return. Everything else can still be read by its id.
+is_recallable = (
+    objects.c.searchable
+    & (objects.c.standing != "retired")
+    & ((objects.c.presence != "dormant") | (objects.c.standing == "locked"))
+)
+
+edges = Table(
+    "edges",
+    metadata,
+    key(),
+    required("source", Id, index=True),
+    required("target", Id, index=True),
+    required("type", Text),
+    required("workspace", Id),
+    required("seq", BigInteger),
+    Index("edges_added", "workspace", "seq"),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    key(),
+    required("workspace", Id),
+    required("agent", Text),
+    required("objects", ARRAY(Text)),
+    required("via", Text),
+    required("time", Time),
+    required("reported", Boolean, default=False),
+    Column("miss", Text),  # It and the three below are set only where misses are logged.
+    Column("terms", Integer),
+    Column("unknown_terms", Integer),
+    Column("lexical", Boolean),
+    Index("deliveries_made", "workspace", "time"),
+)
+
+# What `context` has told each session.
+given = Table("given", metadata, key("session"), key("object_id"), required("seq", BigInteger))
+
+verdicts = Table(
+    "verdicts",
+    metadata,
+    key(),
+    required("workspace", Id, index=True),
+    required("object_id", Id),
+    required("agent", Text),
+    required("verdict", Text),
+    required("time", Time),
+)
+
+uses = Table("uses", metadata, key("delivery_id"), key("object_id"))
+
+overrides = Table(
+    "overrides",
+    metadata,
+    key(),
+    required("session", Id, index=True),
+    required("object_id", Id),
+    required("text", Id),
+    required("priority", Integer),
+    required("expires", Time),
+)
+
+waiting_excerpts = Table(
+    "waiting_excerpts",
+    metadata,
+    key(),
+    required("workspace", Id, index=True),
+    required("person", Text),
+    required("expires", Time),
+)
+
+
+def _while_worded() -> Column[str]:
+    """Whatever is derived from words goes when they do."""
+    return Column("text", Id, ForeignKey(words.c.id, ondelete="CASCADE"), primary_key=True)
+
+
+vectors = Table(
+    "vectors",
+    metadata,
+    _while_worded(),
+    Column("passage", Integer, primary_key=True),
+    required("model", Text),
+    required("vector", HALFVEC()),
+    info=CACHE,
+)
+
+# Reading every text again would be most of a start's time.
+gists = Table(
+    "gists",
+    metadata,
+    _while_worded(),
+    required("version", Integer),
+    required("terms", Text),
+    required("marks", Text),
+    required("passages", Text),
+    required("length", Integer),
+    required("traits", Integer),
+    required("personal", Double),
+    required("values", Text),
+)
+
+unembedded = Table(
+    "unembedded", metadata, key("text"), required("priority", Integer, index=True), info=CACHE
+)
