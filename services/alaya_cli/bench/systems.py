@@ -83,6 +83,11 @@ class Ours:
         }
 
 
+def _with_speaker(turn: Json) -> str:
+    """For systems that know only texts. Questions name speakers, so it would be unfair without."""
+    return f"{turn['speaker']}: {turn['text']}" if turn["speaker"] else str(turn["text"])
+
+
 class Fts5:
     """The baseline: SQLite's BM25 over speaker and text, with Porter stems, on any word."""
 
@@ -91,7 +96,7 @@ class Fts5:
     def load(self, turns: Sequence[Json], *, unasked: bool) -> Ask:
         db = sqlite3.connect(":memory:")
         db.execute("CREATE VIRTUAL TABLE turns USING fts5(ref UNINDEXED, text, tokenize=porter)")
-        rows = [(turn["id"], f"{turn['speaker']}: {turn['text']}") for turn in turns]
+        rows = [(turn["id"], _with_speaker(turn)) for turn in turns]
         db.executemany("INSERT INTO turns VALUES (?, ?)", rows)
         query = "SELECT ref, text FROM turns WHERE turns MATCH ? ORDER BY rank LIMIT ?"
         seconds: list[float] = []
@@ -115,7 +120,8 @@ class Peer:
         self.load([], unasked=False)  # A wrong environment fails now, and not in ten minutes.
 
     def load(self, turns: Sequence[Json], *, unasked: bool) -> Ask:
-        self.name = f"{self._short} {self._send({'load': turns})['version']}"
+        said = [{**turn, "text": _with_speaker(turn)} for turn in turns]
+        self.name = f"{self._short} {self._send({'load': said})['version']}"
         given = {"limit": RESULTS, "unasked": unasked}
         return lambda question: Answer(**self._send({"query": question.text, **given}))
 
