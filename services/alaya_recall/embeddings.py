@@ -35,7 +35,8 @@ logger = logging.getLogger("alaya")
 FETCHING = "The embedding model is being fetched."
 _BATCH = 24
 _THREADS = 2  # They give way to everything else, so they use only what is idle.
-_IMPORTING = 0.5  # The pause between rounds while texts pour in, so that an import keeps the CPU.
+# While texts pour in, an import keeps the CPU: for this many arrivals, or until it is quiet.
+_GIVEN_WAY, _QUIET = 30, 1.5
 _LOADING = 2.0  # How long a recall waits for the model just after a start.
 _QUERY = 1.0  # After this, a recall goes on by words alone.
 _GIVE_UP = 2  # Failed queries in a row, after which recalls leave a server alone for a while.
@@ -158,7 +159,9 @@ class Embeddings:
         rows: Sequence[Any] = ()
         while self._model:
             if len(rows) == _BATCH and await projector.added_to(unembedded, 0):
-                await asyncio.sleep(_IMPORTING)
+                for _ in range(_GIVEN_WAY):
+                    if not await projector.added_to(unembedded, _QUIET):
+                        break
             async with engine.connect() as db:
                 if rows := (await db.execute(_NEXT)).all():
                     await ensure_index(db, model.embedder.name, model.dimensions)

@@ -4,42 +4,55 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from itertools import cycle, islice
 from statistics import median
 
 import psutil
 
 from alaya.errors import Unavailable
+from alaya_cli.bench.datasets import DataSet
 from alaya_cli.bench.harness import COMMAND, Alaya, figure, timed
+from alaya_cli.bench.scale import made_up_turns
 from alaya_cli.client import Json
 
-IMPORTED = 10_000
+_IMPORTED = 10_000
 _WORKSPACE = "footprint"
 _SMALL = 500
 _AGAIN = "Run `alaya doctor`, then the benchmark again."
 
 
-def measure(alaya: Alaya, turns: Sequence[Json], question: str) -> list[Json]:
-    alaya.run("import", alaya.file_of(turns[:_SMALL]), "--workspace", _WORKSPACE)
+def measure(alaya: Alaya, sets: Sequence[DataSet]) -> list[Json]:
+    longest = max(
+        (data.haystacks for data in sets), key=lambda some: sum(len(one.turns) for one in some)
+    )
+    again = (
+        {**turn, "session": f"{copy}/{turn['session']}"}
+        for copy, chat in enumerate(cycle(longest))
+        for turn in chat.turns
+    )
+    real, question = list(islice(again, _IMPORTED)), longest[0].questions[0].text
+    alaya.run("import", alaya.file_of(real[:_SMALL]), "--workspace", _WORKSPACE)
     alaya.settle()
     return [
         _command(alaya, question),
         _idle_memory(alaya),
         _warm_start(alaya, question),
-        _importing(alaya, turns),
+        _importing(alaya, real, "real"),
+        _importing(alaya, list(islice(made_up_turns(sets), _IMPORTED)), "recombined"),
     ]
 
 
-def _importing(alaya: Alaya, turns: Sequence[Json]) -> Json:
+def _importing(alaya: Alaya, turns: Sequence[Json], kind: str) -> Json:
     """The whole command, until the last turn can be found by its words."""
     file = alaya.file_of([*turns[:-1], {**turns[-1], "text": "Zugzwang."}])
     seconds: list[float] = []
     with timed(seconds):
-        imported = alaya.run("import", file, "--workspace", "import")["imported"]
-        found = alaya.client("import").call("soul.recall", {"query": "zugzwang"})["results"]
+        imported = alaya.run("import", file, "--workspace", kind)["imported"]
+        found = alaya.client(kind).call("soul.recall", {"query": "zugzwang"})["results"]
     if imported != len(turns) or not any("Zugzwang" in one["content_preview"] for one in found):
         raise Unavailable("The import lost turns, or its last cannot be found.", hint=_AGAIN)
     return figure(
-        f"Import of {imported:,} turns, synced, until the last is found by its words",
+        f"Import of {imported:,} {kind} turns, synced, until the last is found by its words",
         f"{imported / seconds[0]:,.0f} turns/s",
         f"one turn a request: {_one_by_one(alaya, turns[:200]):,.0f} turns/s",
         "1,000 turns/s",

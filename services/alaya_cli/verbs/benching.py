@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 
 from alaya.errors import Invalid
 from alaya.settings import Settings
@@ -59,8 +58,7 @@ def run(invocation: Invocation) -> None:
     if "footprint" in parts:
         terminal.note("Measuring import, start-up and idle memory.")
         with harness.running(settings) as alaya:
-            turns = list(islice(scale.made_up_turns(chats), footprint.IMPORTED))
-            keep("footprint", footprint.measure(alaya, turns, turns[0]["text"][:60]))
+            keep("footprint", footprint.measure(alaya, chats))
     if "scale" in parts:
         terminal.note(f"Filling and embedding a workspace of {args.size:,}.")
         keep("scale", scale.growing(settings, chats, args.size))

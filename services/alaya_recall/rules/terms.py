@@ -12,6 +12,7 @@ from alaya_recall.rules import lexicon
 # Thai, kana, Han and Hangul join their words, so they are matched by overlapping pairs.
 JOINED = re.compile("[\u0e01-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
 _NAME = re.compile(r"(?<!\w)--?[^\W\d_][\w-]*|\w+(?:(?:[./-]|::)+\w+)*(?:\+\+|#(?!\w))?")
+_ORDINARY = re.compile(r'[("*]*([A-Za-z][a-z]{0,40})[.,:;!?)"*]*')
 _ATOM = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\d)(?=[a-z]{2,}$)")
 _CODE = re.compile(r"^-|[_/.:+#]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]-?\d")
@@ -62,6 +63,10 @@ def stem(plain: str) -> str:
 
 
 def read(word: str) -> Word:
+    if ordinary := _ORDINARY.fullmatch(word):  # Nearly all are, and an import reads every one.
+        lower = ordinary[1].lower()
+        is_kept = ordinary[1] in _NAMES or lower not in lexicon.COMMON
+        return Word((lower,), (stem(lower),) if is_kept else (), ())
     plain, stems, identifiers = list[str](), list[str](), list[str]()
     for name in _NAME.findall(_CONTRACTED.sub("not", word)):
         if len(name) <= _LONGEST and _CODE.search(name) and name.lower() not in _PROSE:

@@ -54,7 +54,7 @@ class Projection:
     project: Callable[[Entry, Event], Iterable[Change]]
     keeps: tuple[type[Worded], ...] = ()  # The events whose words the service needs to read.
     # Rows that follow from one text's words alone. They must be deleted along with its `words` row.
-    derive: Callable[[str, Words], Iterable[Change]] | None = None
+    derive: Callable[[str, Words], Iterable[Change]] = lambda id, body: ()
 
 
 class Projector:
@@ -131,12 +131,9 @@ class Projector:
             for event in entry.events
             if isinstance(event, self._projection.keeps) and event.text
         ]
-        bodies = await self._texts.read(kept)
-        for id, body in bodies.items():
+        for id, body in (await self._texts.read(kept)).items():
             rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
-        if bodies and (derive := self._projection.derive):
-            derived = (change for id, body in bodies.items() for change in derive(id, body))
-            rows += await asyncio.to_thread(list, derived)
+            rows += self._projection.derive(id, body)
         start = entries[0].seq - 1
         async with self._writing, self._transaction() as db:
             # Fails if a rebuild, a crash of Postgres or another copy has moved the checkpoint.
