@@ -150,8 +150,7 @@ class Embeddings:
 
     async def _fill(self, model: Loaded) -> None:
         engine, projector = self._service.database.engine, self._service.projector
-        while not projector.following:
-            await projector.moved(0.02)
+        await projector.until_following()
         async with engine.connect() as db:
             await _queue_missing(db, model.embedder.name)
         if self._model:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Row, Select, any_, bindparam, or_, select
+from sqlalchemy import Row, Select, any_, bindparam, case, or_, select
 
 from alaya.access import Viewer
 from alaya.operations import objects as ops
@@ -38,20 +38,25 @@ def evidence_of(row: Row[Any]) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _worded(workspace: str, viewer: Viewer) -> Select[Any]:
+    is_whole = objects.c.id == any_(bindparam("whole"))
+    body = case((is_whole, words.c.body), else_=words.c.body.op("-")("text")).label("body")
     return (
         select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
-        .add_columns(objects.c.evidence, objects.c.supersedes, words.c.body)
+        .add_columns(objects.c.evidence, objects.c.supersedes, body)
         .join(words, words.c.id == objects.c.text)
         .where(visible(objects, workspace, viewer), objects.c.id == any_(bindparam("ids")))
     )
 
 
-async def worded(at: Reading, viewer: Viewer, ids: Iterable[str]) -> dict[str, Row[Any]]:
+async def worded(
+    at: Reading, viewer: Viewer, ids: Iterable[str], cited: Iterable[str] = ()
+) -> dict[str, Row[Any]]:
     """Those that the viewer may see and that still have their words. Postgres has the last word
-    on both, whatever the index in memory says."""
-    if not (wanted := list(ids)):
+    on both, whatever the index in memory says. What is only `cited` comes without its text."""
+    whole = list(ids)
+    if not (wanted := [*whole, *cited]):
         return {}
-    rows = await at.db.execute(_worded(at.workspace, viewer), {"ids": wanted})
+    rows = await at.db.execute(_worded(at.workspace, viewer), {"ids": wanted, "whole": whole})
     return {row.id: row for row in rows}
 
 
@@ -75,7 +80,7 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
             "presence": row.presence if row.body else "erased",
             "tags": body.get("tags", []),
             "evidence": evidence_of(row),
-            "source": source_of(row, await worded(at, viewer, row.evidence)),
+            "source": source_of(row, await worded(at, viewer, (), row.evidence)),
             "confidence": belief.mean if row.uses or row.harms else row.confidence,
             "belief": belief._asdict(),
             "reason": (await read(at.db, [row.reason])).get(row.reason, {}).get("reason"),

@@ -54,8 +54,8 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         leading = (matching or closest)[: request.max_results]
         binding = done.found.corpus.binding(only.unnarrowed)
         rules = [item.id for item in binding[: request.active_constraints_cap]]
-        named = (id for one in leading for id in (one.item.id, *one.item.evidence))
-        rows = await worded(at, only.viewer, {*named, *rules})
+        cited = (id for one in leading for id in one.item.evidence)
+        rows = await worded(at, only.viewer, [*(one.item.id for one in leading), *rules], cited)
         results = list(
             _results(done, request, [one for one in leading if one.item.id in rows], rows)
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any, Literal
 
+import numpy as np
 from sqlalchemy import Row, bindparam, exists, select
 
 from alaya.access import Viewer
@@ -119,8 +120,7 @@ class Search:
     async def warm(self) -> None:
         """A large index takes seconds to build, which a prompt should not have to wait for."""
         projector = self._service.projector
-        while not projector.following:
-            await projector.moved(0.02)
+        await projector.until_following()
         try:
             async with projector.at_head(_PATIENCE) as (db, _):
                 await self._indexes.warm(db)
@@ -152,7 +152,8 @@ class Search:
             model, calibration = embedded[0].embedder.name, embedded[0].calibration
             meant = Meaning(embedded[1], found, calibration)
             near = await vectors.nearest(db, at.workspace, found, model, meant.vector, stored)
-        cosines = {slot: calibration.one(cosine) for slot, (cosine, _) in near.items()}
+        scaled = calibration(np.array([cosine for cosine, _ in near.values()]))
+        cosines = dict(zip(near, scaled.tolist(), strict=True))
         also = corpus.slots.get(asked_about.id, NONE) if asked_about else NONE
         listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
         if meant:

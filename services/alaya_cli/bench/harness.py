@@ -58,13 +58,7 @@ class Alaya:
         return str(file)
 
     def settle(self) -> None:
-        """Unlike `status --wait`, which would report its progress every moment for minutes."""
-        while not (report := self.client("bench").call("status"))["caught_up"]:
-            if problem := next(
-                (one for one in report["services"].values() if one["problem"]), None
-            ):
-                raise Unavailable(problem["problem"], hint=problem["hint"])
-            time.sleep(0.2 + min(report["services"]["recall"]["backlog"] / 1000, 5))
+        self.run("status", "--wait")
 
 
 @contextmanager

@@ -84,9 +84,6 @@ class Calibration:
     def __call__(self, cosines: Numbers) -> Numbers:
         return np.clip(self.slope * cosines + self.offset, 0, 1)
 
-    def one(self, cosine: float) -> float:
-        return min(max(self.slope * cosine + self.offset, 0), 1)
-
     def sounds_like_work(self, vector: Numbers) -> float:
         """Above 0 if it is nearer to a task in a project than to small talk or trivia."""
         if self.anchors is None:

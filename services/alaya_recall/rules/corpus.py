@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alaya.vocabulary import EdgeType
-from alaya_recall.rules import terms
+from alaya_recall.rules import terms, trust
 from alaya_recall.rules.filters import Filter, Kind
 from alaya_recall.rules.gist import Gist
 
@@ -60,6 +60,10 @@ class Item:
     by_assistant: bool = False
     passages: str = ""  # These two are its gist's.
     values: str = ""
+
+    @property
+    def believed(self) -> float:
+        return trust.belief(self.confidence, self.uses, self.harms, self.kind.standing).mean
 
 
 class Link(NamedTuple):

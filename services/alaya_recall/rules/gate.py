@@ -73,8 +73,7 @@ def _is_direct(found: Matches, one: Ranked) -> bool:
 def objection(one: Ranked, best: Ranked) -> str | None:
     """Why a memory is not worth the model's attention, though the gate is open."""
     item, own = one.item, one.signals
-    believed = trust.belief(item.confidence, item.uses, item.harms, item.kind.standing).mean
-    if item.harms and item.kind.standing != "locked" and believed < trust.DISTRUSTED:
+    if item.harms and item.kind.standing != "locked" and item.believed < trust.DISTRUSTED:
         return "It was reported as harmful too often to be given unasked."
     is_near = own.get("similarity", 0) >= CLOSE or own["cover"] >= _SOME_WORDS
     if not one.lanes or not (

@@ -164,7 +164,7 @@ def _standing(items: Sequence[Item], now: float, found: Matches) -> Signals:
             weights.STANDING[item.kind.standing],
             trust.use(item.uses),
             trust.freshness(item.kind.presence, now - (item.last_used_at or item.created_at)),
-            trust.belief(item.confidence, item.uses, item.harms, item.kind.standing).mean,
+            item.believed,
             goal * item.kind.is_open_goal,
         )
         for item in items

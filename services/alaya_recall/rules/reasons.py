@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from alaya import ids
 from alaya.vocabulary import Miss
-from alaya_recall.rules import trust, weights
+from alaya_recall.rules import weights
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Ranked
 
@@ -25,7 +25,7 @@ def factors(one: Ranked, full: float) -> dict[str, float]:
         "relevance": own["cover"],
         "embedding_similarity": own.get("similarity", 0),
         "activation": (own["use"] + own["freshness"]) / 2,
-        "confidence": trust.belief(item.confidence, item.uses, item.harms, item.kind.standing).mean,
+        "confidence": item.believed,
         "graph_support": own["graph"],
         "conflict_penalty": abs(penalty),
     }

@@ -206,6 +206,10 @@ class Projector:
     async def moved(self, timeout: float) -> None:
         await _wait(self._moved, timeout)
 
+    async def until_following(self) -> None:
+        while not self.following:
+            await self.moved(0.02)
+
     async def added_to(self, table: Table, timeout: float) -> bool:
         """Wait for a row to be put since the last such wait. A table has one such watcher."""
         await _wait(watch := self._watched[table], timeout)
