@@ -6,13 +6,15 @@ from typing import Any, NoReturn
 
 from alaya import __version__
 from alaya.errors import Invalid
-from alaya_cli.catalogue import Verb, verbs
+from alaya_cli.catalogue import verbs
+from alaya_cli.grammar import Verb
 
 _SECTIONS = {
-    "Every day": "recall remember lock unlock supersede retract forget show review import",
+    "Every day": "recall remember lock unlock supersede retract forget show review import undo",
+    "Your agents": "hosts attach detach package session extract",
     "How well it serves": "context feedback trust recall-misses bench",
-    "Running Alaya": "up down status doctor rebuild demo",
-    "Agents and teams": "mcp token policy tools soul garden serve secrets completion",
+    "Running Alaya": "up down status doctor rebuild demo install uninstall update",
+    "Teams and programs": "mcp token policy tools soul garden serve secrets completion",
 }
 _GROUPS = {
     "review": "List, accept or reject what waits for a decision.",
@@ -117,7 +119,7 @@ def overview(all_verbs: Sequence[Verb]) -> str:
     lines = ["Alaya: a governed memory shared by a team's coding agents.", ""]
     for title, names in _SECTIONS.items():
         lines.append(f"{title}:")
-        for name in names.split():
+        for name in filter(summaries.__contains__, names.split()):
             lines += textwrap.wrap(f"  {name:<15}{summaries[name]}", 79, subsequent_indent=" " * 17)
         lines.append("")
     return "\n".join([*lines, _EXAMPLES])

@@ -12,7 +12,7 @@ from typing import Any
 from alaya.errors import Invalid
 from alaya.vocabulary import Policy
 
-_KEYS = (
+KEYS = (
     "cache",
     "workspace_id",
     "url",
@@ -28,6 +28,21 @@ _KEYS = (
     "nats_server",
     "nats_fallback",
     "capture",
+    "hooks_off",
+    "mirror_memory",
+    "extraction",
+    "extraction_url",
+    "extraction_model",
+    "extraction_key",
+    "extractors",
+)
+SECRET_KEYS = (
+    "token",
+    "nats_url",
+    "database_url",
+    "owner_token",
+    "embeddings_key",
+    "extraction_key",
 )
 _OFF = ("0", "false", "no", "off")
 
@@ -58,6 +73,11 @@ class Settings:
     @property
     def token(self) -> str | None:
         return self._secret("token")
+
+    @property
+    def token_is_given(self) -> bool:
+        """Whether this process was handed its token. One in `config.toml` is the person's own."""
+        return bool(self._environ.get("ALAYA_TOKEN"))
 
     @property
     def nats_url(self) -> str | None:
@@ -137,10 +157,10 @@ def _read_config(path: Path) -> dict[str, Any]:
         values = tomllib.loads(data.decode(encoding_of(data)))
     except ValueError as error:
         raise Invalid(f"{path} is not valid TOML: {error}", hint="Fix or remove it.") from None
-    if unknown := sorted(set(values) - set(_KEYS)):
+    if unknown := sorted(set(values) - set(KEYS)):
         raise Invalid(
             f"{path} has a setting that Alaya does not know: {unknown[0]}.",
-            hint=f"The settings are: {', '.join(_KEYS)}.",
+            hint=f"The settings are: {', '.join(KEYS)}.",
         )
     return values
 

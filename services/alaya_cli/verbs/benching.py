@@ -19,7 +19,7 @@ from alaya_cli.invocation import Invocation
 
 def run(invocation: Invocation) -> None:
     args, settings = invocation.args, invocation.settings
-    parts = set(catalogue.BENCH_PARTS if "all" in (args.part or ()) else args.part or ["quality"])
+    parts = set(catalogue.PARTS if "all" in (args.part or ()) else args.part or ["quality"])
     if args.size < 100 or (args.limit is not None and args.limit < 1):
         raise Invalid("--size must be at least 100, and --limit at least 1.", hint="Raise it.")
     sets = [

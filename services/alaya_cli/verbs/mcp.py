@@ -6,18 +6,16 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from pathlib import Path
 
 from alaya import errors
 from alaya.errors import Unavailable
 from alaya.vocabulary import Role
-from alaya_cli import home
+from alaya_cli import agents
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import processes, stack
 from alaya_cli.invocation import Invocation
 from alaya_gateway.app import serve_stdio
 
-AGENT = "local-agent"
 _STARTING = 45  # Hosts give up on a tool after 60 s.
 
 
@@ -39,12 +37,7 @@ class _Bridge:
         if not run.settings.url:
             with self._starting:
                 self._start()
-        if run.settings.url or run.settings.token:
-            client = run.connect(run.settings.token)
-        else:
-            path = run.home.path / "agent.token"
-            client = run.connect(self._agent_token(path) or "-")
-            client.token_hint = f"To let this agent in again, a person can remove {path}."
+        client = agents.client(run.settings, None, run.workspace)
         client.session = self._session
         return client
 
@@ -75,19 +68,6 @@ class _Bridge:
         if up.returncode and output:
             raise errors.from_json(Unavailable.status, json.loads(output))
         self._ready = not up.returncode
-
-    def _agent_token(self, path: Path) -> str:
-        """An agent of the owner. It never has the owner's rights."""
-        if not path.exists():
-            self._run.home.owner_token()  # Now: making it needs the lock that `secret` holds.
-
-        def make() -> str:
-            owner = self._run.connect(None, "-")
-            with suppress(errors.NotFound):
-                owner.call("token.revoke", {"name": AGENT})  # One whose file is gone.
-            return str(owner.call("token.create", {"name": AGENT, "role": "agent"})["token"])
-
-        return home.secret(path, make)
 
 
 def stdio(run: Invocation) -> None:

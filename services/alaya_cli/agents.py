@@ -1,0 +1,44 @@
+"""Who a host is to Alaya: an agent of its own, which never has its person's rights."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from alaya import errors
+from alaya.settings import Settings
+from alaya_cli.client import Client
+from alaya_cli.home import Home, secret
+
+_UNNAMED = "local-agent"
+
+
+def token_file(home: Home, host: str | None) -> Path:
+    return home.path / (f"agent.{host}.token" if host else "agent.token")
+
+
+def client(settings: Settings, host: str | None, workspace: str) -> Client:
+    """The host's token is made when it is first needed, and kept in the home."""
+    home = Home(settings.home)
+    url = settings.url or home.gateway_url()
+    if settings.token_is_given or (settings.url and not settings.token):
+        return Client(url, settings.token, workspace)
+    path = token_file(home, host)
+    if not path.exists():
+        home.create()
+        person = Client(url, settings.token or home.owner_token(), workspace)
+        try:
+            secret(path, lambda: _issue(person, host or _UNNAMED, shared=bool(settings.url)))
+        except errors.Forbidden:  # The token is an agent's already.
+            return person
+    agent = Client(url, path.read_text(errors="replace").strip() or "-", workspace)
+    agent.token_hint = f"To let this agent in again, a person can remove {path}."
+    return agent
+
+
+def _issue(person: Client, name: str, *, shared: bool) -> str:
+    if shared:
+        name += f"-{os.urandom(3).hex()}"  # Teammates run the same hosts.
+    else:
+        with suppress(errors.NotFound):
+            person.call("token.revoke", {"name": name})  # One whose file is gone.
+    return str(person.call("token.create", {"name": name, "role": "agent"})["token"])

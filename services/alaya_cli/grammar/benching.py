@@ -1,0 +1,64 @@
+"""Measuring."""
+
+from pathlib import Path
+
+from alaya_cli.grammar import Verb
+
+PARTS = ("quality", "ablations", "speed", "footprint", "scale")
+VERBS = (
+    Verb(
+        ("bench",),
+        "Measure recall on data sets. It starts an Alaya of its own, and leaves yours alone.",
+        "benching:run",
+        (
+            (
+                "paths",
+                {
+                    "nargs": "+",
+                    "type": Path,
+                    "metavar": "PATH",
+                    "help": "A set, or a folder of sets.",
+                },
+            ),
+            (
+                "--part",
+                {
+                    "action": "append",
+                    "choices": (*PARTS, "all"),
+                    "help": "By default, quality.",
+                },
+            ),
+            (
+                "--peer",
+                {
+                    "action": "append",
+                    "metavar": "NAME=PYTHON",
+                    "help": "aelfrice or mem0, and its own Python.",
+                },
+            ),
+            (
+                "--limit",
+                {"type": int, "metavar": "N", "help": "The most conversations of each set."},
+            ),
+            (
+                "--size",
+                {
+                    "type": int,
+                    "default": 100_000,
+                    "metavar": "N",
+                    "help": "The larger workspace of `scale`.",
+                },
+            ),
+            (
+                "--answers",
+                {"metavar": "URL", "help": "Score answers with this OpenAI-compatible server."},
+            ),
+            (
+                "--answer-model",
+                {"metavar": "NAME", "help": "Its key, if any, is ALAYA_ANSWERS_KEY."},
+            ),
+            ("--out", {"type": Path, "metavar": "FILE", "help": "Also write the figures as JSON."}),
+        ),
+        "longmemeval_s.json --limit 20",
+    ),
+)

@@ -1,0 +1,5 @@
+"""Attaching agents, and installing."""
+
+from alaya_cli.grammar import Verb
+
+VERBS: tuple[Verb, ...] = ()

@@ -1,0 +1,56 @@
+"""Running Alaya, and calling it."""
+
+from pathlib import Path
+
+from alaya_cli.grammar import Verb, flag
+
+PARTS = ("gateway", "perception", "governance", "recall", "maintenance", "garden")
+VERBS = (
+    Verb(
+        ("up",),
+        "Start Alaya on this machine, or whatever part of it has died.",
+        "stack:up",
+        (("--port", {"type": int, "help": "The gateway's port on 127.0.0.1."}),),
+    ),
+    Verb(("down",), "Stop Alaya. Nothing is lost.", "stack:down"),
+    Verb(
+        ("status",),
+        "Show what is running, and what this workspace holds.",
+        "stack:status",
+        (flag("--wait", "First wait for projections, embeddings and erasures to catch up."),),
+    ),
+    Verb(("doctor",), "Check each part, and name the fix for any that is not well.", "doctor:run"),
+    Verb(("rebuild",), "Drop the projections and replay the log into them.", "stack:rebuild"),
+    Verb(("demo",), "Walk one rule through the whole loop, in a workspace of its own.", "demo:run"),
+    Verb(
+        ("serve",),
+        "Run parts of Alaya in the foreground, against ALAYA_NATS_URL and ALAYA_DATABASE_URL.",
+        "serving:serve",
+        (
+            ("parts", {"nargs": "+", "choices": PARTS}),
+            ("--host", {"default": "127.0.0.1", "help": "The gateway's address."}),
+            ("--port", {"type": int, "default": 7411, "help": "The gateway's port."}),
+            ("--fd", {"type": int, "help": "A listening socket to inherit, in place of a port."}),
+            ("--health-file", {"type": Path, "help": "Touched every two seconds while healthy."}),
+        ),
+        "recall",
+    ),
+    Verb(
+        ("secrets",),
+        "Generate a deployment's credentials and server files, a folder for each part.",
+        "serving:secrets",
+        (
+            ("folder", {"type": Path, "metavar": "FOLDER"}),
+            ("--nats", {"required": True, "metavar": "HOST:PORT"}),
+            ("--postgres", {"required": True, "metavar": "HOST:PORT"}),
+        ),
+        "/secrets --nats nats:4222 --postgres postgres:5432",
+    ),
+    Verb(
+        ("completion",),
+        "Print a script that completes verbs and flags.",
+        "calling:completion",
+        (("shell", {"choices": ("bash", "zsh", "fish", "tcsh")}),),
+        "bash > ~/.local/share/bash-completion/completions/alaya",
+    ),
+)

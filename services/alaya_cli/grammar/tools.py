@@ -1,0 +1,21 @@
+"""MCP and its tools."""
+
+from alaya_cli.grammar import Verb
+
+VERBS = (
+    Verb(("mcp", "stdio"), "Serve MCP on standard input and output, as your agent.", "mcp:stdio"),
+    Verb(("tools", "list"), "List the MCP tools.", "calling:list_tools"),
+    Verb(
+        ("tools", "call"),
+        "Call an operation with JSON, and print its reply.",
+        "calling:call_tool",
+        (
+            ("name", {"metavar": "NAME", "help": "With dots or with underscores."}),
+            (
+                "input",
+                {"metavar": "JSON", "nargs": "?", "default": "{}", "help": "`-` reads stdin."},
+            ),
+        ),
+        """soul_recall '{"query": "how do we deploy?"}'""",
+    ),
+)
