@@ -9,17 +9,18 @@ from dataclasses import replace
 
 from alaya.errors import Invalid
 from alaya.settings import Settings
-from alaya_cli import catalogue, terminal
+from alaya_cli import terminal
 from alaya_cli.bench import answers, datasets, footprint, harness, quality, report, scale, systems
 from alaya_cli.bench.datasets import DataSet
 from alaya_cli.bench.systems import Fts5, Ours, System
 from alaya_cli.client import Json
+from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
 
 def run(invocation: Invocation) -> None:
     args, settings = invocation.args, invocation.settings
-    parts = set(catalogue.PARTS if "all" in (args.part or ()) else args.part or ["quality"])
+    parts = set(PARTS if "all" in (args.part or ()) else args.part or ["quality"])
     if args.size < 100 or (args.limit is not None and args.limit < 1):
         raise Invalid("--size must be at least 100, and --limit at least 1.", hint="Raise it.")
     sets = [
