@@ -3,7 +3,16 @@
 from alaya_cli.grammar import Verb
 
 VERBS = (
-    Verb(("mcp", "stdio"), "Serve MCP on standard input and output, as your agent.", "mcp:stdio"),
+    Verb(
+        ("mcp", "stdio"),
+        "Serve MCP on standard input and output, as your agent.",
+        "mcp:stdio",
+        (
+            ("--host", {"metavar": "NAME", "help": "The host, which is the agent's name."}),
+            ("--folder", {"metavar": "PATH", "help": "The project, if it is not this folder."}),
+        ),
+        "--host claude-code",
+    ),
     Verb(("tools", "list"), "List the MCP tools.", "calling:list_tools"),
     Verb(
         ("tools", "call"),

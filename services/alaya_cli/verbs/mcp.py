@@ -2,26 +2,31 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 from alaya import errors
-from alaya.errors import Unavailable
+from alaya.errors import Invalid, Unavailable
 from alaya.vocabulary import Role
-from alaya_cli import agents
+from alaya_cli import agents, workspaces
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import processes, stack
 from alaya_cli.invocation import Invocation
 from alaya_gateway.app import serve_stdio
 
 _STARTING = 45  # Hosts give up on a tool after 60 s.
+_HOST = re.compile(r"[a-z0-9][a-z0-9-]{0,39}")  # It names a token and a file.
 
 
 class _Bridge:
     def __init__(self, run: Invocation) -> None:
         self._run = run
+        self._host = _host(run.args.host)
+        self._folder = _folder(run.args.folder)
         self._session = os.urandom(16).hex()
         self._starting = threading.Lock()
         self._ready = False
@@ -37,9 +42,15 @@ class _Bridge:
         if not run.settings.url:
             with self._starting:
                 self._start()
-        client = agents.client(run.settings, None, run.workspace)
+        client = agents.client(run.settings, self._host, self._workspace())
         client.session = self._session
         return client
+
+    def _workspace(self) -> str:
+        run = self._run
+        if self._folder and getattr(run.args, "workspace", run.settings.workspace) is None:
+            return workspaces.of_folder(self._folder, run.home)
+        return run.workspace
 
     def _start(self) -> None:
         """In a process of its own, so that a long first download outlives this call."""
@@ -68,6 +79,28 @@ class _Bridge:
         if up.returncode and output:
             raise errors.from_json(Unavailable.status, json.loads(output))
         self._ready = not up.returncode
+
+
+def _host(name: str | None) -> str | None:
+    if name is not None and not _HOST.fullmatch(name):
+        raise Invalid(
+            "A host's name has 1 to 40 lowercase letters, digits and hyphens.",
+            hint="Write it as `--host claude-code`.",
+        )
+    return name
+
+
+def _folder(given: str | None) -> Path | None:
+    """A host with no project open passes its variable on as it is, or passes nothing."""
+    if not given or re.search(r"\$\{.*\}", given):
+        return None
+    path = Path(os.path.expanduser(given))  # noqa: PTH111 (`Path` raises on an unknown user)
+    if not path.is_dir():
+        raise Invalid(
+            f"There is no folder at {given!r}.",
+            hint="Change `--folder` in the host's settings, or run `alaya attach` again.",
+        )
+    return path.resolve()
 
 
 def stdio(run: Invocation) -> None:

@@ -93,6 +93,7 @@ class Operation(Generic[In, Out]):
     # that the caller's next read sees the reaction.
     followed_by: ServiceName | None = None
     tool: bool = True  # Whether MCP lists it.
+    group: str | None = None  # With a name, MCP lists it only once that group is loaded.
     verb: str | None = None  # On the command line, where the name would not do.
     positional: tuple[str, ...] = ()
     flags: Mapping[str, str] = field(default_factory=dict)
