@@ -1,4 +1,4 @@
-"""The HTTP server: `/v1/<operation>`, `/mcp`, and the probes."""
+"""The HTTP server: `/v1/<operation>`, `/mcp`, `/whoami`, and the probes."""
 
 import asyncio
 import json
@@ -17,12 +17,13 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from alaya import inbound, limits, operations
+from alaya import ids, inbound, limits, operations
 from alaya.errors import AlayaError, Invalid, NotFound, TooLarge, Unauthenticated
 from alaya.operations.shapes import Operation
 from alaya.runtime import tracing
 from alaya.runtime.failures import explain
 from alaya.settings import Settings
+from alaya.vocabulary import Role
 from alaya_gateway import openapi, tools
 from alaya_gateway.dispatch import Caller, Dispatcher
 
@@ -36,7 +37,7 @@ class Gateway:
         self._listener = listener
         local = listener.getsockname()[0] in ("127.0.0.1", "::1")
         self._mcp = StreamableHTTPSessionManager(
-            tools.make_server(lambda context: _mcp_caller(context).token.role, self._invoke_tool),
+            tools.make_server(_Tools(self._dispatcher)),
             json_response=True,
             max_request_body_size=limits.REQUEST_BYTES,
             security_settings=TransportSecuritySettings(
@@ -49,6 +50,7 @@ class Gateway:
             routes=[
                 Route("/v1/{operation}", self._operation, methods=["POST"]),
                 Route("/mcp", _Asgi(self._serve_mcp)),
+                Route("/whoami", self._whoami),
                 Route("/healthz", lambda _: JSONResponse({"ok": True})),
                 Route("/readyz", self._ready),
                 Route("/openapi.json", lambda _: _json(openapi.document())),
@@ -102,16 +104,12 @@ class Gateway:
         else:
             await self._mcp.handle_request(scope, receive, send)
 
-    async def _invoke_tool(
-        self, context: tools.Context, operation: Operation[Any, Any], arguments: dict[str, Any]
-    ) -> dict[str, Any]:
-        with tracing.span("tools/call"):
-            try:
-                reply = await self._dispatcher.call(_mcp_caller(context), operation, arguments)
-            except Exception as error:
-                raise explain(error, "passing on a tool call") from None
-        output: dict[str, Any] = json.loads(reply)
-        return output
+    async def _whoami(self, request: Request) -> Response:
+        try:
+            token = (await self._caller(request)).token
+        except Exception as error:
+            return _failure(explain(error, "checking a token"))
+        return JSONResponse({"name": token.name, "person": token.person, "role": token.role})
 
     async def _ready(self, _: Request) -> Response:
         """Ready without maintenance: a stopped garden stops nothing else."""
@@ -122,6 +120,31 @@ class Gateway:
         states = {name: report.state for name, report in reports.items()}
         ready = all(state == "ready" for name, state in states.items() if name != "maintenance")
         return JSONResponse({"ok": ready, "services": states}, 200 if ready else 503)
+
+
+class _Tools:
+    """MCP over HTTP, where each request brings its own token."""
+
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+
+    async def role(self, context: tools.Context) -> Role:
+        return _mcp_caller(context).token.role
+
+    def session(self, context: tools.Context) -> str:
+        caller = _mcp_caller(context)
+        return ids.of_session(caller.token.name, caller.workspace or "", caller.session or "")
+
+    async def invoke(
+        self, context: tools.Context, operation: Operation[Any, Any], arguments: dict[str, Any]
+    ) -> dict[str, Any]:
+        with tracing.span("tools/call"):
+            try:
+                reply = await self._dispatcher.call(_mcp_caller(context), operation, arguments)
+            except Exception as error:
+                raise explain(error, "passing on a tool call") from None
+        output: dict[str, Any] = json.loads(reply)
+        return output
 
 
 class _Server(uvicorn.Server):

@@ -1,37 +1,18 @@
 import asyncio
+import json
+import socket
+import subprocess
 
+import psutil
 import pytest
-from mcp import Client, StdioServerParameters
 
+from tests.mcp_support import HELLO, SIXTEEN, names, over_stdio
 from tests.support import COMMAND, kill
-
-SIXTEEN = {
-    *(
-        f"soul_{name}"
-        for name in (
-            "recall",
-            "open_pointer",
-            "explore_graph",
-            "emit_candidate_signal",
-            "propose_memory_update",
-            "review_memory_proposal",
-            "list_pending_proposals",
-            "propose_edge",
-            "list_pending_edge_proposals",
-            "batch_review_edge_proposals",
-            "resolve",
-            "apply_override",
-            "report_context_usage",
-        )
-    ),
-    *(f"garden_{name}" for name in ("list_pending_tasks", "claim_task", "complete_task")),
-}
 
 
 def session(alaya, work, mode="auto"):
     async def run():
-        server = StdioServerParameters(command=COMMAND, args=["mcp", "stdio"], env=alaya.env)
-        async with Client(server, mode=mode) as client:
+        async with over_stdio(alaya.env, mode=mode) as client:
             await work(client)
 
     asyncio.run(run())
@@ -43,9 +24,8 @@ def test_it_lists_tools_before_starting_anything_and_starts_alaya_on_first_use(f
     alaya.run("down")
 
     async def work(client):
-        names = {tool.name for tool in (await client.list_tools()).tools}
-        assert names >= SIXTEEN
-        assert "review_accept" not in names
+        assert await names(client) >= SIXTEEN
+        assert "review_accept" not in await names(client)
         assert not alaya.home.is_running("core")
 
         made = (await client.call_tool("remember", {"text": "Use uv"})).structured_content["output"]
@@ -112,3 +92,54 @@ def test_trouble_is_reported_in_band(fresh, mode):
         assert (await client.list_tools()).tools
 
     session(alaya, work, mode)
+
+
+@pytest.mark.parametrize(
+    ("flag", "value"), [("--host", "../x"), ("--host", ""), ("--folder", "~nobody-at-all/x")]
+)
+def test_a_bad_host_or_folder_is_refused_at_once(fresh, flag, value):
+    assert flag in fresh().fails("mcp", "stdio", flag, value)["hint"]
+
+
+@pytest.fixture
+def silent():
+    """A gateway that takes a request, and never answers it."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(60)
+        yield listener
+
+
+def pointed_at(listener, fresh):
+    return fresh(ALAYA_URL=f"http://127.0.0.1:{listener.getsockname()[1]}", ALAYA_TOKEN="t").env
+
+
+def test_a_token_whose_gateway_is_silent_is_listed_an_agents_tools(fresh, silent):
+    async def work():
+        async with over_stdio(pointed_at(silent, fresh)) as client:
+            return await names(client)
+
+    listed = asyncio.run(asyncio.wait_for(work(), 30))
+    assert listed >= SIXTEEN
+    assert "review_accept" not in listed
+
+
+def test_no_process_is_left_when_the_host_leaves_in_the_middle_of_a_call(fresh, silent):
+    call = {"name": "soul_recall", "arguments": {"query": "x"}}
+    messages = (
+        HELLO,
+        {"jsonrpc": "2.0", "method": "notifications/initialized"},
+        {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call},
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = [COMMAND, "mcp", "stdio"]
+    with subprocess.Popen(command, env=pointed_at(silent, fresh), text=True, **pipes) as server:
+        try:
+            print(*map(json.dumps, messages), sep="\n", file=server.stdin, flush=True)
+            with silent.accept()[0]:
+                assert not psutil.Process(server.pid).children()
+                server.stdout.close()
+                server.stdin.close()
+                assert server.wait(30) == 0  # The call itself would wait for 60 s.
+        finally:
+            server.kill()
+        assert "Traceback" not in server.stderr.read()

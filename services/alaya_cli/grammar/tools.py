@@ -13,7 +13,18 @@ VERBS = (
         ),
         "--host claude-code",
     ),
-    Verb(("tools", "list"), "List the MCP tools.", "calling:list_tools"),
+    Verb(
+        ("tools", "list"),
+        "List the MCP tools. One with a group is listed to a host once that group is loaded.",
+        "calling:list_tools",
+        (
+            (
+                "--role",
+                {"choices": ("agent", "reviewer", "admin"), "help": "In place of your token's."},
+            ),
+        ),
+        "--role agent",
+    ),
     Verb(
         ("tools", "call"),
         "Call an operation with JSON, and print its reply.",

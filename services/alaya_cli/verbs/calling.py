@@ -35,17 +35,21 @@ def operation(run: Invocation) -> None:
 
 
 def list_tools(run: Invocation) -> None:
-    tools = [
-        {
-            "name": one["name"].replace(".", "_"),
-            "description": one["description"],
-            "inputSchema": one["input"],
-        }
-        for one in catalogue.operations()
-        if one["tool"]
-    ]
-    rows = [(tool["name"], tool["description"]) for tool in tools]
-    run.reply({"tools": tools}, lambda _: terminal.table(("Tool", "What it does"), rows))
+    from alaya.operations import listing  # Too slow for the verbs that are one call.
+    from alaya_cli import roles
+
+    role = run.args.role
+    if role is None:  # With no token and no URL, the command line is the owner.
+        is_owner = not (run.settings.token or run.settings.url)
+        role = "admin" if is_owner else roles.of_token(run.settings) or "agent"
+    tools = [{**tool, "group": None} for tool in listing.listed(role)]
+    for group in listing.groups(role):
+        tools += [{**tool, "group": group} for tool in listing.in_group(role, group)]
+    rows = [(tool["name"], tool["group"] or "", tool["description"]) for tool in tools]
+    run.reply(
+        {"role": role, "tools": tools},
+        lambda _: terminal.table(("Tool", "Group", "What it does"), rows),
+    )
 
 
 def call_tool(run: Invocation) -> None:

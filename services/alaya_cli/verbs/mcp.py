@@ -12,7 +12,7 @@ from pathlib import Path
 from alaya import errors
 from alaya.errors import Invalid, Unavailable
 from alaya.vocabulary import Role
-from alaya_cli import agents, workspaces
+from alaya_cli import agents, roles, workspaces
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import processes, stack
 from alaya_cli.invocation import Invocation
@@ -30,6 +30,24 @@ class _Bridge:
         self._session = os.urandom(16).hex()
         self._starting = threading.Lock()
         self._ready = False
+
+    def role(self) -> Role | None:
+        settings = self._run.settings
+        return roles.of_token(settings) if settings.token_is_given else "agent"
+
+    def knows_project(self) -> bool:
+        """A host that starts its servers in a repository means that one, unless it is the home."""
+        with suppress(OSError):  # The call that follows reports it.
+            here = Path.cwd()
+            above = (folder for folder in (here, *here.parents) if folder != Path.home())
+            return bool(self._folder) or any((folder / ".git").exists() for folder in above)
+        return False
+
+    def use_roots(self, roots: list[Path]) -> None:
+        with suppress(OSError, ValueError):
+            folders = [root.resolve() for root in roots if root.is_dir()]
+            if folders and not any(map(Path.cwd().is_relative_to, folders)):
+                self._folder = folders[0]
 
     def call(self, operation: str, arguments: Json) -> Json:
         try:
@@ -104,8 +122,4 @@ def _folder(given: str | None) -> Path | None:
 
 
 def stdio(run: Invocation) -> None:
-    role: Role = "agent"
-    with suppress(errors.AlayaError):  # Broken settings are reported by the first call.
-        if run.settings.token:
-            role = "admin"  # Its role is not known until the gateway answers, so it is shown all.
-    serve_stdio(role, _Bridge(run).call)
+    serve_stdio(_Bridge(run))

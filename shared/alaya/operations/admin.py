@@ -112,5 +112,5 @@ REVOKE_TOKEN = Operation(
     example="ci-bot",
 )
 LIST_TOKENS = Operation("token.list", ListTokens, Tokens, "governance", role="reviewer", tool=False)
-STATUS = Operation("status", Status, Report, "all", tool=False)
+STATUS = Operation("status", Status, Report, "all", group="health", effect="reads")
 REBUILD = Operation("rebuild", Rebuild, Report, "all", role="admin", tool=False)

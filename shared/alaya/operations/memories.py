@@ -9,7 +9,8 @@ from alaya.vocabulary import Dimension, Resolution, Scope, Sensitivity, Standing
 
 
 class Remember(Request):
-    """Keep one lasting statement for later sessions. An agent's statement waits as a draft."""
+    """Keep one lasting statement for later sessions. Use it for a new fact, decision or preference;
+    to replace an old one, use supersede. An agent's waits as a draft."""
 
     text: Text = Field(description="One statement that stands on its own.")
     dimension: Dimension | None = Field(None, description="What kind it is; `fact` by default.")
@@ -18,7 +19,7 @@ class Remember(Request):
 
 
 class _TextOrId(Request):
-    text: Text | None = Field(None, description="The rule's words.")
+    text: Text | None = Field(None, description="The rule's words. Give these or an id.")
     object_id: Id | None = Field(None, description="A memory's id, in place of its words.")
 
     @model_validator(mode="after")
@@ -29,7 +30,8 @@ class _TextOrId(Request):
 
 
 class Lock(_TextOrId):
-    """Make a statement a binding rule, sent with every recall. An agent's lock waits for review."""
+    """Make a statement a binding rule, sent with every recall. Only for what the user says must
+    always hold; otherwise use remember. An agent's waits for review."""
 
 
 class Unlock(_TextOrId):
@@ -37,7 +39,8 @@ class Unlock(_TextOrId):
 
 
 class Supersede(Request):
-    """Replace an outdated memory with a newer statement. An agent's waits as a draft."""
+    """Replace an outdated memory with a newer statement. If nothing replaces it, use retract. An
+    agent's waits as a draft."""
 
     object_id: Id = Field(description="The outdated memory.")
     text: Text = Field(description="What holds now.")
@@ -54,7 +57,8 @@ class Retract(Request):
 
 
 class Forget(Request):
-    """Destroy the words of a memory or a turn, for good. An agent's request waits for review."""
+    """Destroy the words of a memory or a turn, for good. Only for a secret, or when the user asks;
+    otherwise use retract. Keep its words out of the reason. An agent's waits for review."""
 
     object_id: Id = Field(description="The memory or turn to destroy.")
     reason: Text | None = Field(None, description="Why. It is kept, so do not repeat the words.")
@@ -73,8 +77,8 @@ class Remembered(Changed):
 
 
 class Resolve(Request):
-    """Pass judgement on something that soul_recall gave you: confirm or reject a draft, correct a
-    memory, mark it stale, defer the question, or say that it was not relevant."""
+    """Answer a staged warning on a soul_recall result. Confirm or reject a draft, correct a memory,
+    mark it stale or not relevant, or defer the question."""
 
     target_object_id: Id
     delivery_id: Id
@@ -119,7 +123,13 @@ LOCK = Operation(
     "lock", Lock, Remembered, "governance", positional=("text",), example='"Never push to main"'
 )
 UNLOCK = Operation(
-    "unlock", Unlock, Remembered, "governance", positional=("text",), example="3fa85f64"
+    "unlock",
+    Unlock,
+    Remembered,
+    "governance",
+    positional=("text",),
+    example="3fa85f64",
+    effect="removes",
 )
 SUPERSEDE = Operation(
     "supersede",
@@ -128,6 +138,7 @@ SUPERSEDE = Operation(
     "governance",
     positional=("object_id", "text"),
     example='3fa85f64 "The retry limit is 5"',
+    effect="removes",
 )
 RETRACT = Operation(
     "retract",
@@ -136,9 +147,16 @@ RETRACT = Operation(
     "governance",
     positional=("object_id",),
     example='3fa85f64 --reason "That was never our rule"',
+    effect="removes",
 )
 FORGET = Operation(
-    "forget", Forget, Changed, "governance", positional=("object_id",), example="3fa85f64"
+    "forget",
+    Forget,
+    Changed,
+    "governance",
+    positional=("object_id",),
+    example="3fa85f64",
+    effect="removes",
 )
 RESOLVE = Operation(
     "soul.resolve",
@@ -147,4 +165,5 @@ RESOLVE = Operation(
     "governance",
     followed_by="maintenance",
     positional=("delivery_id", "target_object_id", "resolution"),
+    effect="removes",
 )

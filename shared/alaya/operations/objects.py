@@ -25,7 +25,8 @@ from alaya.vocabulary import (
 
 
 class Show(Request):
-    """Read one memory or turn in full, with its standing, author and evidence."""
+    """Read one memory or turn in full, with its standing, author and evidence. Use it to check
+    where an id came from."""
 
     object_id: Id = Field(description="An id, or its first few digits.")
 
@@ -66,7 +67,8 @@ class Shown(Reply):
 
 
 class OpenPointer(Request):
-    """Read the full text behind a result or an evidence pointer."""
+    """Read the full text behind a cut-off result or an evidence pointer. For who said it and when,
+    use show."""
 
     object_id: Id
 
@@ -88,7 +90,8 @@ class Pointer(Reply):
 
 
 class ExploreGraph(Request):
-    """List the memories that are one accepted link away from a memory."""
+    """List the memories that are one accepted link away from a memory. Use it to find what
+    supports, contradicts or replaced one."""
 
     memory_id: Id
     edge_types: list[EdgeType] | None = Field(None, max_length=100)
@@ -108,10 +111,17 @@ class Neighbors(Reply):
     count: int
 
 
-SHOW = Operation("show", Show, Shown, "recall", positional=("object_id",), example="3fa85f64")
+SHOW = Operation(
+    "show", Show, Shown, "recall", positional=("object_id",), example="3fa85f64", effect="reads"
+)
 OPEN_POINTER = Operation(
-    "soul.open_pointer", OpenPointer, Pointer, "recall", positional=("object_id",)
+    "soul.open_pointer", OpenPointer, Pointer, "recall", positional=("object_id",), effect="reads"
 )
 EXPLORE_GRAPH = Operation(
-    "soul.explore_graph", ExploreGraph, Neighbors, "recall", positional=("memory_id",)
+    "soul.explore_graph",
+    ExploreGraph,
+    Neighbors,
+    "recall",
+    positional=("memory_id",),
+    effect="reads",
 )

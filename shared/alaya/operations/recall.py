@@ -33,8 +33,8 @@ class HostContext(Request):
 
 
 class Recall(Request):
-    """Search the workspace's memory. Each result has its standing, its author and why it matched,
-    and binding rules come as active_constraints."""
+    """Search the workspace's memory. Use it before a task, or to learn what was decided, preferred
+    or tried. Binding rules come as active_constraints."""
 
     query: Query = Field(description="A question, or a few words.")
     scope_class: Scope | None = Field(None, description="Only memories of this scope.")
@@ -177,7 +177,7 @@ class Recalled(Reply):
 
 
 class ApplyOverride(Request):
-    """Correct a memory for this session only, for one hour. Nothing lasting changes."""
+    """Correct a memory for this session only, for one hour. For a lasting change, use supersede."""
 
     target_object: Id
     correction: Text
@@ -211,7 +211,8 @@ class TurnDigest(Request):
 
 
 class ReportUsage(Request):
-    """Say which results of a soul_recall you used. Those rank higher next time."""
+    """Say which results of a soul_recall you used, once the task is done. Those rank higher next
+    time."""
 
     delivery_id: Id
     usage_state: Usage
@@ -238,6 +239,7 @@ RECALL = Operation(
     positional=("query",),
     flags={"max_results": "--limit", "scope_class": "--scope", "domain_tags": "--tag"},
     example='"how do we deploy?" --limit 5',
+    effect="reads",
 )
 APPLY_OVERRIDE = Operation(
     "soul.apply_override",

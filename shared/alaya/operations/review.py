@@ -33,7 +33,8 @@ _Limit = Annotated[int, Field(ge=1, le=100)]
 
 
 class Pending(Request):
-    """List what waits for a decision, oldest first."""
+    """List what waits for a decision, oldest first. Use it to show the user the whole queue, with
+    each item's words."""
 
     limit: int = Field(1000, ge=1, le=1000, description="The most items to list.")
     offset: int = Field(0, ge=0, le=10**9, description="How many items to skip.")
@@ -94,7 +95,8 @@ class Changes(Request):
 
 
 class ProposeUpdate(Request):
-    """Propose a change to a memory's words, tags or keeping. A person decides."""
+    """Propose an edit to a memory's wording, tags or keeping. If the fact itself has changed, use
+    supersede. A person decides."""
 
     target_object_id: Id
     proposed_changes: Changes
@@ -115,7 +117,7 @@ class _Reviewed(Request):
 
 
 class ReviewProposal(_Reviewed):
-    """Accept or reject a draft or proposal. Needs a reviewer's token."""
+    """Accept or reject a draft or proposal. Only for a reviewer's token."""
 
     proposal_id: Id
 
@@ -126,7 +128,7 @@ class ProposalReviewed(Reply):
 
 
 class ListProposals(Request):
-    """List drafts and proposed changes that wait for review."""
+    """List drafts and proposed changes that wait for review. Use it to check on yours."""
 
     since: Time | None = None
     limit: _Limit = 50
@@ -152,7 +154,8 @@ class Proposals(Reply):
 
 
 class ProposeEdge(Request):
-    """Propose a typed link from one memory to another. A person decides."""
+    """Propose a typed link from one memory to another, as when one supports or contradicts it. A
+    person decides."""
 
     source_memory_id: Id
     target_memory_id: Id
@@ -167,7 +170,7 @@ class EdgeProposed(Reply):
 
 
 class ListEdges(Request):
-    """List proposed links that wait for review."""
+    """List proposed links that wait for review. For accepted ones, use soul_explore_graph."""
 
     edge_type: EdgeType | None = None
     trigger_source: EdgeTrigger | None = None
@@ -203,7 +206,7 @@ class EdgeFilter(ListEdges):
 
 
 class ReviewEdges(_Reviewed):
-    """Accept or reject the proposed links that match a filter. Needs a reviewer's token."""
+    """Accept or reject the proposed links that match a filter. Only for a reviewer's token."""
 
     filter: EdgeFilter
 
@@ -224,7 +227,7 @@ class PolicyChosen(Reply):
     preset: Policy
 
 
-PENDING = Operation("review.pending", Pending, Queue, "governance")
+PENDING = Operation("review.pending", Pending, Queue, "governance", effect="reads")
 ACCEPT = Operation(
     "review.accept",
     Accept,
@@ -233,6 +236,7 @@ ACCEPT = Operation(
     role="reviewer",
     positional=("id",),
     example="3fa85f64",
+    effect="removes",
 )
 REJECT = Operation(
     "review.reject",
@@ -242,6 +246,7 @@ REJECT = Operation(
     role="reviewer",
     positional=("id",),
     example='3fa85f64 --reason "Only true on staging"',
+    effect="removes",
 )
 SET_POLICY = Operation(
     "policy.set",
@@ -256,9 +261,16 @@ SET_POLICY = Operation(
 PROPOSE_UPDATE = Operation(
     "soul.propose_memory_update", ProposeUpdate, UpdateProposed, "governance"
 )
-LIST_PROPOSALS = Operation("soul.list_pending_proposals", ListProposals, Proposals, "governance")
+LIST_PROPOSALS = Operation(
+    "soul.list_pending_proposals", ListProposals, Proposals, "governance", effect="reads"
+)
 REVIEW_PROPOSAL = Operation(
-    "soul.review_memory_proposal", ReviewProposal, ProposalReviewed, "governance", role="reviewer"
+    "soul.review_memory_proposal",
+    ReviewProposal,
+    ProposalReviewed,
+    "governance",
+    role="reviewer",
+    effect="removes",
 )
 PROPOSE_EDGE = Operation(
     "soul.propose_edge",
@@ -267,7 +279,14 @@ PROPOSE_EDGE = Operation(
     "governance",
     positional=("source_memory_id", "edge_type", "target_memory_id"),
 )
-LIST_EDGES = Operation("soul.list_pending_edge_proposals", ListEdges, EdgeProposals, "governance")
+LIST_EDGES = Operation(
+    "soul.list_pending_edge_proposals", ListEdges, EdgeProposals, "governance", effect="reads"
+)
 REVIEW_EDGES = Operation(
-    "soul.batch_review_edge_proposals", ReviewEdges, EdgesReviewed, "governance", role="reviewer"
+    "soul.batch_review_edge_proposals",
+    ReviewEdges,
+    EdgesReviewed,
+    "governance",
+    role="reviewer",
+    effect="removes",
 )

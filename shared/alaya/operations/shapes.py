@@ -94,6 +94,8 @@ class Operation(Generic[In, Out]):
     followed_by: ServiceName | None = None
     tool: bool = True  # Whether MCP lists it.
     group: str | None = None  # With a name, MCP lists it only once that group is loaded.
+    # What it does to memory, for hosts that ask before a tool runs. Logging a read is no change.
+    effect: Literal["reads", "adds", "removes"] = "adds"
     verb: str | None = None  # On the command line, where the name would not do.
     positional: tuple[str, ...] = ()
     flags: Mapping[str, str] = field(default_factory=dict)

@@ -10,7 +10,8 @@ from alaya.vocabulary import Feedback, Miss, Standing
 
 
 class GiveFeedback(Request):
-    """Say that a memory helped or did harm. Its confidence moves, unless it is locked."""
+    """Say that a memory helped or did harm. It needs only the memory's id, so it suits one that a
+    hook injected. Its confidence moves, unless it is locked."""
 
     object_id: Id = Field(description="An id, or its first few digits.")
     verdict: Feedback
@@ -89,7 +90,16 @@ FEEDBACK = Operation(
     positional=("object_id", "verdict"),
     example='3fa85f64 harmful --reason "The flag was renamed"',
 )
-TRUST = Operation("trust", Trust, TrustSummary, "recall", role="reviewer", tool=False)
+TRUST = Operation(
+    "trust", Trust, TrustSummary, "recall", role="reviewer", group="health", effect="reads"
+)
 MISSES = Operation(
-    "recall.misses", Misses, MissSummary, "recall", "reviewer", tool=False, verb="recall-misses"
+    "recall.misses",
+    Misses,
+    MissSummary,
+    "recall",
+    "reviewer",
+    group="health",
+    effect="reads",
+    verb="recall-misses",
 )
