@@ -30,7 +30,10 @@ class Handler(BaseHTTPRequestHandler):
             return self.send_error(404)
         if any("unembeddable" in text for text in texts):
             return self.send_error(500)
-        if "messages" in body:
+        if "messages" in body and server.says is not None:
+            message = {"message": {"content": server.says}}
+            reply = message if self.path == "/api/chat" else {"choices": [message]}
+        elif "messages" in body:
             asked = json.loads(body["messages"][-1]["content"])
             agrees = asked.get("reference", "") in asked.get("answer", "")
             said = asked.get("recalled") or ("Yes." if agrees else "No.")
@@ -51,6 +54,7 @@ class Handler(BaseHTTPRequestHandler):
 def serving(*paths):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.paths, server.seen, server.answering = paths, [], threading.Event()
+        server.says = None  # What a chat model answers, if not a judge's verdict.
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.answering.set()
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

@@ -42,6 +42,13 @@ def live_through_everything(owner):
     agent(
         "garden.complete_task", task_id=task["task_id"], status="completed", result_envelope=result
     )
+    said = [turn(1, "Rename the helper, please."), turn(2, "Edited a.py", role="tool")]
+    agent("hook.capture", turns=[{**one, "session": "live"} for one in said])
+    agent("continuity.catch_up")
+    agent("continuity.prune")
+    agent("hook.briefing", session="monday", afresh=True)
+    note = {"id": "m1", "source": "mem0", "text": "Likes short commit messages"}
+    owner("undo", import_id=owner("import", memories=[note])["import_id"])
     owner("retract", object_id=owner.remember("Fridays are for deploys"), reason="A joke")
     owner("forget", object_id=owner.remember("The door code is on the wall"), reason="Careless")
     owner("token.revoke", name=agent.name)

@@ -26,6 +26,7 @@ def client(settings: Settings, host: str | None, workspace: str) -> Client:
     if not path.exists():
         home.create()
         person = Client(url, settings.token or home.owner_token(), workspace)
+        person.token_hint = person.token_hint if settings.token else home.new_owner_hint
         try:
             secret(path, lambda: _issue(person, host or _UNNAMED, shared=bool(settings.url)))
         except errors.Forbidden:  # The token is an agent's already.

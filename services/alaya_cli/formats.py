@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from alaya.ids import short
-from alaya_cli import recall_formats, terminal
+from alaya_cli import capture_formats, recall_formats, terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import age, safe, styled
 
@@ -104,6 +104,16 @@ def as_json(reply: Json) -> None:
 FORMATS: dict[str, Callable[[Json], None]] = {
     "soul.recall": recall_formats.recalled,
     "context": recall_formats.injected,
+    "hook.briefing": recall_formats.injected,
+    "hook.duplicates": recall_formats.injected,
+    "undo": capture_formats.undone,
+    "extract.preview": capture_formats.previewed,
+    "continuity.list": capture_formats.sessions,
+    "continuity.coverage": capture_formats.coverage,
+    "continuity.observe": capture_formats.noted,
+    "continuity.catch_up": capture_formats.noted,
+    "continuity.summary": lambda reply: print(safe(reply["summary"])),
+    "continuity.prune": capture_formats.pruned,
     "feedback": recall_formats.noted,
     "trust": recall_formats.trusted,
     "recall.misses": recall_formats.missed,

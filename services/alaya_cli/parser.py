@@ -11,13 +11,16 @@ from alaya_cli.grammar import Verb
 
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import undo",
-    "Your agents": "hosts attach detach package session extract",
+    "Your agents": "hosts attach detach package extract continuity hook",
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
     "Teams and programs": "mcp token policy tools soul garden serve secrets completion",
 }
 _GROUPS = {
     "review": "List, accept or reject what waits for a decision.",
+    "extract": "Try the heuristics on a line.",
+    "continuity": "See, cover and sum up a captured session.",
+    "hook": "What the hooks call.",
     "mcp": "Serve MCP to an agent.",
     "token": "Create, list and revoke tokens.",
     "policy": "Choose who decides.",

@@ -16,6 +16,7 @@ from alaya.errors import START_HINT, AlayaError, Forbidden, Invalid, Unauthentic
 from alaya.events.envelope import aggregate
 from alaya.events.governance import TokenIssued
 from alaya.operations.admin import STATUS, Report, ServiceReport
+from alaya.operations.perception import IMPORT
 from alaya.operations.shapes import Operation, validated
 from alaya.runtime import bus, calls, tracing
 from alaya.runtime.calls import Call
@@ -98,6 +99,8 @@ class Dispatcher:
             return (await asyncio.gather(answer, self._settle(operation.followed_by, call)))[0]
         reply = await answer
         await self._settle(operation.followed_by, call)
+        if operation is IMPORT:  # Its turns go to recall, and its drafts to governance.
+            await self._settle("governance", call)
         return reply
 
     async def _settle(self, reactor: ServiceName | None, call: Call) -> None:

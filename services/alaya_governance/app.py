@@ -6,7 +6,16 @@ from alaya.errors import Invalid
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.settings import Settings
-from alaya_governance import listings, memories, proposals, resolutions, review, tokens
+from alaya_governance import (
+    listings,
+    memories,
+    proposals,
+    resolutions,
+    review,
+    signals,
+    tokens,
+    undo,
+)
 from alaya_governance.projection import PROJECTION
 
 _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
@@ -31,6 +40,6 @@ class Governance(Service):
 
 
 def build(settings: Settings) -> Service:
-    modules = (memories, proposals, resolutions, listings, review, tokens)
+    modules = (memories, proposals, resolutions, listings, review, tokens, undo)
     routes = {name: route for module in modules for name, route in module.routes.items()}
-    return Governance(settings, PROJECTION, routes, {"signal": proposals.draft_from_signal})
+    return Governance(settings, PROJECTION, routes, {"signal": signals.draft_from_signal})

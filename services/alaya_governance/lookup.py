@@ -52,12 +52,15 @@ class Lookup:
         rows = (await self._at.db.execute(query)).mappings().all()
         return memory_of(rows[0]) if len(rows) == 1 else None
 
+    @property
+    def live(self) -> Select[Any]:
+        """With their words."""
+        query = self._objects.join(words, words.c.id == objects.c.text)
+        return query.where(objects.c.standing.in_(("draft", "active", "locked")))
+
     async def saying(self, statement: Words, audience: str | None = None) -> Memory | None:
         """The live memory with these very words; a lock first, if there are several."""
-        query = self._objects.join(words, words.c.id == objects.c.text).where(
-            words.c.fingerprint == fingerprint(statement),
-            objects.c.standing.in_(("draft", "active", "locked")),
-        )
+        query = self.live.where(words.c.fingerprint == fingerprint(statement))
         if audience:
             query = query.where(objects.c.audience == audience)
         query = query.order_by(objects.c.standing != "locked", objects.c.standing, objects.c.id)

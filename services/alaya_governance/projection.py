@@ -10,7 +10,7 @@ from alaya.access import audience
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.maintenance import PresenceChanged
-from alaya.events.perception import SignalEmitted, TurnCaptured
+from alaya.events.perception import Observed, SignalEmitted, TurnCaptured
 from alaya.events.recall import Delivered, ExcerptOffered
 from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
@@ -38,6 +38,17 @@ objects = Table(
     Column("text", Id),
 )
 Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
+
+# What each request of an import brought.
+imports = Table(
+    "imports",
+    metadata,
+    key(),
+    required("import_id", Id, index=True),
+    required("workspace", Id),
+    required("person", Text),
+    required("objects", ARRAY(Text)),
+)
 
 items = Table(
     "items",
@@ -84,8 +95,15 @@ tokens = Table(
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
+    is_first = event is entry.events[0]
+    if is_first and isinstance(event, TurnCaptured | SignalEmitted) and event.import_id:
+        yield _import(entry, event.import_id)
     match event:
-        case TurnCaptured(evidence_id=id) | ExcerptOffered(excerpt_id=id):
+        case (
+            TurnCaptured(evidence_id=id)
+            | ExcerptOffered(excerpt_id=id)
+            | Observed(observation_id=id)
+        ):
             yield _evidence(entry, id)
         case SignalEmitted():
             yield _evidence(entry, event.signal_id)
@@ -158,6 +176,13 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(tokens, id=event.token_id, revoked=True)
 
 
+def _import(entry: Entry, import_id: str) -> Change:
+    brought = [one.evidence_id for one in entry.events if isinstance(one, TurnCaptured)]
+    brought += [one.signal_id for one in entry.events if isinstance(one, SignalEmitted)]
+    whose = {"workspace": entry.workspace, "person": entry.actor.person}
+    return put(imports, id=entry.id, import_id=import_id, objects=brought, **whose)
+
+
 def _evidence(entry: Entry, id: str) -> Change:
     """Governance needs to know only that it exists, and whose it is."""
     person = entry.actor.person
@@ -173,7 +198,7 @@ def _evidence(entry: Entry, id: str) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    1,
+    2,
     metadata,
     project,
     keeps=(SignalEmitted, gov.MemoryDrafted, gov.MemoryUpdated, gov.ItemOpened, gov.TokenIssued),

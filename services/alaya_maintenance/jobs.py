@@ -25,21 +25,25 @@ def _own_call(job: str) -> Call:
 
 
 async def erase(service: Service, todo_id: str) -> None:
-    """Erase every text about a forgotten object, and only then say so."""
+    """Erase every text about the forgotten objects, and only then say so."""
     async with service.reading(_own_call("erase")) as at:
         row = (await at.db.execute(select(todos).where(todos.c.id == todo_id))).first()
-        about = _UNERASED.where(mentions.c.object_id == todo_id)
-        texts = tuple(await at.db.scalars(about.order_by(mentions.c.text_id)))
-    if row is None:
-        return
-    todo = Todo(*row)
+        if row is None:
+            return
+        todo = Todo(*row)
+        texts: dict[str, list[str]] = {id: [] for id in todo.data["objects"]}
+        about = _UNERASED.add_columns(mentions.c.object_id).where(
+            among(mentions.c.object_id, texts)
+        )
+        for text_id, object_id in await at.db.execute(about.order_by(mentions.c.text_id)):
+            texts[object_id].append(text_id)
 
     async def record(at: Decision) -> Done:
-        at.events.append(Erased(object_id=todo.id, texts=texts))
+        at.record(Erased(object_id=id, texts=tuple(own)) for id, own in texts.items())
         return Done()
 
     with tracing.span("garden erase", todo.trace):
-        await service.texts.erase(texts)
+        await service.texts.erase({text for own in texts.values() for text in own})
         await service.decide(todo.call(), record, Done, cause=todo.data["cause"])
 
 

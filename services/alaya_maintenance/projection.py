@@ -25,8 +25,9 @@ swept = Table("swept", metadata, key(), required("seq", BigInteger), info=CACHE)
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
     match event:
-        case Forgotten():
-            yield open_todo(entry, "erase", event.object_id, cause=entry.id)
+        case Forgotten() if event is next(_forgotten(entry)):  # One job for all of an entry's.
+            objects = [one.object_id for one in _forgotten(entry)]
+            yield open_todo(entry, "erase", event.object_id, cause=entry.id, objects=objects)
         case Erased():
             yield close_todo(event.object_id)
             for text in event.texts:
@@ -40,9 +41,13 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield close_todo(ids.derive(entry.cause or "", event.memory_id))
 
 
+def _forgotten(entry: Entry) -> Iterator[Forgotten]:
+    return (event for event in entry.events if isinstance(event, Forgotten))
+
+
 def _move(entry: Entry, memory_id: str, presence: Presence) -> Change:
     id = ids.derive(entry.id, memory_id)
     return open_todo(entry, "move", id, cause=entry.id, memory_id=memory_id, presence=presence)
 
 
-PROJECTION = Projection("maintenance", 1, metadata, project)
+PROJECTION = Projection("maintenance", 2, metadata, project)

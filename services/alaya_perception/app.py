@@ -1,10 +1,31 @@
 """The perception service."""
 
+from alaya import extractors
+from alaya.operations.admin import ServiceReport
+from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya.settings import Settings
-from alaya_perception import signals, tasks, turns
+from alaya_perception import continuity, drafts, intake, signals, tasks
 from alaya_perception.projection import PROJECTION
+from alaya_perception.reading import Reader
+
+
+class Perception(Service):
+    def __init__(self, settings: Settings) -> None:
+        extractors.check(settings)
+        modules = (intake, drafts, signals, tasks, continuity)
+        routes = {name: route for module in modules for name, route in module.routes.items()}
+        self._reader = Reader()
+        super().__init__(settings, PROJECTION, routes, {"extract": self._reader})
+
+    async def report(self, at: Reading) -> ServiceReport:
+        troubles = [f"{one.message} {one.hint}" for one in self._reader.trouble.values()]
+        # A failing extractor costs only its own findings, so it is no problem of the service's.
+        notes = (
+            {"problem": None, "hint": None, "extraction": " ".join(troubles)} if troubles else {}
+        )
+        return (await super().report(at)).model_copy(update=notes)
 
 
 def build(settings: Settings) -> Service:
-    return Service(settings, PROJECTION, {**turns.routes, **signals.routes, **tasks.routes})
+    return Perception(settings)

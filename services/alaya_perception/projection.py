@@ -1,20 +1,79 @@
 """Perception's tables, and how events change them."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
 
-from sqlalchemy import Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya.events import Entry, Event
-from alaya.events.perception import TaskClaimed, TaskFinished, TurnCaptured
+from alaya.events.governance import UNDO, Forgotten
+from alaya.events.perception import (
+    Observed,
+    Pruned,
+    SignalEmitted,
+    TaskClaimed,
+    TaskFinished,
+    TaskOpened,
+    TurnCaptured,
+)
 from alaya.events.recall import ExcerptOffered
 from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import Id, Time, key, required
+from alaya.runtime.todos import close_todo, open_todo
 
 metadata = MetaData()
 
 # Kept after a turn is forgotten, so that importing its file again does not bring it back.
-turns = Table("turns", metadata, key())
+turns = Table(
+    "turns",
+    metadata,
+    key(),
+    required("conversation", Id, index=True),
+    required("role", Text),
+    required("text", Id),
+    Column("said", Id),
+    required("said_at", Time),
+    required("place", BigInteger),  # In the log, for turns of the same moment.
+    required("live", Boolean),
+    required("routine", Boolean),
+    required("undone", Boolean, default=False),
+)
+_EVENTS_IN_AN_ENTRY = 100_000
+
+# Other tools' memories.
+notes = Table(
+    "notes",
+    metadata,
+    key(),
+    required("note", Id, index=True),
+    required("seq", BigInteger),
+    required("undone", Boolean, default=False),
+)
+
+# Those that hooks captured, each with its latest turn.
+sessions = Table(
+    "sessions",
+    metadata,
+    key(),
+    required("workspace", Id),
+    required("person", Text),
+    required("agent", Text),
+    required("last_at", Time),
+    Index("sessions_in_order", "workspace", "person", "last_at"),
+)
+
+observations = Table(
+    "observations",
+    metadata,
+    key(),
+    required("conversation", Id, index=True),
+    required("text", Id),
+    required("turns", ARRAY(Text)),
+    required("stated", Boolean),
+)
 
 tasks = Table(
     "tasks",
@@ -23,8 +82,10 @@ tasks = Table(
     required("workspace", Id),
     required("person", Text),
     required("text", Id),
+    required("evidence", Id),
+    required("role", Text, default="user"),
     Column("session", Id),
-    required("turn_index", Integer),
+    required("turn_index", Integer, default=0),
     required("created_at", Time),
     required("expires", Time),
     Column("claimant", Text),
@@ -37,23 +98,65 @@ tasks = Table(
 def project(entry: Entry, event: Event) -> Iterator[Change]:
     match event:
         case TurnCaptured():
-            yield put(turns, id=event.evidence_id)
-        case ExcerptOffered():
-            yield put(
-                tasks,
-                id=event.excerpt_id,
-                workspace=entry.workspace,
-                person=entry.actor.person,
-                text=event.text,
-                session=entry.session,
-                turn_index=event.turn_index,
-                created_at=entry.time,
-                expires=event.expires,
-            )
+            yield from _turn(entry, event)
+        case SignalEmitted() if event.note:
+            yield put(notes, id=event.signal_id, note=event.note, seq=entry.seq)
+        case Forgotten() if event.rule == UNDO:
+            yield patch(turns, id=event.object_id, undone=True)
+            yield patch(notes, id=event.object_id, undone=True)
+        case ExcerptOffered(excerpt_id=id):
+            yield _task(entry, event, id=id, evidence=id, turn_index=event.turn_index)
+        case TaskOpened(extractor="host"):
+            yield _task(entry, event, id=event.task_id, evidence=event.evidence_id, role=event.role)
+        case TaskOpened():
+            origin = {"cause": entry.id, "actor": asdict(entry.actor), "session": entry.session}
+            yield open_todo(entry, "extract", event.task_id, event=event.stored(), **origin)
         case TaskClaimed():
             yield patch(tasks, id=event.task_id, claimant=entry.actor.name, lease_until=event.until)
         case TaskFinished():
             yield patch(tasks, id=event.task_id, result=event.result)
+            yield close_todo(event.task_id)
+        case Observed():
+            fields = event.model_dump(exclude={"observation_id"})
+            yield put(observations, id=event.observation_id, **fields)
+        case Pruned():
+            yield from (patch(turns, id=id, routine=False) for id in event.turns)
 
 
-PROJECTION = Projection("perception", 1, metadata, project, keeps=(ExcerptOffered,))
+def _turn(entry: Entry, turn: TurnCaptured) -> Iterator[Change]:
+    place = next(place for place, one in enumerate(entry.events) if one is turn)
+    yield put(
+        turns,
+        id=turn.evidence_id,
+        conversation=turn.conversation,
+        role=turn.role,
+        text=turn.text,
+        said=turn.said,
+        said_at=turn.said_at,
+        place=entry.seq * _EVENTS_IN_AN_ENTRY + place,
+        live=turn.live,
+        routine=turn.routine,
+    )
+    if turn.live:
+        whose = {"workspace": entry.workspace, "person": entry.actor.person}
+        yield put(
+            sessions, id=turn.conversation, agent=entry.actor.name, last_at=turn.said_at, **whose
+        )
+
+
+def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Change:
+    return put(
+        tasks,
+        workspace=entry.workspace,
+        person=entry.actor.person,
+        text=event.text,
+        session=entry.session,
+        created_at=entry.time,
+        expires=event.expires,
+        **values,
+    )
+
+
+PROJECTION = Projection(
+    "perception", 2, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
+)

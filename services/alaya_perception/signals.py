@@ -36,10 +36,11 @@ def record_signal(
     *,
     deliveries: tuple[str, ...] = (),
     task_id: str | None = None,
+    evidence: str | None = None,
 ) -> Emitted:
     # Masked before the statement is cut to length: half of a secret would no longer be recognised.
     statement = triage.statement(redact_json(signal.raw_payload, set()))
-    labels = [task_id, *signal.evidence_refs] if task_id else signal.evidence_refs
+    labels = [evidence, *signal.evidence_refs] if evidence else signal.evidence_refs
     verdict = triage.triage(
         signal.signal_kind,
         signal.object_kind,
@@ -70,6 +71,8 @@ def record_signal(
             ),
             deliveries=deliveries,
             task_id=task_id,
+            origin="transcript" if task_id else "agent_inferred",
+            extractor="host" if task_id else None,
         )
     )
     return Emitted(signal_id=signal_id, triage=verdict.triage, triage_reason=verdict.reason)

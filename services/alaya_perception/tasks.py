@@ -47,11 +47,12 @@ def _task(row: Row[Any]) -> rules.Task:
 
 
 def _payload(row: Row[Any]) -> dict[str, Any]:
+    turn = {"role": row.role, "content_excerpt": rules.excerpt(row.body["text"])}
     return {
         "run_id": row.session,
         "workspace_id": row.workspace,
         "turn_index": row.turn_index,
-        "turn_digest": {"last_messages": row.body["messages"]},
+        "turn_digest": {"last_messages": row.body.get("messages") or [turn]},
         "instructions": _INSTRUCTIONS,
     }
 
@@ -107,7 +108,7 @@ async def complete_task(at: Decision, request: ops.CompleteTask) -> ops.Complete
     )
     if not rules.is_retry(_task(row), at.actor.name, digest):
         for signal_id, signal in zip(signal_ids, signals, strict=True):
-            record_signal(at, signal_id, signal, task_id=row.id)
+            record_signal(at, signal_id, signal, task_id=row.id, evidence=row.evidence)
         # The excerpt and the notes repeat what was drawn from them, so they go when that does.
         at.link(row.text, about=signal_ids)
         notes = at.note([row.id, *signal_ids], notes=result.notes, error=request.last_error_text)

@@ -1,82 +1,125 @@
 """Storing turns as evidence."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from alaya import ids, limits
-from alaya.errors import AlayaError, TooLarge
-from alaya.events.perception import TurnCaptured
-from alaya.operations.perception import IMPORT, BadTurn, Import, Imported, Turn
-from alaya.operations.shapes import validated
+from alaya import extractors, ids
+from alaya.events.perception import TaskOpened, TurnCaptured
+from alaya.operations.perception import Turn
 from alaya.redaction import redact
-from alaya.runtime.decision import Decision
-from alaya.runtime.routes import Routes
-from alaya.runtime.tables import among
+from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.tables import among, condemned, mentions
+from alaya.runtime.texts import Words
 from alaya.vocabulary import TurnRole
+from alaya_perception import drafts
+from alaya_perception.identities import unstored
 from alaya_perception.projection import turns
+from alaya_perception.rules import intake, tasks
+from alaya_perception.rules.intake import Hearing
 
-routes = Routes()
+
+@dataclass(frozen=True, slots=True)
+class _Heard:
+    turn: Turn
+    role: TurnRole
+    text: str
+    conversation: str
+    said: str
+    when: Hearing
 
 
-@routes.command(IMPORT)
-async def import_turns(at: Decision, request: Import) -> Imported:
-    key, person = await at.store.key(at.workspace), at.actor.person
-    fresh: dict[str, Turn] = {}
-    problems = []
-    for index, given in enumerate(request.turns):
-        try:
-            turn = _checked(given)
-        except AlayaError as error:
-            problems.append(BadTurn(index=index, message=error.message))
-        else:
+def conversation_of(at: Reading, session: str, key: bytes) -> str:
+    return ids.derive(at.actor.person, session, key=key)
+
+
+async def words_of(at: Reading, text_ids: Sequence[str]) -> dict[str, Words]:
+    """From the text store: a copy of every turn in perception's tables would slow each import."""
+    gone = set(await at.db.scalars(condemned.where(among(mentions.c.text_id, text_ids))))
+    return await at.store.read([id for id in text_ids if id not in gone])
+
+
+async def store(
+    at: Decision, given: Sequence[Turn], import_id: str, *, live: bool, extract: bool
+) -> None:
+    key, heard = await at.store.key(at.workspace), dict[str, _Heard]()
+    for turn in given:
+        role = turn.role or ("assistant" if turn.speaker.lower() == "assistant" else "user")
+        if text := intake.words(role, turn.text, live=live):
             # The text is part of the identity, because two files may both have a turn "1".
             # It is masked first, or the id could confirm a guess at a password.
-            id = ids.derive(person, turn.session, turn.id, redact(turn.text), key=key)
-            fresh.setdefault(id, turn)
-    for stored in await at.db.scalars(select(turns.c.id).where(among(turns.c.id, fresh))):
-        del fresh[stored]
+            masked, when = redact(text), Hearing(turn.time or at.now, live)
+            id = ids.derive(at.actor.person, turn.session, turn.id, masked, key=key)
+            conversation = conversation_of(at, turn.session, key)
+            said = ids.derive(conversation, role, " ".join(masked.split()), key=key)
+            heard.setdefault(id, _Heard(turn, role, text, conversation, said, when))
+    fresh = await _unheard(at, await unstored(at, turns, heard), live=live)
 
-    import_id = request.import_id or at.new_id("import")
-    masked: set[str] = set()
-    for evidence_id, turn in fresh.items():
-        words = {
-            "text": turn.text,
-            "speaker": turn.speaker,
-            "ref": turn.id,
-            "session": turn.session,
-        }
-        text = at.write(words, about=[evidence_id])
-        masked |= text.masked
-        at.events.append(
-            TurnCaptured(
-                evidence_id=evidence_id,
-                text=text.id,
-                import_id=import_id,
-                conversation=ids.derive(person, turn.session, key=key),
-                role=_role(turn),
-                said_at=turn.time or at.now,
-            )
+    before: dict[str, str] = {}
+    for evidence_id, one in fresh.items():
+        turn = one.turn
+        words = {"text": one.text, "speaker": turn.speaker, "ref": turn.id, "session": turn.session}
+        stored = at.write(words, about=[evidence_id])
+        captured = TurnCaptured(
+            evidence_id=evidence_id,
+            text=stored.id,
+            import_id=import_id,
+            conversation=one.conversation,
+            role=one.role,
+            said_at=one.when.at,
+            said=one.said,
+            live=live,
+            routine=live and one.role == "tool" and turn.speaker != intake.COMMIT,
         )
-    return Imported(
-        import_id=import_id,
-        imported=len(fresh),
-        skipped=len(request.turns) - len(fresh),
-        by_role={"user": 0, "assistant": 0, **Counter(map(_role, fresh.values()))},
-        problems=problems,
-        masked=sorted(masked),
+        at.events.append(captured)
+        if extract and one.role in ("user", "assistant"):
+            if live and one.conversation not in before:
+                before[one.conversation] = await _last_said(at, one.conversation)
+            masked = stored.words["text"]
+            found = drafts.candidates(one.role, masked, before.get(one.conversation, ""))
+            drafts.record(at, captured, found, "heuristics")
+            before[one.conversation] = masked
+        if live and tasks.is_worth_reading(one.role, one.text):
+            _open_tasks(at, captured)
+
+
+async def _unheard(at: Decision, heard: dict[str, _Heard], *, live: bool) -> dict[str, _Heard]:
+    known = select(turns.c.said, turns.c.said_at, turns.c.live).where(
+        among(turns.c.conversation, {one.conversation for one in heard.values()}), ~turns.c.undone
     )
+    said = among(turns.c.said, (one.said for one in heard.values()))
+    earlier = defaultdict(list)
+    for row in await at.db.execute(known.where(said if live else turns.c.live)):
+        earlier[row.said].append(Hearing(row.said_at, row.live))
+    fresh = {}
+    for id, one in heard.items():
+        if not intake.is_repeat(one.when, earlier[one.said]):
+            earlier[one.said].append(one.when)
+            fresh[id] = one
+    return fresh
 
 
-def _checked(given: object) -> Turn:
-    turn = validated(Turn, given, hint="")
-    if (size := len(turn.text.encode())) > limits.TURN_BYTES:
-        raise TooLarge(
-            f"`text` is {size:,} bytes, and the limit is {limits.TURN_BYTES:,}. Split the turn.",
-            hint="",
+async def _last_said(at: Decision, conversation: str) -> str:
+    last = (
+        select(turns.c.text)
+        .where(turns.c.conversation == conversation, turns.c.role.in_(("user", "assistant")))
+        .order_by(turns.c.said_at.desc(), turns.c.place.desc())
+    )
+    found = await words_of(at, (await at.db.scalars(last.limit(1))).all())
+    return "".join(words["text"] for words in found.values())
+
+
+def _open_tasks(at: Decision, turn: TurnCaptured) -> None:
+    at.record(
+        TaskOpened(
+            task_id=ids.derive(turn.evidence_id, extractor),
+            evidence_id=turn.evidence_id,
+            text=turn.text,
+            extractor=extractor,
+            role=turn.role,
+            expires=at.now + tasks.LIFE,
         )
-    return turn
-
-
-def _role(turn: Turn) -> TurnRole:
-    return turn.role or ("assistant" if turn.speaker.lower() == "assistant" else "user")
+        for extractor in extractors.wanted(at.settings)
+    )

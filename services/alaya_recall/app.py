@@ -6,14 +6,24 @@ from typing import Any
 from sqlalchemy import func, select
 
 from alaya.operations.admin import ServiceReport
-from alaya.operations.context import CONTEXT
+from alaya.operations.context import BRIEFING, CONTEXT, DUPLICATES, LOCKS
 from alaya.operations.recall import RECALL
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Route
 from alaya.runtime.service import Service
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.settings import Settings
-from alaya_recall import context, feedback, objects, projection, results, summaries, tables
+from alaya_recall import (
+    briefing,
+    context,
+    duplicates,
+    feedback,
+    objects,
+    projection,
+    results,
+    summaries,
+    tables,
+)
 from alaya_recall.embeddings import FETCHING, Embeddings
 from alaya_recall.search import Search
 
@@ -25,6 +35,9 @@ class Recall(Service):
         routes: dict[str, Route] = {
             RECALL.name: lambda _, call, request: results.recall(search, call, request),
             CONTEXT.name: lambda _, call, request: context.inject(search, call, request),
+            BRIEFING.name: lambda _, call, request: briefing.brief(search, call, request),
+            LOCKS.name: lambda _, call, request: briefing.locks(search, call),
+            DUPLICATES.name: lambda _, call, request: duplicates.find(search, call, request),
         }
         routes |= objects.routes | feedback.routes | summaries.routes
         super().__init__(settings, projection.PROJECTION, routes)

@@ -4,40 +4,60 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, bindparam, func, select
 
-from alaya import ids, sizes
+from alaya import block, ids, sizes
 from alaya.access import Viewer
 from alaya.operations.context import Context, Injected
 from alaya.runtime.calls import Call
 from alaya_recall import explanations
 from alaya_recall.objects import worded
-from alaya_recall.rules import block, budget, gate, passages, reasons
+from alaya_recall.rules import budget, gate, passages, reasons
+from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.filters import Filter
+from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Ranked
 from alaya_recall.search import Search, Searched, Wanted
-from alaya_recall.tables import given, objects
+from alaya_recall.tables import AFRESH, given, objects
 
-_TOLD = (
+_SESSION = given.c.session == bindparam("session")
+_AFRESH = select(func.max(given.c.seq)).where(_SESSION, given.c.object_id == AFRESH).correlate(None)
+TOLD = (
     select(given.c.object_id)
     .join(objects, objects.c.id == given.c.object_id)
-    .where(given.c.session == bindparam("session"), given.c.seq > objects.c.restated)
+    .where(_SESSION, given.c.seq > objects.c.restated)
+    .where(given.c.seq >= func.coalesce(_AFRESH.scalar_subquery(), 0))
 )
 _SILENT = "Nothing fits the prompt well enough to be given unasked."
 _REPEATED = "This session has been given it already."
 
 
-def _only(viewer: Viewer) -> Filter:
+def for_agents(viewer: Viewer) -> Filter:
     """Whoever asks, it is for an agent to read, so nothing private goes in."""
     return Filter(Viewer(replace(viewer.actor, role="agent"), viewer.policy), governed_only=True)
 
 
+def in_session(call: Call, name: str | None) -> Call:
+    session = ids.of_session(call.actor.name, call.workspace, name) if name else call.session
+    return call.model_copy(update={"session": session})
+
+
+def locks_of(found: Matches) -> list[Item]:
+    return [one for one in found.corpus.binding(found.only) if one.kind.standing == "locked"]
+
+
+def version_of(locks: Sequence[Item]) -> str:
+    return ids.derive(*(one.text for one in locks))
+
+
+def challenge(row: Row[Any]) -> str:
+    return f"a correction waits for review: {ids.short(row.challenger)}" if row.challenger else ""
+
+
 async def inject(search: Search, call: Call, request: Context) -> Injected:
-    if request.session:
-        session = ids.of_session(call.actor.name, call.workspace, request.session)
-        call = call.model_copy(update={"session": session})
+    call = in_session(call, request.session)
     is_named = call.session != ids.of_session(call.actor.name, call.workspace, "")
-    wanted = Wanted(request.prompt, _only, request.max_memories, why_not=request.why_not)
+    wanted = Wanted(request.prompt, for_agents, request.max_memories, why_not=request.why_not)
     async with search(call, wanted) as done:
         at, found, ranked = done.at, done.found, done.ranked
         is_open = gate.opens(found, ranked, done.meant)
@@ -45,22 +65,20 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
             one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
         }
         fitting = [one for one in ranked if not objections[one.item.id]]
-        told = set(await at.db.scalars(_TOLD, {"session": call.session}) if is_named else ())
+        told = set(await at.db.scalars(TOLD, {"session": call.session}) if is_named else ())
 
         # A lock comes with a session's first context, and again whenever it bears on the prompt.
         locks = {one.item.id: one for one in fitting if one.item.kind.standing == "locked"}
-        binding = found.corpus.binding(found.only)
-        unheard = [
-            one.id for one in binding if one.kind.standing == "locked" and one.id not in told
-        ]
-        rule_ids = list(dict.fromkeys([*locks, *unheard]))
+        binding = locks_of(found)
+        bearing = [id for id in locks if not (request.locks_once and id in told)]
+        rule_ids = list(dict.fromkeys([*bearing, *(o.id for o in binding if o.id not in told)]))
         # Cut before the repeats are dropped, or worse memories would move up to fill their places.
         leading = [one for one in fitting if one.item.id not in locks][: request.max_memories]
         fresh = [one for one in leading if one.item.id not in told]
         rows = await worded(at, found.only.viewer, [*rule_ids, *(one.item.id for one in fresh)])
         disputes = {one.item.id: _naming("disputed by", one.conflicts) for one in ranked}
         rules = {
-            id: block.line(id, rows[id].body["text"], disputes.get(id, ""))
+            id: block.line(id, rows[id].body["text"], disputes.get(id) or challenge(rows[id]))
             for id in rule_ids
             if id in rows
         }
@@ -81,6 +99,7 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
         left_out=explanations.left_out(
             done, [*rules, *notes], [one.item.id for one in leading], hurdles
         ),
+        locks_version=version_of(binding),
     )
 
 
@@ -105,6 +124,7 @@ def _notes(
             _naming("may be replaced by", one.replaced_by),
             _naming("older than", one.older_than),
             _naming("may replace", replaces),
+            challenge(rows[one.item.id]),
             "reported as harmful" * (one.item.harms > one.item.uses),
             "open goal" * one.item.kind.is_open_goal,
         )

@@ -30,7 +30,8 @@ LATEST = func.greatest(
 )
 _CHANGED = (
     select(objects.c.id)
-    .where(objects.c.workspace == WORKSPACE, objects.c.changed > _AFTER, objects.c.searchable)
+    .where(objects.c.workspace == WORKSPACE, objects.c.changed > _AFTER)
+    .where(objects.c.searchable | objects.c.conversation.is_not(None))  # A pruned turn must go.
     .order_by(objects.c.seq, objects.c.place)
 )
 # As plain values, and NULL for an empty list: parsing rows is a large part of a start.
@@ -49,7 +50,7 @@ _ROWS = (
     .add_columns(objects.c.conversation, words.c.body["speaker"].astext, objects.c.role)
     .add_columns(*(gists.c[name] for name in Gist._fields))
     .outerjoin(words, words.c.id == objects.c.text)
-    .outerjoin(gists, gists.c.text == objects.c.text)
+    .outerjoin(gists, (gists.c.text == objects.c.text) & objects.c.searchable)
     .where(objects.c.id == any_(func.string_to_array(bindparam("ids"), " ")))
     .order_by(objects.c.seq, objects.c.place)
 )
@@ -109,7 +110,7 @@ def _item(row: tuple[Any, ...]) -> Item:
         tags=tags or (),
         conversation=conversation,
         speaker=speaker,
-        by_assistant=role not in (None, "user"),
+        by_assistant=role not in (None, "user", "document"),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Row, Select, any_, bindparam, case, or_, select
+from sqlalchemy import Row, Select, any_, bindparam, case, func, or_, select
 
 from alaya.access import Viewer
 from alaya.operations import objects as ops
@@ -40,9 +40,16 @@ def evidence_of(row: Row[Any]) -> list[str]:
 def _worded(workspace: str, viewer: Viewer) -> Select[Any]:
     is_whole = objects.c.id == any_(bindparam("whole"))
     body = case((is_whole, words.c.body), else_=words.c.body.op("-")("text")).label("body")
+    draft = objects.alias("draft")
+    challenger = (
+        select(func.min(draft.c.id))
+        .where(draft.c.supersedes == objects.c.id, draft.c.standing == "draft")
+        .where(draft.c.origin != "agent_inferred", visible(draft, workspace, viewer))
+    )
     return (
         select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
         .add_columns(objects.c.evidence, objects.c.supersedes, body)
+        .add_columns(challenger.scalar_subquery().label("challenger"))
         .join(words, words.c.id == objects.c.text)
         .where(visible(objects, workspace, viewer), objects.c.id == any_(bindparam("ids")))
     )
@@ -52,7 +59,8 @@ async def worded(
     at: Reading, viewer: Viewer, ids: Iterable[str], cited: Iterable[str] = ()
 ) -> dict[str, Row[Any]]:
     """Those that the viewer may see and that still have their words. Postgres has the last word
-    on both, whatever the index in memory says. What is only `cited` comes without its text."""
+    on both, whatever the index in memory says. What is only `cited` comes without its text.
+    A row's `challenger` is a draft that would replace it."""
     whole = list(ids)
     if not (wanted := [*whole, *cited]):
         return {}

@@ -7,7 +7,7 @@ from alaya.access import audience
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.maintenance import PresenceChanged
-from alaya.events.perception import SignalEmitted, TaskFinished, TurnCaptured
+from alaya.events.perception import Observed, Pruned, SignalEmitted, TaskFinished, TurnCaptured
 from alaya.events.recall import (
     Delivered,
     ExcerptOffered,
@@ -19,8 +19,10 @@ from alaya.events.recall import (
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.texts import Words
+from alaya.vocabulary import Standing
 from alaya_recall.rules import gist
 from alaya_recall.tables import (
+    AFRESH,
     deliveries,
     edges,
     gists,
@@ -39,6 +41,9 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
     def change(id: str, **values: Any) -> Change:
         return patch(objects, id=id, changed=entry.seq, **values)
 
+    def decided(id: str, standing: Standing, **values: Any) -> Change:
+        return change(id, standing=standing, decided_at=entry.time, **values)
+
     match event:
         case TurnCaptured():
             yield from _object(
@@ -46,10 +51,16 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 event.evidence_id,
                 event.text,
                 created_at=event.said_at,
-                conversation=event.conversation,
+                # On a thread of their own, so that a question stays next to its answer.
+                conversation=event.conversation
+                + "/actions" * (event.live and event.role == "tool"),
                 role=event.role,
                 place=next(place for place, one in enumerate(entry.events) if one is event),
             )
+        case Observed():
+            yield from _object(entry, event.observation_id, event.text, searchable=event.stated)
+        case Pruned():
+            yield from (change(id, searchable=False) for id in event.turns)
         case SignalEmitted():
             searchable = event.triage == "evidence"
             yield from _object(entry, event.signal_id, event.text, searchable=searchable)
@@ -74,11 +85,11 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             )
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "approved_under": event.rule}
-            yield change(event.memory_id, standing="active", vouched=True, **approval)
+            yield decided(event.memory_id, "active", vouched=True, **approval)
         case gov.MemoryLocked():
-            yield change(event.memory_id, standing="locked", restated=entry.seq)
+            yield decided(event.memory_id, "locked", restated=entry.seq)
         case gov.MemoryUnlocked():
-            yield change(event.memory_id, standing="active")
+            yield decided(event.memory_id, "active")
         case gov.MemoryUpdated():
             yield change(
                 event.memory_id,
@@ -88,9 +99,9 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 yield change(event.memory_id, restated=entry.seq)
                 yield put(unembedded, text=event.text, priority=0)
         case gov.MemoryRetired():
-            yield change(
+            yield decided(
                 event.memory_id,
-                standing="retired",
+                "retired",
                 retired_as=event.how,
                 retired_by=entry.actor.name,
                 superseded_by=event.successor,
@@ -98,7 +109,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             )
         case gov.Forgotten():
             retirement = {"retired_by": entry.actor.name, "reason": event.text}
-            yield change(event.object_id, standing="retired", **retirement)
+            yield decided(event.object_id, "retired", **retirement)
         case PresenceChanged():
             yield change(event.memory_id, presence=event.presence)
         case gov.EdgeAdded():
@@ -113,10 +124,13 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 agent=entry.actor.name,
                 objects=[*event.objects, *event.constraints],
                 via=event.via,
+                session=entry.session,
                 time=entry.time,
             )
-            for id in (*event.objects, *event.constraints) if event.via == "context" else ():
+            for id in (*event.objects, *event.constraints) if event.via != "recall" else ():
                 yield put(given, session=entry.session, object_id=id, seq=entry.seq)
+            if event.afresh:
+                yield put(given, session=entry.session, object_id=AFRESH, seq=entry.seq)
         case RecallMissed():
             counts = event.model_dump(include={"terms", "unknown_terms", "lexical"})
             yield patch(deliveries, id=event.delivery_id, miss=event.reason, **counts)
@@ -169,12 +183,13 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    2,
+    3,
     metadata,
     project,
     keeps=(
         TurnCaptured,
         SignalEmitted,
+        Observed,
         ExcerptOffered,
         OverrideApplied,
         gov.MemoryDrafted,

@@ -152,7 +152,7 @@ def _warnings(done: Searched, one: Ranked, row: Row[Any]) -> Iterator[ops.Staged
         yield warning(
             "contradiction_pending", f"It conflicts with memory {ids.short(other)}.", other
         )
-    for other in one.replaced_by:
+    for other in dict.fromkeys(filter(None, [*one.replaced_by, row.challenger])):
         yield warning("supersede_candidate", f"It may be replaced by {ids.short(other)}.", other)
     if one.is_withdrawn:
         summary = "A memory drawn from it was since retracted or superseded."

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Row, bindparam, exists, select
@@ -17,7 +17,7 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import policies, words
-from alaya.vocabulary import Miss
+from alaya.vocabulary import Miss, Via
 from alaya_recall import index, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
 from alaya_recall.objects import find
@@ -59,6 +59,7 @@ class Wanted:
     today: date | None = None
     tuning: Tuning = field(default_factory=Tuning)
     why_not: str | None = None
+    browsing: bool = False  # There is no query, and the caller reads the corpus itself.
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,15 +76,19 @@ class Searched:
 
     def deliver(
         self,
-        via: Literal["recall", "context"],
+        via: Via,
         objects: Sequence[str],
         constraints: Sequence[str],
-        miss: Miss | None,
+        miss: Miss | None = None,
+        *,
+        afresh: bool = False,
     ) -> str:
         at, asked = self.at, self.found.asked
         id = at.new_id("delivery", at.now.isoformat())
         given = {"objects": tuple(objects), "constraints": tuple(constraints)}
-        at.events.append(Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, **given))
+        at.events.append(
+            Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, afresh=afresh, **given)
+        )
         if miss and at.settings.log_misses:
             counts = {"terms": len(asked), "unknown_terms": len(self.found.unknown)}
             at.events.append(
@@ -115,7 +120,8 @@ class Search:
             searched.warnings.append(
                 "Recall is behind the log, so the latest changes may be missing."
             )
-        searched.warnings.extend(await self._record(at))
+        if at.events:
+            searched.warnings.extend(await self._record(at))
 
     async def warm(self) -> None:
         """A large index takes seconds to build, which a prompt should not have to wait for."""
@@ -128,7 +134,7 @@ class Search:
             explain(error, "warming the index")
 
     async def _embed(self, wanted: Wanted) -> _Embedding:
-        if "meaning" in wanted.tuning.without:
+        if "meaning" in wanted.tuning.without or wanted.browsing:
             return None
         return await self._embeddings.of_query(wanted.query)
 
@@ -181,8 +187,9 @@ class Search:
         """The results are worth having even if this fails."""
         # A later search reads what a session was given, and which excerpts are waiting.
         is_inert = not at.texts and not any(
-            isinstance(one, Delivered) and one.via == "context" and (one.objects or one.constraints)
+            one.via == "briefing" or (one.via == "context" and (one.objects or one.constraints))
             for one in at.events
+            if isinstance(one, Delivered)
         )
         try:
             async with asyncio.timeout(_RECORDING):

@@ -46,6 +46,7 @@ objects = Table(
     Column("retired_as", Text),
     Column("retired_by", Text),
     Column("reason", Id),
+    Column("decided_at", Time),  # When its standing last changed.
     required("created_at", Time),
     Column("last_used_at", Time),
     required("uses", Integer, default=0),
@@ -62,6 +63,13 @@ objects = Table(
 )
 is_governed = objects.c.standing.in_([literal_column("'active'"), literal_column("'locked'")])
 Index("objects_governed", objects.c.workspace, postgresql_where=is_governed)
+Index("objects_replacing", objects.c.supersedes, postgresql_where=objects.c.supersedes.is_not(None))
+Index(
+    "objects_decided",
+    objects.c.workspace,
+    objects.c.decided_at,
+    postgresql_where=objects.c.decided_at.is_not(None),
+)
 
 # What a query may return. Everything else can still be read by its id.
 is_recallable = (
@@ -90,6 +98,7 @@ deliveries = Table(
     required("agent", Text),
     required("objects", ARRAY(Text)),
     required("via", Text),
+    Column("session", Id),
     required("time", Time),
     required("reported", Boolean, default=False),
     Column("miss", Text),  # It and the three below are set only where misses are logged.
@@ -99,7 +108,8 @@ deliveries = Table(
     Index("deliveries_made", "workspace", "time"),
 )
 
-# What `context` has told each session.
+# What each session was told unasked. Under AFRESH stands the last time that it lost all that.
+AFRESH = ""
 given = Table("given", metadata, key("session"), key("object_id"), required("seq", BigInteger))
 
 verdicts = Table(

@@ -7,10 +7,10 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from alaya.errors import Invalid
-from alaya.vocabulary import Policy
+from alaya.vocabulary import Extraction, Policy
 
 KEYS = (
     "cache",
@@ -130,6 +130,52 @@ class Settings:
     @property
     def nats_fallback(self) -> bool:
         return (self._get("nats_fallback") or "1").lower() not in _OFF
+
+    @property
+    def capture(self) -> bool:
+        return (self._get("capture") or "1").lower() not in _OFF
+
+    @property
+    def hooks_off(self) -> list[str]:
+        return self._list("hooks_off", ",")
+
+    @property
+    def mirror_memory(self) -> bool:
+        """Consent to copy what Claude Code writes in its own memory files."""
+        return (self._get("mirror_memory") or "0").lower() not in _OFF
+
+    @property
+    def extraction(self) -> Extraction:
+        given = self._get("extraction") or "host_worker"
+        modes: tuple[Extraction, ...] = get_args(Extraction)
+        for mode in modes:
+            if mode == given:
+                return mode
+        raise Invalid(
+            f"ALAYA_EXTRACTION is {given!r}.", hint=f"Set it to one of: {', '.join(modes)}."
+        )
+
+    @property
+    def extraction_url(self) -> str | None:
+        return self._get("extraction_url")
+
+    @property
+    def extraction_model(self) -> str | None:
+        return self._get("extraction_model")
+
+    @property
+    def extraction_key(self) -> str | None:
+        return self._secret("extraction_key")
+
+    @property
+    def extractors(self) -> list[str]:
+        """The command line of each plugin that may run."""
+        return self._list("extractors", "\n")
+
+    def _list(self, key: str, separator: str) -> list[str]:
+        value = self._environ.get(f"ALAYA_{key.upper()}") or self._file.get(key) or ""
+        items = value if isinstance(value, list) else str(value).split(separator)
+        return [text for item in items if (text := str(item).strip())]
 
     def _get(self, key: str) -> str | None:
         value = self._environ.get(f"ALAYA_{key.upper()}") or self._file.get(key)

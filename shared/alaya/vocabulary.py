@@ -28,7 +28,9 @@ Dimension = Literal[
 Scope = Literal["personal", "project", "global_domain", "global_core"]
 Sensitivity = Literal["public", "private", "sensitive"]
 Origin = Literal["stated", "corrected", "transcript", "agent_inferred"]
-TurnRole = Literal["user", "assistant", "system", "tool"]
+TurnRole = Literal["user", "assistant", "system", "tool", "document"]
+Extraction = Literal["host_worker", "local_heuristics", "official_api"]
+Extractor = Literal["heuristics", "host", "api", "plugins"]
 
 SignalKind = Literal[
     "potential_claim",
@@ -77,6 +79,7 @@ ItemKind = Literal[
 ]
 Verdict = Literal["accepted", "rejected", "superseded"]
 Resolution = Literal["confirm", "reject", "correct", "stale", "defer", "not_relevant"]
+Via = Literal["recall", "context", "briefing"]
 Usage = Literal["used", "skipped", "not_applicable"]
 Feedback = Literal["used", "harmful"]
 Miss = Literal["empty_workspace", "filtered", "no_words", "no_match", "weak", "over_budget"]

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alaya import sizes
-from alaya_recall.rules import block, budget, passages, receipts, trust
+from alaya import block, sizes
+from alaya_recall.rules import budget, passages, receipts, trust
 from tests.support import refusal
 
 A, B = "a" * 32, "b" * 32

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from alaya import block
 from alaya.speech import is_go_signal, users_words, without_injected
-from alaya_recall.rules import block
 
 BLOCK = block.of(
     [block.line("a" * 32, "Never push to main")],

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 
 from alaya import __version__, embedding_model, ids
 from alaya.errors import AlayaError, Invalid, Unavailable
+from alaya.extractors import check as check_extraction
 from alaya.settings import Settings
 from alaya_cli import terminal
 from alaya_cli.client import Client
@@ -29,6 +30,11 @@ _SHAPING = (
     "EMBEDDINGS_MODEL",
     "EMBEDDINGS_KEY",
     "LOG_MISSES",
+    "EXTRACTION",
+    "EXTRACTION_URL",
+    "EXTRACTION_MODEL",
+    "EXTRACTION_KEY",
+    "EXTRACTORS",
     "NATS_URL",
     "DATABASE_URL",
     "NATS_SERVER",
@@ -64,6 +70,7 @@ def up(settings: Settings, port: int | None = None) -> str:
     home.create()
     with locked(home.run):
         existing.check(settings)
+        check_extraction(settings)
         _find_model(settings)
         Stack(settings, port or None).converge()
         _remember(home, settings)
@@ -181,6 +188,11 @@ class Stack:
             "ALAYA_EMBEDDINGS_KEY": settings.embeddings_key or "",
             "ALAYA_LOG_MISSES": str(int(settings.log_misses)),
             "ALAYA_POLICY": settings.policy,
+            "ALAYA_EXTRACTION": settings.extraction,
+            "ALAYA_EXTRACTION_URL": settings.extraction_url or "",
+            "ALAYA_EXTRACTION_MODEL": settings.extraction_model or "",
+            "ALAYA_EXTRACTION_KEY": settings.extraction_key or "",
+            "ALAYA_EXTRACTORS": "\n".join(settings.extractors),
         }
         outside = {name: value for name, value in os.environ.items() if name[:6] != "ALAYA_"}
         # `up` has tried the download, where progress shows. Two arenas keep threads small.

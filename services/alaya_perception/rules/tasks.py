@@ -6,8 +6,12 @@ from datetime import datetime, timedelta
 from alaya import ids
 from alaya.errors import Forbidden, Refused
 from alaya.events.perception import TaskClaimed
+from alaya.vocabulary import TurnRole
 
 LEASE = timedelta(minutes=10)
+LIFE = timedelta(days=7)
+_SHORTEST = 12  # Characters, which is a whole sentence in Chinese.
+_EXCERPT = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +21,16 @@ class Task:
     claimant: str | None = None
     lease_until: datetime | None = None
     result: str | None = None
+
+
+def is_worth_reading(role: TurnRole, text: str) -> bool:
+    return role in ("user", "assistant") and len(text.strip()) >= _SHORTEST
+
+
+def excerpt(text: str) -> str:
+    """What a long turn has to say is at its ends, around what was pasted."""
+    half = _EXCERPT // 2
+    return text if len(text) <= _EXCERPT else f"{text[:half]}\n[…]\n{text[-half:]}"
 
 
 def claim(task: Task, agent: str, now: datetime) -> TaskClaimed | None:

@@ -28,6 +28,8 @@ from alaya.vocabulary import (
     Verdict,
 )
 
+UNDO = "undo"  # The rule under which an import is taken back. What it forgets may be imported anew.
+
 
 class _Governance(Event):
     WRITER: ClassVar[ServiceName] = "governance"

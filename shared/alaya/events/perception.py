@@ -1,4 +1,4 @@
-"""What perception records: turns, signals, and the progress of tasks."""
+"""What perception records: turns, signals, tasks, and observations of sessions."""
 
 from datetime import datetime
 from typing import ClassVar, Literal
@@ -7,6 +7,8 @@ from alaya.events.envelope import Event, Worded
 from alaya.vocabulary import (
     Dimension,
     EdgeType,
+    Extractor,
+    Origin,
     Scope,
     ServiceName,
     SignalKind,
@@ -20,14 +22,18 @@ class _Perception(Event):
 
 
 class TurnCaptured(_Perception, Worded):
-    """Somebody said this. Words: `text`, `speaker`, `ref`, `session`."""
+    """Somebody said this. Words: `text`, `speaker`, `ref`, `session`, `tags`."""
 
     TYPE = "turn.captured"
+    UPCASTERS = (lambda fields: {**fields, "said": None, "live": False, "routine": False},)
     evidence_id: str
     import_id: str
     conversation: str
     role: TurnRole
     said_at: datetime
+    said: str | None = None  # A keyed digest, which is equal when a hook and a file both bring it.
+    live: bool = False  # A hook brought it, as it was said.
+    routine: bool = False  # A tool action, which pruning may take out of recall.
 
 
 class SignalEmitted(_Perception, Worded):
@@ -37,6 +43,9 @@ class SignalEmitted(_Perception, Worded):
     """
 
     TYPE = "signal.emitted"
+    UPCASTERS = (
+        lambda old: {**old, "origin": "transcript" if old["task_id"] else "agent_inferred"},
+    )
     signal_id: str
     kind: SignalKind
     triage: Triage
@@ -46,6 +55,23 @@ class SignalEmitted(_Perception, Worded):
     links: tuple[tuple[EdgeType, str], ...] = ()
     deliveries: tuple[str, ...] = ()
     task_id: str | None = None
+    origin: Origin = "agent_inferred"
+    extractor: Extractor | None = None  # What drew it from a turn.
+    corrects: bool = False
+    import_id: str | None = None
+    note: str | None = None  # A keyed digest of its id in another tool, if it comes from one.
+    replaces: str | None = None  # The signal that an earlier version of that note became.
+
+
+class TaskOpened(_Perception, Worded):
+    """A captured turn waits for a closer reading than the heuristics gave it. Words: the turn's."""
+
+    TYPE = "task.opened"
+    task_id: str
+    evidence_id: str
+    extractor: Extractor
+    role: TurnRole
+    expires: datetime
 
 
 class TaskClaimed(_Perception):
@@ -64,3 +90,20 @@ class TaskFinished(_Perception, Worded):
     status: Literal["completed", "failed"]
     result: str  # A keyed digest, to tell a retry from a different answer.
     signals: int
+
+
+class Observed(_Perception, Worded):
+    """What happened in some of a session's turns, in brief. Words: `text`."""
+
+    TYPE = "observation.made"
+    observation_id: str
+    conversation: str
+    turns: tuple[str, ...]
+    stated: bool  # By a caller, and not by catching up.
+
+
+class Pruned(_Perception):
+    """Observations cover these tool actions, so recall no longer searches them."""
+
+    TYPE = "actions.pruned"
+    turns: tuple[str, ...]

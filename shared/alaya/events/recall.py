@@ -1,10 +1,10 @@
 """What recall records: what it handed out, and what came of it."""
 
 from datetime import datetime
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from alaya.events.envelope import Event, Worded
-from alaya.vocabulary import Feedback, Miss, ServiceName, Usage
+from alaya.vocabulary import Feedback, Miss, ServiceName, Usage, Via
 
 
 class _Recall(Event):
@@ -15,12 +15,16 @@ class Delivered(_Recall):
     """Recall handed these out, best first. The query is not kept."""
 
     TYPE = "delivery.made"
-    UPCASTERS = (lambda fields: {**fields, "via": "recall"},)
+    UPCASTERS = (
+        lambda fields: {**fields, "via": "recall"},
+        lambda fields: {**fields, "afresh": False},
+    )
     delivery_id: str
     objects: tuple[str, ...]
     constraints: tuple[str, ...] = ()
     ranker: int
-    via: Literal["recall", "context"] = "recall"
+    via: Via = "recall"
+    afresh: bool = False  # The session has lost what it was given before this.
 
 
 class RecallMissed(_Recall):

@@ -3,7 +3,18 @@
 from typing import Any
 
 from alaya.errors import NotFound
-from alaya.operations import admin, context, memories, objects, perception, recall, review, trust
+from alaya.operations import (
+    admin,
+    context,
+    continuity,
+    memories,
+    objects,
+    perception,
+    recall,
+    review,
+    trust,
+    undo,
+)
 from alaya.operations.shapes import Operation
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
@@ -36,6 +47,19 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     perception.CLAIM_TASK,
     perception.COMPLETE_TASK,
     perception.IMPORT,
+    undo.UNDO,
+    perception.PREVIEW,
+    perception.CAPTURE,
+    context.BRIEFING,
+    context.DUPLICATES,
+    context.LOCKS,
+    continuity.OFFERS,
+    continuity.LIST,
+    continuity.COVERAGE,
+    continuity.OBSERVE,
+    continuity.CATCH_UP,
+    continuity.SUMMARY,
+    continuity.PRUNE,
     trust.TRUST,
     trust.MISSES,
     review.SET_POLICY,

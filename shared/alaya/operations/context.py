@@ -1,4 +1,4 @@
-"""The operation that puts memory in front of a model that did not ask for it."""
+"""The operations that put memory in front of a model that did not ask for it."""
 
 from pydantic import Field
 
@@ -9,7 +9,7 @@ from alaya.operations.shapes import Id, Label, Operation, Reply, Request
 
 class Context(Request):
     """Get the locked rules and the few memories that bear on a prompt, as a block of text. It is
-    empty when nothing fits."""
+    empty when nothing fits. Hooks call it; to search, use soul_recall."""
 
     prompt: str = Field(
         max_length=limits.TURN_BYTES,
@@ -21,6 +21,7 @@ class Context(Request):
     max_memories: int = Field(5, ge=0, le=100, description="The most memories beyond the locks.")
     max_chars: int = Field(1500, ge=1, le=800_000, description="The characters beyond the locks.")
     max_tokens: int = Field(1500, ge=1, le=200_000, description="The tokens beyond the locks.")
+    locks_once: bool = Field(False, description="Do not give a lock again, even where it bears.")
     why_not: Id | None = Field(None, description="Say why this memory was left out.")
 
 
@@ -32,6 +33,36 @@ class Injected(Reply):
     warnings: list[str]
     empty_reason: str | None = Field(description="Why the block is empty, when it is.")
     left_out: LeftOut | None = None
+    locks_version: str = Field("", description="It changes when `hook.locks` would.")
+
+
+class Briefing(Request):
+    """Get what a session starts with: all locks, the best-supported memories, and what changed."""
+
+    session: Label
+    afresh: bool = Field(False, description="The session was compacted, and has lost the rest.")
+    max_memories: int = Field(5, ge=0, le=100, description="The most memories beyond the locks.")
+    max_chars: int = Field(1500, ge=1, le=800_000, description="The characters beyond the locks.")
+
+
+class Duplicates(Request):
+    """Get the memories and the earlier issues that an issue with this title would repeat."""
+
+    title: Label
+
+
+class ListLocks(Request):
+    """Get every lock, for the copy that hooks fall back on. It is not a delivery."""
+
+
+class Lock(Reply):
+    object_id: str
+    text: str
+
+
+class Locks(Reply):
+    locks: list[Lock]
+    version: str
 
 
 CONTEXT = Operation(
@@ -39,6 +70,14 @@ CONTEXT = Operation(
     Context,
     Injected,
     "recall",
+    effect="reads",
     positional=("prompt",),
     example='"add a retry to the payment client" --session monday',
 )
+BRIEFING = Operation(
+    "hook.briefing", Briefing, Injected, "recall", tool=False, positional=("session",)
+)
+DUPLICATES = Operation(
+    "hook.duplicates", Duplicates, Injected, "recall", tool=False, positional=("title",)
+)
+LOCKS = Operation("hook.locks", ListLocks, Locks, "recall", tool=False)

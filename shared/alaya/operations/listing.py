@@ -23,7 +23,10 @@ _HINTS = {
     "adds": {"destructiveHint": False, "openWorldHint": False},
 }
 # Fields for a person who tunes or debugs recall. They are accepted, and are not put to a model.
-_TUNING = {"explain", "graph_weight", "max_chars", "source_observed_at", "why_not", "without"}
+_TUNING = {
+    *("explain", "graph_weight", "locks_once", "max_chars", "source_observed_at", "why_not"),
+    "without",
+}
 # Fields whose description is for `--help`: to a model, the name and the type say as much.
 _PLAIN = {
     *("active_constraints_cap", "dimension", "domain_tags", "filter", "limit", "max_memories"),

@@ -15,13 +15,14 @@ from alaya.operations.shapes import (
     Labels,
     NotBlank,
     Operation,
+    Query,
     Ratio,
     Reply,
     Request,
     Text,
     Time,
 )
-from alaya.vocabulary import SignalKind, Triage, TurnRole
+from alaya.vocabulary import Dimension, SignalKind, Triage, TurnRole
 
 _Lowered = BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role)
 _BlankIsAbsent = BeforeValidator(lambda value: None if value == "" else value)
@@ -38,11 +39,34 @@ class Turn(Request):
     text: Annotated[str, Field(min_length=1), NotBlank]
 
 
-class Import(Request):
-    """Store turns of a conversation as evidence. A turn that is already stored is skipped."""
+class Note(Request):
+    """A memory that another tool holds."""
 
-    # Checked one by one, so that a bad turn costs only itself.
-    turns: list[SkipValidation[Turn]] = Field(max_length=limits.TURNS_PER_REQUEST)
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+    id: Label
+    source: Id
+    text: Text
+    dimension: Dimension | None = None
+    time: Annotated[Time | None, _BlankIsAbsent] = None
+    confidence: Ratio | None = None
+    tags: Labels | None = None
+
+
+class Capture(Request):
+    """Store what a hook has just heard. What matters in it becomes a draft."""
+
+    # Checked one by one, so that a bad one costs only itself.
+    turns: list[SkipValidation[Turn]] = Field([], max_length=limits.TURNS_PER_REQUEST)
+    memories: list[SkipValidation[Note]] = Field([], max_length=limits.TURNS_PER_REQUEST)
+
+
+class Import(Capture):
+    """Store turns as evidence, and another tool's memories as drafts. What is already stored is
+    skipped."""
+
+    extract: bool = Field(True, description="Draw drafts from the turns.")
+    dry_run: bool = Field(False, description="Only say what would be stored.")
     import_id: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = Field(
         None, description="From the reply to the first request, when one import takes several."
     )
@@ -52,7 +76,7 @@ class Import(Request):
 
 
 class BadTurn(Reply):
-    index: int
+    index: int = Field(description="Counting the turns, then the memories.")
     message: str
 
 
@@ -63,6 +87,26 @@ class Imported(Reply):
     by_role: dict[str, int]
     problems: list[BadTurn]
     masked: list[str]
+    memories: int = Field(0, description="Of `imported`, those that were another tool's memories.")
+    drafts: int = Field(0, description="The statements that were drawn from the turns.")
+
+
+class Preview(Request):
+    """Show what the heuristics would draw from a line of conversation. Nothing is stored."""
+
+    role: Annotated[TurnRole, _Lowered] = Field("user", description="Who said it.")
+    text: str = Field(max_length=limits.TURN_BYTES)
+    before: Query = Field("", description="The turn before, which a correction leans on.")
+
+
+class Candidate(Reply):
+    text: str
+    dimension: Dimension
+    confidence: float
+
+
+class Previewed(Reply):
+    candidates: list[Candidate]
 
 
 class Signal(Request):
@@ -83,7 +127,8 @@ class Signal(Request):
 
 
 class EmitSignal(Signal):
-    """Flag something that may be worth remembering. It can become a draft for review."""
+    """Flag something you inferred that may be worth keeping, as a draft for review. For a plain
+    statement, use remember."""
 
     source_delivery_ids: DeliveryIds | None = None
 
@@ -96,7 +141,7 @@ class Emitted(Reply):
 
 
 class ListTasks(Request):
-    """List waiting extraction tasks: excerpts of conversation to read for lasting facts."""
+    """At a natural pause, list excerpts of conversation that wait to be read for lasting facts."""
 
     role: Literal["janitor", "auditor", "librarian", "host_worker"] | None = None
     limit: int = Field(10, ge=1, le=50)
@@ -160,10 +205,23 @@ class Completed(Reply):
 
 
 IMPORT = Operation("import", Import, Imported, "perception", followed_by="recall", tool=False)
+CAPTURE = Operation(
+    "hook.capture", Capture, Imported, "perception", followed_by="governance", tool=False
+)
+PREVIEW = Operation(
+    "extract.preview",
+    Preview,
+    Previewed,
+    "perception",
+    group="extraction",
+    effect="reads",
+    positional=("text",),
+    example='"From now on, use pnpm and never npm"',
+)
 EMIT_SIGNAL = Operation(
     "soul.emit_candidate_signal", EmitSignal, Emitted, "perception", followed_by="governance"
 )
-LIST_TASKS = Operation("garden.list_pending_tasks", ListTasks, Tasks, "perception")
+LIST_TASKS = Operation("garden.list_pending_tasks", ListTasks, Tasks, "perception", effect="reads")
 CLAIM_TASK = Operation(
     "garden.claim_task", ClaimTask, Claimed, "perception", positional=("task_id",)
 )

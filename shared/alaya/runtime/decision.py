@@ -25,6 +25,7 @@ class Reading:
     call: Call
     now: datetime
     settings: Settings
+    store: Texts
 
     @property
     def workspace(self) -> str:
@@ -39,7 +40,6 @@ class Reading:
 class Decision(Reading):
     """Collects one entry. If another writer gets in first, the handler is run again."""
 
-    store: Texts
     events: list[Event] = field(default_factory=list)
     key: str | None = None  # The last part of the subject, when it is not the workspace.
     _prepared: dict[str, tuple[Text, tuple[str, ...]]] = field(default_factory=dict)

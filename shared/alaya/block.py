@@ -35,6 +35,8 @@ def _visible(text: str) -> str:
     )
 
 
-def of(rules: Sequence[str], notes: Sequence[str]) -> str:
+def of(rules: Sequence[str], notes: Sequence[str], *remarks: str) -> str:
+    """The rules and notes are made by `line`. The remarks are Alaya's own words."""
     sections = [*[_RULES] * bool(rules), *rules, *[_NOTES] * bool(notes), *notes]
+    sections += filter(None, remarks)
     return "\n".join((_OPEN, *sections, _CLOSE)) if sections else ""

@@ -1,0 +1,63 @@
+"""Serving `undo`."""
+
+from collections import Counter
+from functools import partial
+
+from sqlalchemy import select
+
+from alaya import ids
+from alaya.operations.undo import UNDO, Undo, Undone
+from alaya.runtime.calls import Call
+from alaya.runtime.database import one, starts_with
+from alaya.runtime.decision import Decision
+from alaya.runtime.routes import Routes
+from alaya.runtime.service import Service
+from alaya.runtime.tables import among
+from alaya_governance.lookup import Lookup
+from alaya_governance.projection import imports, objects
+from alaya_governance.rules import undoing
+
+routes = Routes()
+
+_AT_ONCE = 1000  # Objects in one entry, which must fit in one message.
+
+
+async def undo(service: Service, call: Call, request: Undo) -> Undone:
+    """In several decisions. If it is cut short, running it again finishes it."""
+    async with service.reading(call) as at:
+        own = (imports.c.workspace == at.workspace, imports.c.person == at.actor.person)
+        named = select(imports.c.import_id.label("id")).distinct()
+        named = named.where(*own, starts_with(imports.c.import_id, request.import_id))
+        import_id = (await one(at.db, named, "import of yours", request.import_id)).id
+        brought = select(imports.c.objects).where(*own, imports.c.import_id == import_id)
+        everything = sorted(id for some in await at.db.scalars(brought) for id in some)
+    counts, kept = Counter[str](), list[str]()
+    for start in range(0, len(everything), _AT_ONCE):
+        some = everything[start : start + _AT_ONCE]
+        step = call.model_copy(update={"command": ids.derive(call.command, *some)})
+        take_back = partial(_take_back, import_id, some, request.keep_accepted)
+        done = await service.decide(step, take_back, Undone)
+        counts.update(done.model_dump(exclude={"import_id", "kept"}))
+        kept += done.kept
+    return Undone.model_validate({"import_id": import_id, "kept": kept, **counts})
+
+
+routes[UNDO.name] = undo
+
+
+async def _take_back(import_id: str, some: list[str], keep_accepted: bool, at: Decision) -> Undone:
+    lookup = await Lookup.open(at)
+    state, counts, kept = await lookup.state(some), Counter[str](), []
+    once_active = select(objects.c.id).where(among(objects.c.id, some), objects.c.vouched)
+    vouched = set(await at.db.scalars(once_active))
+    for memory in (state.memories[id] for id in some):
+        if memory.standing == "locked" or (memory.standing == "active" and keep_accepted):
+            kept.append(memory.id)
+        elif not memory.forgotten and (memory.is_live or memory.id not in vouched):
+            outcome = undoing.take_back(state, lookup.act, memory, vouched=memory.id in vouched)
+            at.record(outcome.events)
+            if memory.id in vouched:
+                counts["waiting" if outcome.waiting else "retracted"] += 1
+            else:
+                counts["drafts" if memory.dimension else "evidence"] += 1
+    return Undone.model_validate({"import_id": import_id, "kept": kept, **counts})

@@ -1,0 +1,72 @@
+"""Reading one captured session: its turns in order, and the observations that cite them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Select, exists, select
+
+from alaya.errors import NotFound
+from alaya.operations.continuity import Observation
+from alaya.runtime.decision import Reading
+from alaya.runtime.tables import forgotten, mentions, words
+from alaya_perception.projection import observations, sessions, turns
+from alaya_perception.rules import continuity
+from alaya_perception.rules.continuity import Turn
+from alaya_perception.turns import conversation_of
+
+IS_WORDED = ~exists().where(
+    mentions.c.text_id == turns.c.text, mentions.c.object_id == forgotten.c.id
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    conversation: str
+    turns: list[Turn]
+    observations: list[Observation]
+
+    @property
+    def covered(self) -> set[str]:
+        return {id for one in self.observations for id in one.turns}
+
+    @property
+    def gaps(self) -> list[list[Turn]]:
+        return continuity.gaps(self.turns, self.covered)
+
+
+def mine(at: Reading) -> Select[Any]:
+    own = (sessions.c.workspace == at.workspace, sessions.c.person == at.actor.person)
+    return select(sessions).where(*own).order_by(sessions.c.last_at.desc())
+
+
+async def named(at: Reading, name: str | None) -> str | None:
+    if name:
+        return conversation_of(at, name, await at.store.key(at.workspace))
+    latest: str | None = await at.db.scalar(mine(at).with_only_columns(sessions.c.id).limit(1))
+    return latest
+
+
+async def load(at: Reading, name: str | None) -> Session:
+    """A forgotten turn is no part of it. An observation goes with any turn that it cites."""
+    conversation = await named(at, name)
+    said = select(turns).where(turns.c.conversation == conversation, IS_WORDED)
+    rows = (await at.db.execute(said.order_by(turns.c.said_at, turns.c.place))).all()
+    if not conversation or not rows:
+        raise NotFound(
+            f"You have no captured session {'with that id ' * bool(name)}in this workspace.",
+            hint="`alaya continuity list` shows them. `alaya attach` starts capturing.",
+        )
+    found = [Turn(row.id, n, row.role, row.text, row.routine) for n, row in enumerate(rows, 1)]
+    numbers = {turn.id: turn.number for turn in found}
+    noted = (
+        select(observations.c.id, observations.c.turns, words.c.body)
+        .join(words, words.c.id == observations.c.text)
+        .where(observations.c.conversation == conversation)
+        .order_by(observations.c.id)
+    )
+    made = [
+        Observation(observation_id=row.id, text=row.body["text"], turns=row.turns)
+        for row in await at.db.execute(noted)
+    ]
+    made.sort(key=lambda one: max(numbers.get(id, 0) for id in one.turns))
+    return Session(conversation, found, made)

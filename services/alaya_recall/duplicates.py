@@ -1,0 +1,54 @@
+"""Serving `hook.duplicates`: whether an issue that is about to be filed is known already."""
+
+from dataclasses import replace
+
+from alaya import block, sizes
+from alaya.access import Viewer
+from alaya.operations.context import Duplicates, Injected
+from alaya.runtime.calls import Call
+from alaya_recall.context import for_agents
+from alaya_recall.objects import worded
+from alaya_recall.rules import passages
+from alaya_recall.rules.filters import Filter
+from alaya_recall.rules.ranking import Ranked, Tuning
+from alaya_recall.search import Search, Wanted
+
+_SEARCHED = 30
+_SHOWN = 3
+_COVER, _COSINE = 0.5, 0.6  # Either is enough: half of the title's words, or its meaning.
+_FILED = "gh"  # The speaker of an issue that a hook saw being filed.
+_REMARK = "The issue that is being filed may repeat one of these. `gh issue list` can tell."
+
+
+def _with_evidence(viewer: Viewer) -> Filter:
+    return replace(for_agents(viewer), governed_only=False)
+
+
+def _is_like(one: Ranked) -> bool:
+    """Not just any turn: the one that asked for this issue would always match."""
+    is_close = one.signals["cover"] >= _COVER or one.signals.get("similarity", 0) >= _COSINE
+    return is_close and (one.item.kind.is_governed or one.item.speaker == _FILED)
+
+
+async def find(search: Search, call: Call, request: Duplicates) -> Injected:
+    unfolded = Tuning(without=frozenset({"currency"}))  # Or that turn could stand for the issue.
+    async with search(
+        call, Wanted(request.title, _with_evidence, _SEARCHED, None, unfolded)
+    ) as done:
+        like = list(filter(_is_like, done.ranked))[:_SHOWN]
+        rows = await worded(done.at, done.found.only.viewer, (one.item.id for one in like))
+        lines = {
+            id: block.line(id, passages.preview(rows[id].body["text"], one.passage))
+            for one in like
+            if (id := one.item.id) in rows
+        }
+        delivery_id = done.deliver("context", list(lines), ())
+    text = block.of((), list(lines.values()), _REMARK) if lines else ""
+    return Injected(
+        block=text,
+        object_ids=list(lines),
+        delivery_id=delivery_id,
+        token_estimate=sizes.tokens(text),
+        warnings=done.warnings,
+        empty_reason=None if text else "Nothing remembered is like it.",
+    )

@@ -1,0 +1,62 @@
+"""Which memories a session is given before anything is asked."""
+
+import heapq
+from collections.abc import Sequence
+from itertools import islice
+
+from alaya.vocabulary import OPPOSING_EDGES
+from alaya_recall.rules import gist, likeness, trust
+from alaya_recall.rules.corpus import Item
+from alaya_recall.rules.likeness import Statement
+from alaya_recall.rules.matches import Matches
+
+_GENERAL = ("goal", "constraint", "hazard", "preference")  # They hold whatever the task is.
+_SPARE = 4  # Times as many as are wanted are compared, since some will prove outdated.
+_RIVALS = 300  # The latest memories, among which a newer value is looked for.
+
+
+def best(found: Matches, count: int) -> list[Item]:
+    """By use, then by kind, then by belief. One that is contested is not well supported."""
+    corpus, slots = found.corpus, found.passes.nonzero()[0].tolist()
+    active = [slot for slot in slots if corpus.items[slot].kind.standing == "active"]
+
+    def support(slot: int) -> tuple[int, bool, float, int]:
+        item = corpus.items[slot]
+        return item.uses - 2 * item.harms, item.kind.dimension in _GENERAL, item.confidence, slot
+
+    leading = heapq.nlargest(_SPARE * count, active, key=support)
+    compared = {slot: _statement(found, slot) for slot in (*active[-_RIVALS:], *leading)}
+
+    def is_sound(slot: int) -> bool:
+        item = corpus.items[slot]
+        contested = any(
+            link.other in corpus.slots
+            and (link.type in OPPOSING_EDGES or (link.type == "supersedes" and not link.outbound))
+            for link in corpus.links.get(item.id, ())
+        )
+        outdated = any(
+            likeness.between(compared[slot], newer, 0) in ("same", "differs")
+            for other, newer in compared.items()
+            if other > slot
+        )
+        return not (contested or outdated or (item.harms and item.believed < trust.DISTRUSTED))
+
+    return [corpus.items[slot] for slot in islice(filter(is_sound, leading), count)]
+
+
+def _statement(found: Matches, slot: int) -> Statement:
+    item, is_negated = found.corpus.items[slot], int(found["traits"][slot]) & gist.NEGATED
+    stems = item.passages.split()[: int(found["length"][slot])]
+    return Statement.of(stems, item.values.split(), bool(is_negated))
+
+
+def changes(added: int, locked: int, withdrawn: Sequence[str], *, is_first: bool) -> str:
+    """`withdrawn` is short ids."""
+    named = f" ({', '.join(withdrawn[:5])}{', …' * (len(withdrawn) > 5)})"
+    parts = [
+        f"{added:,} {'memory' if added == 1 else 'memories'} added" * bool(added),
+        f"{locked:,} {'rule' if locked == 1 else 'rules'} locked" * bool(locked),
+        f"{len(withdrawn):,} withdrawn or replaced{named}" * bool(withdrawn),
+    ]
+    since = "before this agent's first session" if is_first else "since this agent's last session"
+    return f"Changed {since}: {'; '.join(filter(None, parts)) or 'nothing'}."

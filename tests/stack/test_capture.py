@@ -1,0 +1,135 @@
+"""What hooks and imports bring in, what is drawn from it, and taking it back."""
+
+from datetime import UTC, datetime, timedelta
+
+from tests.support import refusal, signal, turn, unique
+
+RULE = "From now on, never edit the generated client by hand."
+
+
+def capture(agent, *texts, session="s1", **fields):
+    turns = [turn(unique("t"), text, session=session, **fields) for text in texts]
+    return agent("hook.capture", turns=turns)
+
+
+def drafts(owner):
+    owner.settle()
+    return owner("review.pending")["items"]
+
+
+def ago(**span):
+    return (datetime.now(UTC) - timedelta(**span)).isoformat()
+
+
+def test_a_stated_rule_becomes_a_draft_that_cites_its_turn(owner, agent):
+    assert agent("hook.capture", turns=[turn("t7", RULE)])["drafts"] == 1
+    (item,) = drafts(owner)
+    draft = owner("show", object_id=item["object_id"])
+    assert (draft["standing"], draft["dimension"]) == ("draft", "constraint")
+    assert (draft["origin"], draft["source"]["ref"]) == ("transcript", "t7")
+    assert owner("show", object_id=draft["evidence"][0])["text"] == RULE
+    assert agent("context", prompt="edit the generated client by hand")["block"] == ""
+    assert [one["standing"] for one in owner.recall("generated client")["results"]] == ["draft"]
+
+
+def test_a_preview_stores_nothing(owner):
+    (found,) = owner("extract.preview", role="user", text=RULE)["candidates"]
+    assert "generated client" in found["text"]
+    assert owner("extract.preview", role="user", text="run the tests")["candidates"] == []
+    assert set(owner.settle()["counts"].values()) == {0}
+
+
+def test_an_injected_block_that_comes_back_twenty_times_changes_nothing(owner, agent):
+    rule = owner("lock", text="Never force-push to the release branch")["object_id"]
+    block = agent("context", prompt="push the release")["block"]
+    before = owner("show", object_id=rule)
+    for number in range(10):
+        capture(agent, block, session=f"s{number}")
+        owner("import", turns=[turn(number, block, role="assistant")])
+    capture(agent, f"{block}\nwhat does the cache hold?")
+    assert owner.settle()["counts"] == {"evidence": 1, "draft": 0, "active": 0, "locked": 1}
+    assert owner.texts("what does the cache hold")[0] == "what does the cache hold?"
+    assert owner("show", object_id=rule) == before
+
+
+def test_what_is_known_is_skipped_and_a_new_value_is_an_update(owner, agent):
+    owner.remember("Never edit the generated client by hand")
+    old = owner.remember("The retry limit is 3.")
+    capture(agent, RULE)
+    assert drafts(owner) == []
+    capture(agent, "The retry limit is 3.", role="assistant")
+    capture(agent, "no, it is 5")
+    (item,) = drafts(owner)
+    assert "retry limit is 5" in item["text"]
+    assert owner("show", object_id=item["object_id"])["supersedes"] == old
+    # Until somebody decides, the old value is never given as plain truth.
+    assert "a correction waits" in agent("context", prompt="what is the retry limit?")["block"]
+    assert "limit is 3" not in agent("hook.briefing", session="next")["block"]
+    owner("review.accept", id=item["id"])
+    assert owner.standing(old) == "retired"
+
+
+def test_one_moment_heard_twice_is_stored_once_and_a_real_repeat_is_kept(owner, agent):
+    asked = "run the slow tests"
+    assert capture(agent, asked, time=ago(minutes=30))["imported"] == 1
+    assert capture(agent, asked, asked)["imported"] == 1
+    transcript = [
+        turn(1, asked, time=ago(minutes=30)),
+        turn(2, "and the linter", time=ago(seconds=9)),
+    ]
+    assert owner("import", turns=transcript)["imported"] == 1
+    assert capture(agent, "and the linter", time=ago(seconds=10))["imported"] == 0
+
+
+def test_an_agent_takes_a_captured_turn_as_a_task(owner, agent):
+    capture(agent, "the importer chokes whenever a vendor sends semicolons")
+    (task,) = agent("garden.list_pending_tasks")["tasks"]
+    (message,) = task["payload"]["turn_digest"]["last_messages"]
+    assert "semicolons" in message["content_excerpt"]
+    assert owner.invite("agent", person="mei")("garden.list_pending_tasks")["tasks"] == []
+    agent("garden.claim_task", task_id=task["task_id"])
+    result = {"candidate_signals": [signal("Vendor files with semicolons break the importer")]}
+    agent(
+        "garden.complete_task", task_id=task["task_id"], status="completed", result_envelope=result
+    )
+    item = next(one for one in drafts(owner) if one["text"].startswith("Vendor"))
+    (cited,) = owner("show", object_id=item["object_id"])["evidence"]
+    assert "chokes" in owner("show", object_id=cited)["text"]
+
+
+def test_another_tools_memory_is_a_draft_and_its_next_version_would_replace_it(owner):
+    note = {"id": "m1", "source": "mem0", "text": "Deploys go out on Tuesdays"}
+    assert owner("import", memories=[note], dry_run=True)["memories"] == 1
+    assert drafts(owner) == []
+    reply = owner("import", memories=[note, note, {"id": "m2"}])
+    assert (reply["imported"], reply["skipped"], reply["problems"][0]["index"]) == (1, 2, 2)
+    (first,) = drafts(owner)
+    owner("review.accept", id=first["id"])
+    owner("import", memories=[{**note, "text": "Ship on any day but Friday"}])
+    (second,) = drafts(owner)
+    shown = owner("show", object_id=second["object_id"])
+    assert (shown["supersedes"], shown["source"]["ref"]) == (first["object_id"], "m1")
+
+
+def test_undo_takes_back_one_import_and_it_can_be_made_again(owner, agent):
+    kept = owner("import", turns=[turn(1, "The lighthouse keeper is away", session="other")])
+    notes = [{"id": name, "source": "x", "text": f"The {name} is blue"} for name in ("van", "yak")]
+    body = {"turns": [turn(1, RULE), turn(2, "Quokkas smile")], "memories": notes}
+    import_id = owner("import", **body)["import_id"]
+    by_text = {one["text"]: one["object_id"] for one in drafts(owner)}
+    owner("review.accept", id=by_text["The van is blue"])
+    owner("lock", object_id=by_text["The yak is blue"])
+    assert refusal(agent, "undo", import_id=import_id).status == 403
+    assert refusal(owner.invite("admin", person="mei"), "undo", import_id=import_id).status == 404
+
+    done = owner("undo", import_id=import_id[:8])
+
+    assert (done["evidence"], done["drafts"], done["retracted"]) == (2, 1, 1)
+    assert done["kept"] == [by_text["The yak is blue"]]
+    assert owner.settle()["counts"] == {"evidence": 1, "draft": 0, "active": 0, "locked": 1}
+    assert drafts(owner) == []
+    assert owner("undo", import_id=import_id)["evidence"] == 0
+    assert owner("import", **body)["by_role"]["user"] == 2
+    assert owner("import", **body)["imported"] == 0
+    assert owner.texts("quokkas")[0] == "Quokkas smile"
+    assert kept["import_id"] != import_id
