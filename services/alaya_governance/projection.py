@@ -95,9 +95,9 @@ tokens = Table(
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
-    is_first = event is entry.events[0]
-    if is_first and isinstance(event, TurnCaptured | SignalEmitted) and event.import_id:
-        yield _import(entry, event.import_id)
+    import_id = event.import_id if isinstance(event, TurnCaptured | SignalEmitted) else None
+    if import_id and event is entry.events[0]:
+        yield _import(entry, import_id)
     match event:
         case (
             TurnCaptured(evidence_id=id)

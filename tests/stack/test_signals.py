@@ -2,7 +2,7 @@ from tests.support import signal, turn
 
 
 def test_a_signal_becomes_a_draft_that_cites_its_turn(owner, agent):
-    owner("import", turns=[turn("t7", "From now on we only ship on Tuesdays")])
+    owner("import", turns=[turn("t7", "From now on we only ship on Tuesdays")], extract=False)
     (said,) = agent.recall("Tuesdays")["results"]
     emitted = signal("Ship only on Tuesdays", evidence_refs=[said["object_id"]])
     id = agent("soul.emit_candidate_signal", **emitted)["signal_id"]
