@@ -12,8 +12,9 @@ from typing import Any
 from alaya import inbound
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
-from alaya_cli import turnfile
 from alaya_cli.client import Json
+from alaya_cli.readers import turnfile
+from alaya_cli.readers.files import Source
 
 _HINT = (
     "Give a folder of N.turns.jsonl and N.questions.jsonl, a folder with memories.jsonl and "
@@ -76,9 +77,9 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _lines(path: Path) -> list[Json]:
-    lines = list(turnfile.read(path))
+    lines = list(turnfile.read(Source.at(path)))
     if bad := next((line for line in lines if line.problem), None):
-        raise Invalid(f"Line {bad.number} of {path}: {bad.problem}", hint="Fix or remove it.")
+        raise Invalid(f"Line {bad.line} of {path}: {bad.problem}", hint="Fix or remove it.")
     return [line.turn for line in lines]
 
 

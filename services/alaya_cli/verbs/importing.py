@@ -1,102 +1,183 @@
 """`alaya import`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from alaya.errors import AlayaError, Invalid, TooLarge
-from alaya_cli import formats, terminal, turnfile
+from alaya.errors import AlayaError, Invalid, Unavailable
+from alaya_cli import formats, terminal
 from alaya_cli.client import Client, Json
 from alaya_cli.invocation import Invocation
-from alaya_cli.turnfile import Line
+from alaya_cli.readers import history, selection
+from alaya_cli.readers.records import Record
+from alaya_cli.readers.selection import Selection
+from alaya_cli.sending import Sending
+from alaya_cli.terminal import count
 
-# A request costs two syncs however many turns it holds, and other calls wait while it is projected.
-_TURNS = 500
-_BYTES = 400_000
-_PROBLEMS_SHOWN = 20
-
-
-class _Import:
-    def __init__(self, client: Client) -> None:
-        self._client = client
-        self.id: str | None = None
-        self.lines = 0
-        self.roles = Counter({"user": 0, "assistant": 0})
-        self.problems: dict[int, str] = {}
-        self.masked: set[str] = set()
-
-    def send(self, batch: list[Line]) -> None:
-        self.lines += len(batch)
-        self.problems |= {line.number: line.problem for line in batch if line.problem}
-        lines = [line for line in batch if not line.problem]
-        turns = [line.turn for line in lines]
-        try:
-            reply = self._client.call(
-                "import", {"turns": turns, "import_id": self.id, "more": True}
-            )
-        except TooLarge as error:
-            if len(lines) > 1:
-                raise
-            self.problems[lines[0].number] = f"{error.message} Split the turn."
-            return
-        self.id = reply["import_id"]
-        self.roles.update(reply["by_role"])
-        self.masked.update(reply["masked"])
-        self.problems |= {lines[bad["index"]].number: bad["message"] for bad in reply["problems"]}
-
-
-def _batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """A line that is large enough to be refused travels alone."""
-    batch: list[Line] = []
-    size = 0
-    for line in lines:
-        if batch and (len(batch) == _TURNS or size + line.size > _BYTES):
-            yield batch
-            batch, size = [], 0
-        batch.append(line)
-        size += line.size
-    if batch:
-        yield batch
+_SHOWN = 20
+_FORMAT_HINT = (
+    "`alaya import --help` lists the formats. In the turn format, each line is one JSON object: "
+    '{"id", "session", "speaker", "text"}.'
+)
 
 
 def run(invocation: Invocation) -> None:
-    path, work, sent = Path(invocation.args.path), _Import(invocation.client), 0
-    with terminal.progress(f"Importing {path.name}") as report:
-        for batch in _batches(turnfile.read(path)):
-            try:
-                work.send(batch)
-            except AlayaError as error:
-                if work.roles.total():
-                    error.hint += " Then import the file again: what was stored is skipped."
-                raise
-            sent += sum(line.size for line in batch)
-            report(sent, path.stat().st_size)
-        invocation.client.call("import", {"turns": []})  # Returns once recall has them all.
-    problems = sorted(work.problems.items())
-    if len(problems) == work.lines:
-        first = "Line {}: {}".format(*problems[0]) if problems else "It is empty."
-        raise Invalid(f"{path} holds no turns. {first}", hint=turnfile.FORMAT_HINT)
-    for number, message in problems[:_PROBLEMS_SHOWN]:
-        terminal.note(f"Skipped line {number}: {message}", "yellow")
-    if len(problems) > _PROBLEMS_SHOWN:
-        terminal.note(f"`--json` lists all {len(problems):,} bad lines.", "yellow")
+    args = invocation.args
+    if not args.paths and not args.history:
+        raise Invalid(
+            "Nothing was named to import.",
+            hint="Give a file or a folder, or `--history` for this project's transcripts.",
+        )
+    client = _reachable(invocation) if args.dry_run else invocation.client
+    chosen = _chosen(invocation)
+    work = Sending(client, dry_run=args.dry_run, extract=not args.no_extract)
+    try:
+        files = _send(chosen, work)
+    except (AlayaError, KeyboardInterrupt) as error:
+        if work.id and work.counts["imported"]:
+            advice = f"Importing again skips what was stored; `alaya undo {work.id}` takes it back."
+            if isinstance(error, AlayaError):
+                error.hint += f" {advice}"
+            else:
+                terminal.note(advice)
+        raise
+    problems = sorted(work.problems, key=lambda problem: (problem["file"], problem["line"]))
+    if len(problems) == work.records and not args.history:
+        _refuse(args.paths, chosen, problems)
+    for problem in problems[:_SHOWN]:
+        terminal.note(f"Skipped {_place(problem, chosen)}: {problem['message']}", "yellow")
+    if len(problems) > _SHOWN:
+        terminal.note(f"`--json` lists all {len(problems):,} problems.", "yellow")
     reply = {
         "import_id": work.id,
-        "imported": work.roles.total(),
-        "skipped": work.lines - work.roles.total(),
+        **work.counts,
+        "skipped": work.records - work.counts["imported"],
         "by_role": work.roles,
-        "problems": [{"line": number, "message": message} for number, message in problems],
+        "problems": problems,
         "masked": sorted(work.masked),
+        "files": files,
+        "passed_over": chosen.passed_over,
+        "dry_run": args.dry_run,
+        "offline": client is None,
     }
-    invocation.reply(reply, lambda reply: _summary(reply, invocation.workspace))
+    invocation.reply(reply, lambda reply: _summary(reply, invocation))
 
 
-def _summary(reply: Json, workspace: str) -> None:
-    bad = len(reply["problems"])
-    parts = [f"Imported {terminal.count(reply['imported'], 'turn')} into {workspace}"]
+def _reachable(invocation: Invocation) -> Client | None:
+    try:
+        invocation.client.call("import", {"turns": [], "dry_run": True, "more": True})
+    except Unavailable:
+        return None
+    return invocation.client
+
+
+def _chosen(invocation: Invocation) -> Selection:
+    args, chosen = invocation.args, Selection()
+    for path in args.paths:
+        if not path:
+            raise Invalid("A path is empty.", hint="Write `.` for this folder.")
+        chosen.add(Path(path), args.format)
+    if args.history:
+        with terminal.progress("Looking for transcripts"):
+            for source, format in history.of_project(Path.cwd(), invocation.home, chosen.fail):
+                if args.format in (None, format):
+                    chosen.keep(source, format)
+    return chosen
+
+
+def _send(chosen: Selection, work: Sending) -> list[Json]:
+    """Says how many records each file held."""
+    for source, reason in chosen.unread:
+        work.add(source.path, Record(0, problem=reason))
+    sources = [source for source, _ in chosen.files.values()]
+    total, done, files = sum(source.size for source in sources), 0, []
+    what = sources[0].path.name if len(sources) == 1 else count(len(sources), "file")
+    with terminal.progress(f"Reading {what}") as report:
+        for source, format in chosen.files.values():
+            held = 0
+            for record in selection.records(source, format):
+                work.add(source.path, record)
+                held += not record.problem
+                report(done + min(source.done, source.size), total)
+            done += source.size
+            files.append({"path": str(source.path), "format": format, "records": held})
+        work.finish()
+    return files
+
+
+def _refuse(paths: list[str], chosen: Selection, problems: list[Json]) -> None:
+    """A transcript in which nobody spoke is no fault, but an empty file or folder likely is."""
+    if problems:
+        place = _place(problems[0], chosen)
+        why = f"{place.capitalize() if place.startswith('line ') else place}: " * (
+            place != paths[0]
+        )
+        why += problems[0]["message"]
+    elif not chosen.files:
+        why = "No file in it is in a known format."
+    elif all(not source.read(1000).strip(" \t\n[]") for source, _ in chosen.files.values()):
+        why = "It is empty."
+    else:
+        return
+    raise Invalid(f"There is nothing to import in {', '.join(paths)}. {why}", hint=_FORMAT_HINT)
+
+
+def _place(problem: Json, chosen: Selection) -> str:
+    if not problem["line"]:
+        return str(problem["file"])
+    is_alone = len(chosen.files) + len(chosen.unread) == 1
+    return f"line {problem['line']}" + f" of {problem['file']}" * (not is_alone)
+
+
+def _summary(reply: Json, invocation: Invocation) -> None:
+    if invocation.args.history and not reply["files"]:
+        places = ", ".join(map(str, history.places()))
+        print(terminal.safe(f"There are no transcripts of this project in {places}."))
+        return
+    _files(reply)
+    dry, bad = reply["dry_run"], len(reply["problems"])
+    verb = "Would import" if dry else "Imported"
+    parts = [f"{verb} {_amounts(reply)} into {invocation.workspace}"]
     if known := reply["skipped"] - bad:
-        parts.append(f"{known:,} already stored")
+        parts.append(f"{known:,} {'repeated' if reply['offline'] else 'already stored'}")
     if bad:
-        parts.append(f"{terminal.count(bad, 'bad line')} skipped")
+        parts.append(f"{count(bad, 'bad record')} skipped")
     print(terminal.safe("; ".join(parts)) + ".")
-    formats.masked(reply)
+    if drafts := reply["drafts"] + reply["memories"]:
+        where = "would wait for review" if dry else "for `alaya review`"
+        print(f"{count(drafts, 'draft')} {where}.")
+    if dry and reply["masked"]:
+        terminal.note(f"Would be masked: {', '.join(reply['masked'])}.", "yellow")
+    elif not dry:
+        formats.masked(reply)
+    if reply["offline"]:
+        terminal.note("Alaya did not answer, so this also counts whatever is already stored.")
+    if reply["imported"] and not dry:
+        print(f"To take it back: alaya undo {reply['import_id']}")
+
+
+def _files(reply: Json) -> None:
+    files = reply["files"]
+    if reply["dry_run"]:
+        rows = [(one["format"], f"{one['records']:,}", one["path"]) for one in files[:_SHOWN]]
+        terminal.table(("Format", "Records", "File"), rows)
+        if len(files) > _SHOWN:
+            print(f"`--json` lists all {len(files):,} files.")
+    if len(files) > 1 or reply["passed_over"]:
+        kinds = Counter(one["format"] for one in files)
+        read = ", ".join(f"{number:,} {format}" for format, number in kinds.items())
+        others = f"; passed over {reply['passed_over']:,} in other formats"
+        print(f"Read {count(len(files), 'file')} ({read}){others * bool(reply['passed_over'])}.")
+
+
+def _amounts(reply: Json) -> str:
+    memories, chunks = reply["memories"], reply["by_role"].get("document", 0)
+    amounts = {
+        ("turn", "turns"): reply["imported"] - memories - chunks,
+        ("document chunk", "document chunks"): chunks,
+        ("memory", "memories"): memories,
+    }
+    named = [f"{number:,} {nouns[number != 1]}" for nouns, number in amounts.items() if number]
+    if not named:
+        is_turns = all(one["format"] == "turns" for one in reply["files"])
+        return "0 turns" if is_turns else "nothing new"
+    return " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))

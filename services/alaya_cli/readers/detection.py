@@ -1,0 +1,57 @@
+"""Which format a file is in, by what it holds."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import islice
+from types import ModuleType
+
+from alaya_cli.readers import values
+from alaya_cli.readers.files import UNDECODED, Source
+from alaya_cli.readers.records import Record
+
+TRANSCRIPTS = ("claude-code", "codex", "gemini-cli")
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+_OF_JSON = ("turns", *TRANSCRIPTS, "chatgpt", "claude-ai", "mem0", "mcp-memory")
+_LOOKED_AT = 100  # Values. A transcript may begin with bookkeeping of a kind not yet known.
+_HEAD = 4096
+_GARBLED = 0.1  # The share of a text that may be undecodable, as accents in an old encoding are.
+
+
+def reader(format: str) -> ModuleType:
+    """Imported only now, so that a hook pays for no format but its host's."""
+    module = "turnfile" if format == "turns" else format.replace("-", "_")
+    return import_module(f"alaya_cli.readers.{module}")
+
+
+def read(source: Source, format: str) -> Iterator[Record]:
+    records: Iterator[Record] = reader(format).read(source)
+    return records
+
+
+def format_of(source: Source) -> str | None:
+    if is_database(source):
+        return "aelfrice" if reader("aelfrice").recognises(source) else None
+    head, ending = source.read(_HEAD), source.path.suffix.lower()
+    looks_like_json = head.lstrip().startswith(("{", "["))
+    is_prose = ending in reader("document").ENDINGS
+    # A document may quote a turn, so one is searched for JSON only if it begins with some.
+    if (looks_like_json or not is_prose) and (format := of_json(source)):
+        return format
+    head = head.rstrip("\0").replace(UNDECODED, "\0")
+    if head.count("\0") > 1 + _GARBLED * len(head):
+        return None
+    if is_prose or (not ending and not looks_like_json and not head.startswith("#!")):
+        return "claude-memory" if reader("claude-memory").recognises(source) else "document"
+    return None
+
+
+def is_database(source: Source) -> bool:
+    return source.head().startswith(b"SQLite format 3\0")
+
+
+def of_json(source: Source, formats: tuple[str, ...] = _OF_JSON) -> str | None:
+    for _, value, _ in islice(values.read(source), _LOOKED_AT):
+        for format in formats if isinstance(value, dict) else ():
+            if reader(format).recognises(value):
+                return format
+    return None
