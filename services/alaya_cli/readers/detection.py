@@ -38,7 +38,7 @@ def format_of(source: Source) -> str | None:
     if (looks_like_json or not is_prose) and (format := of_json(source)):
         return format
     head = head.rstrip("\0").replace(UNDECODED, "\0")
-    if head.count("\0") > 1 + _GARBLED * len(head):
+    if sum(char < "\t" for char in head) > 1 + _GARBLED * len(head):
         return None
     if is_prose or (not ending and not looks_like_json and not head.startswith("#!")):
         return "claude-memory" if reader("claude-memory").recognises(source) else "document"
