@@ -86,6 +86,7 @@ def test_a_repositorys_fixtures_dependencies_and_ignored_files_are_not_its_knowl
     [
         ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\r", "no known format"),
         ("a.csv", "a,b\n1,2\n", "--format document"),
+        ("a.toml", "[project]\n", "no known format"),
         ("a.jsonl", "", "It is empty"),
         ("a.json", "[]", "It is empty"),
         ("a.jsonl", '{"id": "1", "text": "x"}', "Line 1: `session` is missing"),

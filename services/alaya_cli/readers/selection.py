@@ -68,7 +68,8 @@ def _nearest(source: Source) -> str:
     """For a file that was asked for by name: the reader that can best say what is wrong with it."""
     if detection.is_database(source):
         return "aelfrice"
-    if source.path.suffix.lower() in detection.JSON_ENDINGS or source.read(64).lstrip()[:1] in "{[":
+    start = source.read(64).lstrip()[:1]
+    if source.path.suffix.lower() in detection.JSON_ENDINGS or start in ("", "{"):
         return "turns"
     raise Invalid("It is in no known format. If it is text, add `--format document`.", hint="")
 
