@@ -1,11 +1,14 @@
-"""Writes the files that are made from the operation table and the events. Run `make generate`."""
+"""Writes the files that are made from the code: references and plugins. Run `make generate`."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from alaya.events import TYPES
 from alaya.operations import OPERATIONS
 from alaya.vocabulary import SERVICES
+from alaya_cli.hosts import packages
 
 ROOT = Path(__file__).parent.parent
 _MADE = "Made from the code by `make generate`."
@@ -64,12 +67,18 @@ def events_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-FILES = {
+FILES: dict[str, Callable[[], str]] = {
     "services/alaya_cli/operations.json": command_line_table,
     "docs/operations.md": operations_page,
     "docs/events.md": events_page,
+    **{
+        f"plugins/{host}/{path}": partial(str, text)
+        for host in packages.INSTALL
+        for path, text in packages.files(host).items()
+    },
 }
 
 if __name__ == "__main__":
     for path, make in FILES.items():
+        (ROOT / path).parent.mkdir(parents=True, exist_ok=True)
         (ROOT / path).write_text(make(), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Attaching Alaya to the programs that run agents, which are called hosts."""
