@@ -111,12 +111,13 @@ def test_codex_lists_the_tools_hooks_and_skills(desk, scope):
     desk.attach("codex", scope)
 
     with desk.codex() as call:
-        (server,) = call("mcpServerStatus/list")["data"]
+        thread = call("thread/start", cwd=str(desk.project))["thread"]["id"]
+        (server,) = call("mcpServerStatus/list", threadId=thread)["data"]
         (hooks,) = call("hooks/list")["data"]
         (skills,) = call("skills/list")["data"]
 
     assert server["name"] == "alaya"
-    assert {command.tool for command in COMMANDS} <= set(server["tools"])
+    assert {"load_tools", *(one.tool for one in COMMANDS if not one.group)} <= set(server["tools"])
     assert (hooks["errors"], hooks["warnings"], skills["errors"]) == ([], [], [])
     events = {hook["eventName"].lower() for hook in hooks["hooks"]}
     assert events == {event.lower() for event in HOSTS["codex"].hooks.events}
@@ -130,7 +131,9 @@ def test_what_codex_remembers_is_a_draft_by_an_agent_of_its_own(desk):
     with desk.codex() as call:
         thread = call("thread/start", cwd=str(desk.project))["thread"]["id"]
         words = {"text": "We deploy from the release branch"}
-        call("mcpServer/tool/call", threadId=thread, server="alaya", tool="remember", arguments=words)
+        call(
+            "mcpServer/tool/call", threadId=thread, server="alaya", tool="remember", arguments=words
+        )
 
     (item,) = desk.alaya.run("review", cwd=desk.project)["items"]
     shown = desk.alaya.run("show", item["object_id"], cwd=desk.project)
@@ -156,10 +159,11 @@ def test_gemini_takes_the_extension(desk):
     assert "Connected" in desk.run("gemini", "mcp", "list")
 
 
-def test_claude_code_connects(desk):
+def test_claude_code_lists_the_server(desk):
+    """It connects only in a folder that a person has trusted, which takes the network."""
     desk.attach("claude-code")
 
-    assert "Connected" in desk.run("claude", "mcp", "list")
+    assert "mcp stdio --host claude-code" in desk.run("claude", "mcp", "list")
 
 
 def test_claude_code_takes_the_plugin(desk):

@@ -109,7 +109,7 @@ def setting(key: str, value: Any) -> Any:
             raise Invalid(f"{key} is a switch.", hint="Set it to true or false.")
         return truth
     if key in ("hooks_off", "extractors") and isinstance(value, list):
-        value = ",".join(map(str, value))
+        return [setting(key, str(one)) for one in value]
     if not isinstance(value, str) or not value.isprintable() or not (value := value.strip()):
         raise Invalid(f"{key} takes one line of text.", hint="Give it a value, or leave it out.")
     if value not in _ONE_OF.get(key, (value,)):

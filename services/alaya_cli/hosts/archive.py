@@ -28,6 +28,8 @@ OURS = (
     "postgres.password",
     "workspaces.json",
     "hosts",
+    "hooks",
+    "spool",
     "logs",
     "run",
     ".DS_Store",

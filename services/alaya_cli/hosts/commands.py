@@ -13,6 +13,7 @@ class Command(NamedTuple):
     takes: str
     tool: str
     steps: str
+    group: str | None = None  # If the tool is not among those listed from the start.
 
 
 _PROPOSAL = (
@@ -100,6 +101,7 @@ COMMANDS = (
         "status",
         "Give the counts, and name any service that is not ready. If the call fails, show the "
         "error's hint.",
+        "health",
     ),
 )
 
@@ -127,6 +129,10 @@ def files(layout: str, *, packaged: bool = False) -> dict[str, str]:
 
 def _prompt(command: Command, given: str) -> str:
     call = f"Call the tool `{command.tool}` of the MCP server `alaya`. {command.steps}\n"
+    if command.group:
+        call += (
+            f"If it is not listed, reach it with `load_tools`, in the group `{command.group}`.\n"
+        )
     if not command.takes:
         return call
     return (

@@ -65,7 +65,7 @@ def _is_plain(name: str, value: str) -> bool:
 
 def _strings(value: Any) -> Iterator[str]:
     if isinstance(value, str):
-        yield json.dumps(value, ensure_ascii=False)
+        yield from (json.dumps(value, ensure_ascii=False), f"'{value}'")
     elif isinstance(value, list | dict):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _strings(inner)

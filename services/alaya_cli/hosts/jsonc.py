@@ -68,10 +68,10 @@ def delete(text: str, route: Route) -> str:
     before, after = text[opener + 1 : item.start], text[item.end : closer]
     if re.match(r"\0?[ \t]*\r?\n", after):
         before = re.sub(r"(\r?\n)?[ \t]*\Z", "", before)
-    elif item.comma is not None:
+    elif item != items[-1]:
         after = re.sub(r"^\0[ \t]*", "", after)
-    elif "\n" not in before[len(before.rstrip()) :]:
-        before = before.rstrip(" ")
+    elif _blank(_COMMENTS, f"{before.rstrip()}x").endswith("x"):  # No line comment needs its end.
+        before = before.rstrip()
     inside = (before + after).replace("\0", "")
     return text[: opener + 1] + (inside if inside.strip() else "") + text[closer:]
 

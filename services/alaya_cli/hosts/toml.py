@@ -4,12 +4,14 @@ import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 import tomlkit
 
 _HEADER = re.compile(r"^(?=[ \t]*\[\[?[^\[\]\n,]+\]\]?[ \t]*(?:#.*)?\r?$)", re.M)
 _TAIL = re.compile(r"(?:^[ \t]*(?:#.*)?\r?(?:\n|\Z))*\Z", re.M)
+_UNSAFE = "it is laid out in a way that cannot be edited safely"
 
 
 def load(text: str) -> dict[str, Any]:
@@ -37,30 +39,43 @@ def put_table(text: str, parent: str, name: str, table: Mapping[str, Any]) -> st
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
         with suppress(ValueError):
             return _checked(f"{text}{gap}[{parent}.{name}]\n{''.join(lines)}", wanted)
-    document: Any = tomlkit.parse(text)
-    if old is None:
-        document[parent][name] = tomlkit.value(_item(table))
-    else:
-        _update(document[parent][name], old, table)
-    return _checked(document.as_string(), wanted)
+    for start, end in [*_spans(text, parent, name)[:1], (0, len(text))]:
+        with suppress(ValueError, KeyError):
+            document: Any = tomlkit.parse(text[start:end])
+            if old is None:
+                document[parent][name] = tomlkit.value(_item(table))
+            else:
+                _update(document[parent][name], old, table)
+            return _checked(text[:start] + document.as_string() + text[end:], wanted)
+    raise ValueError(_UNSAFE)
 
 
 def delete_table(text: str, parent: str, name: str) -> str:
-    wanted = load(text)
+    wanted, kept = load(text), text
     del wanted[parent][name]
-    # To tomlkit, the comments above the next table belong to this one, and would go with it.
-    ours = re.compile(rf"""\s*\[\s*["']?{parent}["']?\s*\.\s*["']?{name}["']?\s*[.\]]""")
-    kept = ""
-    for section in _HEADER.split(text):
-        if ours.match(section) and (tail := _TAIL.search(section)):
-            kept, section = re.sub(r"(?<=\n)\r?\n\Z", "", kept), tail[0]
-            section = section if kept else section.lstrip("\r\n")
-        kept += section
+    for start, end in reversed(_spans(text, parent, name)):
+        before = re.sub(r"(?<=\n)\r?\n\Z", "", kept[:start])
+        kept = before + (kept[end:] if before else kept[end:].lstrip("\r\n"))
     with suppress(ValueError):
         return _checked(kept, wanted)
     document: Any = tomlkit.parse(text)
     del document[parent][name]
     return _checked(document.as_string(), wanted)
+
+
+def _spans(text: str, parent: str, name: str) -> list[tuple[int, int]]:
+    """Where the table and those within it lie, without the comments that follow.
+
+    Those are about the next table, though tomlkit would move or delete them with this one.
+    """
+    ours = re.compile(rf"""\s*\[\s*["']?{parent}["']?\s*\.\s*["']?{name}["']?\s*[.\]]""")
+    spans, start = [], 0
+    for is_ours, sections in groupby(_HEADER.split(text), lambda one: bool(ours.match(one))):
+        run = "".join(sections)
+        if is_ours and (tail := _TAIL.search(run)):
+            spans.append((start, start + tail.start()))
+        start += len(run)
+    return spans
 
 
 def _update(table: Any, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
@@ -85,5 +100,5 @@ def _checked(text: str, wanted: Mapping[str, Any]) -> str:
         return {key: value for key, value in values.items() if value != {}}
 
     if contents(load(text)) != contents(wanted):
-        raise ValueError("it is laid out in a way that cannot be edited safely")
+        raise ValueError(_UNSAFE)
     return text
