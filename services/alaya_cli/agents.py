@@ -6,7 +6,7 @@ from pathlib import Path
 
 from alaya import errors
 from alaya.settings import Settings
-from alaya_cli.client import Client
+from alaya_cli.client import TIMEOUT, Client
 from alaya_cli.home import Home, secret
 
 _UNNAMED = "local-agent"
@@ -16,22 +16,30 @@ def token_file(home: Home, host: str | None) -> Path:
     return home.path / (f"agent.{host}.token" if host else "agent.token")
 
 
-def client(settings: Settings, host: str | None, workspace: str) -> Client:
+def client(
+    settings: Settings, host: str | None, workspace: str, timeout: float = TIMEOUT
+) -> Client:
     """The host's token is made when it is first needed, and kept in the home."""
     home = Home(settings.home)
     url = settings.url or home.gateway_url()
+
+    def holding(token: str | None) -> Client:
+        made = Client(url, token, workspace)
+        made.timeout = timeout
+        return made
+
     if settings.token_is_given or (settings.url and not settings.token):
-        return Client(url, settings.token, workspace)
+        return holding(settings.token)
     path = token_file(home, host)
     if not path.exists():
         home.create()
-        person = Client(url, settings.token or home.owner_token(), workspace)
+        person = holding(settings.token or home.owner_token())
         person.token_hint = person.token_hint if settings.token else home.new_owner_hint
         try:
             secret(path, lambda: _issue(person, host or _UNNAMED, shared=bool(settings.url)))
         except errors.Forbidden:  # The token is an agent's already.
             return person
-    agent = Client(url, path.read_text(errors="replace").strip() or "-", workspace)
+    agent = holding(path.read_text(errors="replace").strip() or "-")
     agent.token_hint = f"To let this agent in again, a person can remove {path}."
     return agent
 

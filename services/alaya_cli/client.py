@@ -9,12 +9,13 @@ from alaya import errors
 from alaya.errors import Invalid, Unauthenticated, Unavailable
 
 Json = dict[str, Any]
-_TIMEOUT = 60
+TIMEOUT = 60.0
 
 
 class Client:
     def __init__(self, url: str, token: str | None, workspace: str, session: str = "") -> None:
         self.url, self.token, self.workspace, self.session = url, token, workspace, session
+        self.timeout = TIMEOUT
         self.token_hint = (
             "Ask an admin to run `alaya token create`, and set ALAYA_TOKEN to the result."
         )
@@ -62,11 +63,13 @@ class Client:
         path: str,
         data: bytes | None = None,
         headers: dict[str, bytes] | None = None,
-        timeout: float = _TIMEOUT,
+        timeout: float | None = None,
     ) -> tuple[int, Json]:
         secure = self._parts.scheme == "https"
         kind = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        connection = kind(self._parts.hostname or "", self._parts.port, timeout=timeout)
+        connection = kind(
+            self._parts.hostname or "", self._parts.port, timeout=timeout or self.timeout
+        )
         place = f"{connection.host}:{connection.port}"
         try:
             connection.request(method, self._parts.path.rstrip("/") + path, data, headers or {})

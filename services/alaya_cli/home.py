@@ -1,14 +1,18 @@
 """The files of an Alaya home."""
 
+import _thread
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from alaya import ids
 from alaya.errors import Unavailable
+from alaya.settings import Settings
 
 CORE = "core"  # The process that holds the gateway.
 
@@ -18,6 +22,8 @@ class Home:
         self.path = path
         self.run = path / "run"
         self.logs = path / "logs"
+        self.spool = path / "spool"
+        self.locks = path / "locks"
         self.ports = self.run / "ports.json"
         self.last_up = self.run / "settings.json"
 
@@ -25,6 +31,13 @@ class Home:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         for folder in (self.path, self.run, self.logs):
             folder.mkdir(mode=0o700, exist_ok=True)
+
+    def make(self, folder: Path) -> None:
+        """One of its folders, or one inside the spool."""
+        if not folder.is_dir():
+            self.create()
+            for one in (folder.parent, folder):
+                one.mkdir(mode=0o700, exist_ok=True)
 
     def is_running(self, process: str) -> bool:
         """A process holds its pid file locked for as long as it lives, however it ends."""
@@ -58,6 +71,12 @@ class Home:
         return f"Remove {self.path / 'owner.token'}, and `alaya up` will issue another."
 
 
+def account_of(settings: Settings) -> str:
+    """Names the server and the token that these settings reach."""
+    token = settings.token if settings.token_is_given else None
+    return ids.derive(settings.url or "", token or "")[:16]
+
+
 def new_token() -> str:
     return f"alaya_{os.urandom(32).hex()}"
 
@@ -75,15 +94,16 @@ def secret(path: Path, make: Callable[[], str], mode: int = 0o600) -> str:
     return path.read_text(errors="replace").strip()
 
 
-def write(path: Path, text: str, mode: int = 0o600) -> None:
+def write(path: Path, text: str, mode: int = 0o600, *, synced: bool = True) -> None:
     """Whole or not at all."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{_thread.get_ident()}")
     draft.touch(mode)
     draft.chmod(mode)  # Whatever the umask.
     with draft.open("w", encoding="utf-8") as file:
         file.write(text)
         file.flush()
-        os.fsync(file.fileno())
+        if synced:
+            os.fsync(file.fileno())
     draft.replace(path)
 
 
@@ -99,6 +119,9 @@ def read_json(path: Path) -> dict[str, Any]:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """One process at a time, and released if that process dies."""
+    if sys.platform == "win32":  # Only a team's client runs there, and it shares little.
+        yield
+        return
     import fcntl
 
     descriptor = os.open(folder, os.O_RDONLY)

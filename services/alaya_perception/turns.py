@@ -13,7 +13,7 @@ from alaya.redaction import redact
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Words
-from alaya.vocabulary import TurnRole
+from alaya.vocabulary import COMMITTER, FILER, TurnRole
 from alaya_perception import drafts
 from alaya_perception.identities import unstored
 from alaya_perception.projection import turns
@@ -71,7 +71,7 @@ async def store(
             said_at=one.when.at,
             said=one.said,
             live=live,
-            routine=live and one.role == "tool" and turn.speaker != intake.COMMIT,
+            routine=live and one.role == "tool" and turn.speaker not in (COMMITTER, FILER),
         )
         at.events.append(captured)
         if extract and one.role in ("user", "assistant"):

@@ -65,7 +65,8 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
             one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
         }
         fitting = [one for one in ranked if not objections[one.item.id]]
-        told = set(await at.db.scalars(TOLD, {"session": call.session}) if is_named else ())
+        remembers = is_named and not request.afresh
+        told = set(await at.db.scalars(TOLD, {"session": call.session}) if remembers else ())
 
         # A lock comes with a session's first context, and again whenever it bears on the prompt.
         locks = {one.item.id: one for one in fitting if one.item.kind.standing == "locked"}
@@ -84,7 +85,7 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
         }
         notes = _notes(done, request, [one for one in fresh if one.item.id in rows], rows)
         miss = reasons.miss(found, fitting, len(notes) or len(locks) or len(leading) - len(fresh))
-        delivery_id = done.deliver("context", list(notes), list(rules), miss)
+        delivery_id = done.deliver("context", list(notes), list(rules), miss, afresh=request.afresh)
     text = block.of(list(rules.values()), list(notes.values()))
     hurdles = {id: ("gate", why) for id, why in objections.items() if why}
     hurdles |= dict.fromkeys(told & {one.item.id for one in leading}, ("session", _REPEATED))

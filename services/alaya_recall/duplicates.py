@@ -6,6 +6,7 @@ from alaya import block, sizes
 from alaya.access import Viewer
 from alaya.operations.context import Duplicates, Injected
 from alaya.runtime.calls import Call
+from alaya.vocabulary import FILER
 from alaya_recall.context import for_agents
 from alaya_recall.objects import worded
 from alaya_recall.rules import passages
@@ -16,7 +17,6 @@ from alaya_recall.search import Search, Wanted
 _SEARCHED = 30
 _SHOWN = 3
 _COVER, _COSINE = 0.5, 0.6  # Either is enough: half of the title's words, or its meaning.
-_FILED = "gh"  # The speaker of an issue that a hook saw being filed.
 _REMARK = "The issue that is being filed may repeat one of these. `gh issue list` can tell."
 
 
@@ -27,7 +27,7 @@ def _with_evidence(viewer: Viewer) -> Filter:
 def _is_like(one: Ranked) -> bool:
     """Not just any turn: the one that asked for this issue would always match."""
     is_close = one.signals["cover"] >= _COVER or one.signals.get("similarity", 0) >= _COSINE
-    return is_close and (one.item.kind.is_governed or one.item.speaker == _FILED)
+    return is_close and (one.item.kind.is_governed or one.item.speaker == FILER)
 
 
 async def find(search: Search, call: Call, request: Duplicates) -> Injected:

@@ -187,7 +187,7 @@ class Search:
         """The results are worth having even if this fails."""
         # A later search reads what a session was given, and which excerpts are waiting.
         is_inert = not at.texts and not any(
-            one.via == "briefing" or (one.via == "context" and (one.objects or one.constraints))
+            one.afresh or (one.via != "recall" and (one.objects or one.constraints))
             for one in at.events
             if isinstance(one, Delivered)
         )

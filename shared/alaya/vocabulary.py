@@ -29,6 +29,8 @@ Scope = Literal["personal", "project", "global_domain", "global_core"]
 Sensitivity = Literal["public", "private", "sensitive"]
 Origin = Literal["stated", "corrected", "transcript", "agent_inferred"]
 TurnRole = Literal["user", "assistant", "system", "tool", "document"]
+# The speakers of two tool turns that are worth more than the rest: a commit, and a filed issue.
+COMMITTER, FILER = "git", "gh"
 Extraction = Literal["host_worker", "local_heuristics", "official_api"]
 Extractor = Literal["heuristics", "host", "api", "plugins"]
 

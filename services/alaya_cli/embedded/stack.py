@@ -5,6 +5,7 @@ import os
 import random
 import re
 import socket
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -42,7 +43,7 @@ _SHAPING = (
 )
 # Two processes: one would be smaller, but a busy garden must not slow the rest.
 _PARTS = {
-    CORE: ("gateway", "perception", "governance", "recall"),
+    CORE: ("gateway", "perception", "governance", "recall", "hooks"),
     "garden": ("maintenance", "garden"),
 }
 
@@ -75,6 +76,24 @@ def up(settings: Settings, port: int | None = None) -> str:
         Stack(settings, port or None).converge()
         _remember(home, settings)
     return home.gateway_url()
+
+
+def is_whole(home: Home) -> bool:
+    return set(processes_of(home)) <= set(processes.running(home))
+
+
+def up_in_background(home: Home) -> "subprocess.Popen[bytes]":
+    """In a process of its own, so that a long first download outlives whoever asked."""
+    home.create()
+    with processes.log(home, "up").open("wb") as log:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "alaya_cli", "up", "--json"],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            env=environ_of_last_up(home),
+            start_new_session=True,
+        )
 
 
 def _find_model(settings: Settings) -> None:

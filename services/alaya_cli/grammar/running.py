@@ -4,7 +4,7 @@ from pathlib import Path
 
 from alaya_cli.grammar import Verb, flag
 
-PARTS = ("gateway", "perception", "governance", "recall", "maintenance", "garden")
+PARTS = ("gateway", "perception", "governance", "recall", "maintenance", "garden", "hooks")
 VERBS = (
     Verb(
         ("up",),

@@ -6,6 +6,7 @@ from alaya import ids, inbound
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
 from alaya_cli import catalogue, formats, parser, terminal
+from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
 
 
@@ -29,6 +30,7 @@ def operation(run: Invocation) -> None:
         if error.hint.startswith(f"{name} takes"):  # The API's fields, which here are flags.
             error.hint = f"See `alaya {run.args.verb} --help`."
         raise
+    _copy_locks(run, name)
     run.reply(reply, formats.FORMATS.get(name, formats.as_json))
     if name == "soul.recall" and reply["empty_reason"] and not run.as_json:
         terminal.note(f"The workspace is {run.workspace}.")
@@ -55,7 +57,14 @@ def list_tools(run: Invocation) -> None:
 def call_tool(run: Invocation) -> None:
     given = sys.stdin.buffer.read() if run.args.input == "-" else run.args.input
     body = inbound.clean(inbound.parse(given, "The input"))
-    run.reply(run.client.call(run.args.name, body), formats.as_json)
+    reply = run.client.call(run.args.name, body)
+    _copy_locks(run, run.args.name)
+    run.reply(reply, formats.as_json)
+
+
+def _copy_locks(run: Invocation, operation: str) -> None:
+    if operation.replace("_", ".", 1) in lockcopy.CHANGED_BY or operation in lockcopy.CHANGED_BY:
+        lockcopy.after_change(run.settings, run.client)
 
 
 def completion(run: Invocation) -> None:

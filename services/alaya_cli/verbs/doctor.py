@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from alaya.errors import AlayaError, Unavailable
 from alaya_cli import formats, terminal
 from alaya_cli.embedded import processes, stack
+from alaya_cli.hooks import health
 from alaya_cli.invocation import Invocation
 
 _LITTLE_DISK = 500_000_000
@@ -33,6 +34,7 @@ class Unwell(Unavailable):
 
 def run(invocation: Invocation) -> None:
     checks = [*(() if invocation.settings.url else _embedded(invocation)), *_services(invocation)]
+    checks += _hooks(invocation)
     if not invocation.as_json:
         for check in checks:
             state = terminal.styled(check.state.ljust(4), _COLOURS[check.state])
@@ -69,6 +71,11 @@ def _embedded(run: Invocation) -> Iterator[Check]:
         )
 
 
+def _hooks(run: Invocation) -> list[Check]:
+    troubles = [Check("hooks", "warn", *one) for one in health.troubles(run.settings)]
+    return troubles or [Check("hooks", "ok", health.state(run.settings))]
+
+
 def _services(run: Invocation) -> Iterator[Check]:
     try:
         report = run.client.call("status")
@@ -85,6 +92,8 @@ def _services(run: Invocation) -> Iterator[Check]:
             yield Check(name, "warn", detail, "`alaya status --wait` returns when it is done.")
         else:
             yield Check(name, "ok", f"at the log's head, entry {one['position']:,}")
+    if failure := report["services"]["perception"].get("extraction"):
+        yield Check("extraction", "warn", failure, "Until then, turns get the heuristics alone.")
     match report["services"]["recall"]["embeddings"]:
         case "ready" | "loading" | "off" as state:
             yield Check("embeddings", "ok", state)

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from alaya.errors import Invalid, Unavailable
 from alaya.vocabulary import Role
 from alaya_cli import agents, roles, workspaces
 from alaya_cli.client import Client, Json
-from alaya_cli.embedded import processes, stack
+from alaya_cli.embedded import stack
 from alaya_cli.invocation import Invocation
 from alaya_gateway.app import serve_stdio
 
@@ -71,22 +70,12 @@ class _Bridge:
         return run.workspace
 
     def _start(self) -> None:
-        """In a process of its own, so that a long first download outlives this call."""
         run = self._run
-        if set(stack.processes_of(run.home)) <= set(processes.running(run.home)):
+        if stack.is_whole(run.home):
             self._ready = self._ready or stack.is_ready(run.home)
             if self._ready:
                 return
-        run.home.create()
-        with processes.log(run.home, "up").open("wb") as log:
-            up = subprocess.Popen(
-                [sys.executable, "-P", "-m", "alaya_cli", "up", "--json"],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=stack.environ_of_last_up(run.home),
-                start_new_session=True,
-            )
+        up = stack.up_in_background(run.home)
         try:
             output, _ = up.communicate(timeout=_STARTING)
         except subprocess.TimeoutExpired:

@@ -42,6 +42,10 @@ def _part(name: str, run: Invocation) -> "Part":
             from alaya_recall import app as recall
 
             return recall.build(run.settings)
+        case "hooks":
+            from alaya_cli.hooks.relay import Relay
+
+            return Relay(run.settings)
         case _:
             from alaya_maintenance import app as maintenance
 

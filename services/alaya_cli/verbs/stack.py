@@ -1,19 +1,24 @@
 """`alaya up`, `down`, `status` and `rebuild`."""
 
 import time
+from contextlib import suppress
 
-from alaya.errors import Unavailable
+from alaya.errors import AlayaError, Unavailable
 from alaya_cli import formats, terminal
 from alaya_cli.client import Json
 from alaya_cli.embedded import processes, stack
+from alaya_cli.hooks import chores, lockcopy, spool
 from alaya_cli.invocation import Invocation
 
 _STALLED = 90.0  # Longer than a restart, or a lost job's second sending.
 _STUCK = 5.0
+_FINISHING = 15.0
+_COPYING = 2.0
 
 
 def up(run: Invocation) -> None:
     url = stack.up(run.settings, run.args.port)
+    _store_spool(run, 0)  # If a hook began this start, it is the one to do that.
     reply = {"url": url, "home": str(run.home.path), "processes": processes.running(run.home)}
     run.reply(reply, lambda _: print(f"Alaya is ready at {url}."))
     if run.settings.url and run.settings.url.rstrip("/") != url:
@@ -21,9 +26,28 @@ def up(run: Invocation) -> None:
 
 
 def down(run: Invocation) -> None:
-    stopped = stack.down(run.home)
+    if run.home.spool.is_dir():
+        with spool.turn(run.home, time.time() + _FINISHING):  # A hook may be starting it.
+            stopped = _down(run)
+    else:
+        stopped = _down(run)
     message = "Alaya has stopped." if stopped else "Alaya was not running."
     run.reply({"stopped": stopped}, lambda _: print(message))
+
+
+def _down(run: Invocation) -> list[str]:
+    """First the locks are copied, as hooks will give them until it is up again."""
+    with suppress(AlayaError, OSError):
+        for workspace in () if run.settings.url else lockcopy.workspaces(run.settings):
+            client = run.connect(run.settings.token, workspace)
+            client.timeout = _COPYING
+            lockcopy.refresh(run.settings, client)
+    return stack.down(run.home)
+
+
+def _store_spool(run: Invocation, patience: float) -> None:
+    with suppress(AlayaError):  # They go on waiting, and `doctor` says why.
+        chores.drain(run.settings, patience)
 
 
 def status(run: Invocation) -> None:
@@ -44,6 +68,7 @@ def rebuild(run: Invocation) -> None:
 
 
 def _caught_up(run: Invocation) -> Json:
+    _store_spool(run, _STALLED)
     most, last, moved = 0, None, time.monotonic()
     with terminal.progress("Catching up") as progress:
         while not (report := run.client.call("status"))["caught_up"]:

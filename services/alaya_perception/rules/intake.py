@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from alaya import speech
 from alaya.vocabulary import TurnRole
 
-COMMIT = "git"  # The speaker of a commit, which is evidence to keep and not a routine action.
 _TWICE = timedelta(seconds=3)  # One event, through two hooks: a host's own and Claude Code's.
 _LATE = timedelta(minutes=2)  # A transcript and a hook stamp one turn with different times.
 

@@ -22,6 +22,7 @@ class Context(Request):
     max_chars: int = Field(1500, ge=1, le=800_000, description="The characters beyond the locks.")
     max_tokens: int = Field(1500, ge=1, le=200_000, description="The tokens beyond the locks.")
     locks_once: bool = Field(False, description="Do not give a lock again, even where it bears.")
+    afresh: bool = Field(False, description="The session has lost what it was given so far.")
     why_not: Id | None = Field(None, description="Say why this memory was left out.")
 
 

@@ -25,7 +25,7 @@ _HINTS = {
 # Fields for a person who tunes or debugs recall. They are accepted, and are not put to a model.
 _TUNING = {
     *("explain", "graph_weight", "locks_once", "max_chars", "source_observed_at", "why_not"),
-    "without",
+    *("without", "afresh"),
 }
 # Fields whose description is for `--help`: to a model, the name and the type say as much.
 _PLAIN = {

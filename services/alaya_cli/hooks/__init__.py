@@ -1,0 +1,1 @@
+"""What Alaya does when a host calls its hook."""

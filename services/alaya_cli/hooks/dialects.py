@@ -1,0 +1,51 @@
+"""What each host lets a hook say, and how it must be put. A host is a row."""
+
+import json
+from typing import Any, NamedTuple
+
+from alaya_cli.hooks.events import Event, Kind
+
+
+class Dialect(NamedTuple):
+    reads: tuple[Kind, ...] = ()  # The events whose answer the model reads.
+    shows: tuple[Kind, ...] = ()  # Those whose answer the person sees.
+    field: str = ""  # For the model's text, if that is not under `hookSpecificOutput`.
+    always: dict[str, Any] = {}  # What an answer must hold, by event, or under `*` for all.
+    escapes: bool = False  # It turns `<` into `&lt;`.
+    snapshot: bytes = b""  # What a compaction leaves in its transcript, if it tells no other way.
+
+
+# Never at the end of a turn: text for the model would start another.
+_CLAUDE = Dialect(("start", "prompt", "subagent", "before", "after"), ("before", "reply"))
+DIALECTS = {
+    "claude-code": _CLAUDE,
+    "codex": _CLAUDE,
+    # It sends PreCompress before every request to the model, whether or not it then compresses.
+    "gemini-cli": Dialect(
+        ("start", "prompt", "after"),
+        ("before", "reply"),
+        escapes=True,
+        snapshot=b"<state_snapshot>",
+    ),
+    "cursor": Dialect(
+        ("start", "after"), field="additional_context", always={"prompt": {"continue": True}}
+    ),
+    "vscode": Dialect(("start", "subagent", "before", "after"), ("before", "reply")),
+    "windsurf": Dialect(),
+    "cline": Dialect(
+        ("start", "prompt", "after"), field="contextModification", always={"*": {"cancel": False}}
+    ),
+}
+
+
+def answer(event: Event, for_model: str = "", for_person: str = "") -> bytes:
+    dialect = DIALECTS[event.host]
+    fields = dict(dialect.always.get(event.kind) or dialect.always.get("*", {}))
+    if for_model and event.kind in dialect.reads:
+        if dialect.escapes:  # A tag that the block has disarmed would then read as a real one.
+            for_model = for_model.replace("&lt;", "‹")
+        nested = {"hookEventName": event.name, "additionalContext": for_model}
+        fields |= {dialect.field: for_model} if dialect.field else {"hookSpecificOutput": nested}
+    if for_person and event.kind in dialect.shows:
+        fields["systemMessage"] = for_person
+    return f"{json.dumps(fields)}\n".encode() if fields else b""

@@ -1,0 +1,94 @@
+"""Reading what a host sends, whichever host it is."""
+
+import json
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["start", "prompt", "subagent", "before", "after", "reply", "compact", "end"]
+
+_KINDS: dict[Kind, str] = {
+    "start": "SessionStart sessionStart TaskStart TaskResume",
+    "prompt": "UserPromptSubmit BeforeAgent beforeSubmitPrompt pre_user_prompt",
+    "subagent": "SubagentStart",
+    "before": "PreToolUse BeforeTool preToolUse",
+    "after": "PostToolUse AfterTool postToolUse",
+    "reply": "Stop AfterAgent afterAgentResponse post_cascade_response",
+    "compact": "PreCompact PreCompress preCompact",
+    "end": "SessionEnd sessionEnd",
+}
+_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
+# A field that only one host sends. Cursor and VS Code also run the hooks of Claude Code.
+_TELLS = {"workspace_roots": "cursor", "hookEventName": "vscode"}
+_DETAILS = ("tool_info", "userPromptSubmit", "postToolUse")  # Where Windsurf and Cline nest theirs.
+_NO_ANSWER = "[no response text]"  # Gemini CLI's.
+
+
+class Event(NamedTuple):
+    host: str
+    name: str
+    kind: Kind
+    session: str = ""
+    subagent: str = ""
+    subagent_type: str = ""
+    folder: str = ""
+    transcript: str = ""
+    cause: str = ""  # Of a start, or of a compaction.
+    text: str = ""  # The prompt, or the agent's answer.
+    tool: str = ""
+    arguments: dict[str, Any] = {}
+    result: Any = None
+
+
+def read(host: str, data: bytes) -> Event | None:
+    """None for what is not an event that Alaya acts on."""
+    try:
+        given = json.loads(data.decode(json.detect_encoding(data), "replace"))
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(given, dict):
+        return None
+    for key in _DETAILS:
+        if isinstance(given.get(key), dict):
+            given |= given[key]
+    name = first(given, "hook_event_name", "hookEventName", "agent_action_name", "hookName")
+    if name not in _KIND_OF:
+        return None
+    kind, roots = _KIND_OF[name], given.get("workspace_roots") or given.get("workspaceRoots")
+    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    answer = first(given, "last_assistant_message", "prompt_response", "text", "response")
+    arguments = _decoded(given.get("tool_input") or given.get("parameters"))
+    session = first(given, "conversation_id", "session_id", "sessionId", "trajectory_id", "taskId")
+    return Event(
+        host=next((other for key, other in _TELLS.items() if key in given), host),
+        name=name,
+        kind=kind,
+        session=session[:200].replace("\0", ""),
+        subagent=first(given, "agent_id")[:200],
+        subagent_type=first(given, "agent_type"),
+        folder=root or first(given, "cwd"),
+        transcript=first(given, "transcript_path"),
+        cause=first(given, "source", "trigger"),
+        text=answer.removeprefix(_NO_ANSWER)
+        if kind == "reply"
+        else first(given, "prompt", "user_prompt"),
+        tool=first(given, "tool_name", "toolName"),
+        arguments=arguments if isinstance(arguments, dict) else {},
+        result=given["tool_response"]
+        if "tool_response" in given
+        else _decoded(given.get("tool_output"))
+        or {"output": given.get("result"), "success": given.get("success")},
+    )
+
+
+def first(given: dict[str, Any], *keys: str) -> str:
+    """The first of these that holds text. Half a surrogate pair, which JSON allows, is not text."""
+    found = next((given[key] for key in keys if isinstance(given.get(key), str) and given[key]), "")
+    return found.encode(errors="replace").decode()
+
+
+def _decoded(value: Any) -> Any:
+    """Cursor sends JSON inside a string."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value

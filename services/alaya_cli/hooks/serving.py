@@ -1,0 +1,70 @@
+"""From the bytes that `hook.py` sends to the bytes that it prints, in the stack or in the hook."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from alaya.errors import AlayaError
+from alaya_cli import hook
+from alaya_cli.home import CORE
+from alaya_cli.hooks import dialects, events, spool, trouble
+from alaya_cli.hooks.handlers import HANDLERS
+from alaya_cli.hooks.hearing import Hearing
+
+
+def answer(request: bytes) -> tuple[bytes, Hearing | None]:
+    """Raises ValueError for a request of another version, which its sender must answer itself."""
+    length, _, rest = request.partition(b"\n")
+    version, *fields = rest[: int(length)].split(b"\0")
+    if version != hook.FORMAT:
+        raise ValueError
+    host, folder, began, until, *variables = map(os.fsdecode, fields)
+    event = events.read(host, rest[int(length) :])
+    if event is None or event.host not in dialects.DIALECTS:
+        return b"", None
+    environ = dict(variable.partition("=")[::2] for variable in variables)
+    environ["ALAYA_HOME"] = os.path.join(folder, _home(environ))  # noqa: PTH118
+    heard = Hearing(event, environ, folder, float(began), float(until))
+    try:
+        return dialects.answer(event, *HANDLERS[event.kind](heard)), heard
+    except Exception as error:
+        trouble.note(heard.settings, error)
+        return dialects.answer(event), None
+
+
+def _home(environ: dict[str, str]) -> str:
+    """As the hook sees it. The stack has another folder, and may have another HOME."""
+    home = environ.get("ALAYA_HOME") or "~/.alaya"
+    user = environ.get("HOME") or os.path.expanduser("~")  # noqa: PTH111
+    return user + home[1:] if home.startswith("~/") else home
+
+
+def alone(request: bytes, write: Callable[[bytes], None]) -> None:
+    output, heard = answer(request)
+    write(output)
+    if heard and (heard.chores or heard.is_down):
+        hand_on(heard)
+
+
+def hand_on(heard: Hearing) -> None:
+    """To a process that outlives the hook, unless one is at work. It is born holding the spool's
+    lock, so there is no moment at which `alaya down` could miss it."""
+    with suppress(AlayaError, OSError):
+        starts = heard.is_on("autostart") and heard.event.kind != "end"
+        if not (starts or heard.settings.url or heard.home.is_running(CORE)):
+            return
+        if lock := spool.try_lock(heard.home):
+            import subprocess
+
+            with lock:
+                child = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "alaya_cli.hooks", *["--start"] * starts],
+                    stdin=lock,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    cwd=os.sep,
+                    env=heard.environ,
+                    start_new_session=True,
+                )
+            child.returncode = 0  # Nobody waits for it.

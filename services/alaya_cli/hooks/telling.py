@@ -1,0 +1,107 @@
+"""What hooks put in front of the model, and of the person."""
+
+import shlex
+
+from alaya import block
+from alaya_cli.home import CORE
+from alaya_cli.hooks import actions, lockcopy, marks
+from alaya_cli.hooks.hearing import Hearing
+
+_ENDS = 24_000  # Characters. Recall reads no more of each end of a prompt.
+_SUBAGENTS = 16  # That can be launched at once, each with its task.
+_ASIDE = {"locks_once": True, "max_memories": 3, "max_chars": 900}
+_FROM_COPY = "Alaya is not answering, so these are from a local copy."
+_TASKS = "Excerpts of earlier turns wait to be read for lasting facts: garden_list_pending_tasks."
+_OFFERED = 3
+
+
+def briefing(heard: Hearing, *, compacted: bool, afresh: bool) -> str:
+    if not heard.is_on("briefing"):
+        if afresh:
+            heard.marks.put("missed")
+        return ""
+    told = heard.ask("hook.briefing", session=heard.listener, afresh=afresh)
+    if not told:
+        return _unanswered(heard)
+    summary, remark = "", ""
+    if compacted and "continuity" not in heard.settings.hooks_off:
+        summary = heard.ask("continuity.summary", session=heard.session).get("summary", "")
+    elif heard.ask("garden.list_pending_tasks", limit=1).get("tasks"):
+        remark = block.of((), (), _TASKS)
+    return block.joined(told["block"], summary, remark)
+
+
+def context(heard: Hearing, prompt: str) -> str:
+    if len(prompt) > 2 * _ENDS:
+        prompt = f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
+    # An answer that came too late was recorded as given, and the model never saw it.
+    afresh = not heard.event.subagent and bool(heard.marks.take("missed"))
+    told = heard.ask("context", prompt=prompt, session=heard.listener, afresh=afresh)
+    return told["block"] if told else _unanswered(heard)
+
+
+def _unanswered(heard: Hearing) -> str:
+    """Not for an agent that was refused: the copy must not outlast its token."""
+    if not heard.is_down:
+        return ""
+    if heard.settings.url or heard.home.is_running(CORE):
+        heard.marks.put("missed")
+    locks = lockcopy.read(heard.settings, heard.workspace).get("locks", ())
+    rules = [block.line(lock["object_id"], lock["text"]) for lock in locks]
+    return block.of(rules, (), _FROM_COPY) if rules else ""
+
+
+def note_task(heard: Hearing) -> None:
+    """A subagent's own first event does not say what it was asked."""
+    if (task := actions.delegated(heard.event)) and heard.settings.capture:
+        given = heard.event.arguments
+        kind = given.get("subagent_type") or given.get("agent_type")
+        names = (f"task {kind or ''} {number}" for number in range(_SUBAGENTS))
+        if name := next((name for name in names if not heard.marks.read(name)), None):
+            heard.marks.put(name, task[: 2 * _ENDS], marks.SHORT)
+
+
+def inheritance(heard: Hearing) -> str:
+    kinds = (heard.event.subagent_type, "")
+    tasks = (heard.marks.take(f"task {kind} {n}") for kind in kinds for n in range(_SUBAGENTS))
+    if not heard.event.subagent:
+        heard.listener += f"/{heard.until}"
+    return context(heard, next(filter(None, tasks), "") or heard.event.text)
+
+
+def on_search(heard: Hearing) -> str:
+    if not heard.is_on("search") or not (words := actions.searched_for(heard.event)):
+        return ""
+    return str(
+        heard.ask("context", prompt=words, session=heard.listener, **_ASIDE).get("block", "")
+    )
+
+
+def on_issue(heard: Hearing) -> str:
+    if not heard.is_on("issues") or not (title := actions.issue_title(heard.event)):
+        return ""
+    return str(heard.ask("hook.duplicates", title=title).get("block", ""))
+
+
+def offers(heard: Hearing) -> str:
+    """Commands for the person to run. Only a person's lock takes effect at once."""
+    from alaya_cli.terminal import safe
+
+    def plain(text: str) -> str:
+        return " ".join(text.split()).rstrip(".。").casefold()
+
+    stated = [
+        one["text"] for one in heard.ask("hook.offers", session=heard.session).get("rules", ())
+    ]
+    locked = lockcopy.read(heard.settings, heard.workspace).get("locks", ()) if stated else ()
+    known = {plain(lock["text"]) for lock in locked}
+    place = ["--workspace", heard.workspace] if heard.settings.workspace else []
+    commands = [
+        shlex.join(
+            ["alaya", "lock", *place, *["--"] * text.startswith("-"), " ".join(text.split())]
+        )
+        for text in stated
+        if plain(text) not in known
+    ]
+    heading = "Alaya: to make what you just said a binding rule in every session, run"
+    return safe("\n  ".join([heading, *commands[:_OFFERED]])) if commands else ""
