@@ -96,6 +96,11 @@ services:
     environment:
       ALAYA_NATS_URL: file:/secrets/perception/nats-url
       ALAYA_DATABASE_URL: file:/secrets/perception/database-url
+      ALAYA_EXTRACTION: ${ALAYA_EXTRACTION:-host_worker}
+      ALAYA_EXTRACTION_URL: ${ALAYA_EXTRACTION_URL:-}
+      ALAYA_EXTRACTION_MODEL: ${ALAYA_EXTRACTION_MODEL:-}
+      ALAYA_EXTRACTION_KEY: ${ALAYA_EXTRACTION_KEY:-}
+      ALAYA_EXTRACTORS: ${ALAYA_EXTRACTORS:-}
     volumes:
       - perception-secrets:/secrets/perception:ro
 

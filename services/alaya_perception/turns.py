@@ -51,7 +51,8 @@ async def store(
             # The text is part of the identity, because two files may both have a turn "1".
             # It is masked first, or the id could confirm a guess at a password.
             masked, when = redact(text), Hearing(turn.time or at.now, live)
-            id = ids.derive(at.actor.person, turn.session, turn.id, masked, key=key)
+            name = "" if role == "document" else turn.id  # An edit renumbers a document's chunks.
+            id = ids.derive(at.actor.person, turn.session, name, masked, key=key)
             conversation = conversation_of(at, turn.session, key)
             said = ids.derive(conversation, role, " ".join(masked.split()), key=key)
             heard.setdefault(id, _Heard(turn, role, text, conversation, said, when))

@@ -104,3 +104,14 @@ def test_the_command_measures_through_a_stack_of_its_own(tmp_path):
     assert [row["without"] for row in figures["ablations"]] == list(quality.ABLATED)
     assert "| chat | FTS5 | " in report.markdown(figures)
     assert not alaya.home.path.exists()
+
+
+def test_extraction_is_scored_by_line(tmp_path):
+    rule = "From now on, never edit the generated client by hand."
+    labels = [(rule, True), (rule, False), ("run the tests", True), ("run the tests", True)]
+    lines = [
+        {"role": "user", "text": t, "durable": d, "dimension": "constraint"} for t, d in labels
+    ]
+    path = write(tmp_path / "statements.jsonl", lines)
+    figures = Alaya(tmp_path / "home").run("bench", str(path), "--part", "extraction")
+    assert "| 4 | 50.0 | 33.3 | 100.0 | 75.0 |" in report.markdown(figures)

@@ -67,7 +67,7 @@ def find(paths: Sequence[Path]) -> list[DataSet]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except KeyError as error:
@@ -76,11 +76,11 @@ def _reading(path: Path) -> Iterator[None]:
         raise Invalid(f"{path} is not in a known format: {error}.", hint=_HINT) from None
 
 
-def _lines(path: Path) -> list[Json]:
-    lines = list(turnfile.read(Source.at(path)))
-    if bad := next((line for line in lines if line.problem), None):
+def lines(path: Path) -> list[Json]:
+    read = list(turnfile.read(Source.at(path)))
+    if bad := next((line for line in read if line.problem), None):
         raise Invalid(f"Line {bad.line} of {path}: {bad.problem}", hint="Fix or remove it.")
-    return [line.turn for line in lines]
+    return [line.turn for line in read]
 
 
 def _folder(folder: Path, earlier: Sequence[DataSet]) -> DataSet | None:
@@ -100,8 +100,8 @@ def _folder(folder: Path, earlier: Sequence[DataSet]) -> DataSet | None:
 
 
 def _turns(path: Path, **defaults: str) -> list[Json]:
-    with _reading(path):
-        given = [{**defaults, **line} for line in _lines(path)]
+    with reading(path):
+        given = [{**defaults, **line} for line in lines(path)]
         required = ("id", "session", "speaker", "text")
         return [
             {"time": None, **one, **{key: _text(one[key]) for key in required}} for one in given
@@ -110,8 +110,8 @@ def _turns(path: Path, **defaults: str) -> list[Json]:
 
 def _questions(path: Path, text: str, evidence: str) -> list[Question]:
     questions = []
-    with _reading(path):
-        for line in _lines(path):
+    with reading(path):
+        for line in lines(path):
             cited = line[evidence]
             refs = frozenset(map(str, cited if isinstance(cited, list) else [cited]))
             kind: Any = line.get("kind") or line.get("category")
@@ -128,7 +128,7 @@ def _questions(path: Path, text: str, evidence: str) -> list[Question]:
 
 def _published(path: Path) -> DataSet:
     data = path.read_bytes()
-    with _reading(path):
+    with reading(path):
         records: Any = inbound.parse(data.decode(encoding_of(data)), str(path))
         made = [_locomo(one) if "conversation" in one else _longmemeval(one) for one in records]
     if not (haystacks := [one for one in made if one.questions]):

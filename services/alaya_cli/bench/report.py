@@ -86,7 +86,18 @@ def _tables(report: Json) -> Iterator[str]:
     yield _table("Ablations", ("Data", "Without", "hit@1 / 5 / 10"), ablated)
     timed = ((row["system"], f"{row['turns']:,}", _time(row)) for row in report.get("speed", ()))
     yield _table("Speed", ("System", "Turns", "p50 / p99 ms"), timed)
-    for part in ("scale", "footprint"):
+    heading = (
+        "Data",
+        "Lines",
+        "Precision",
+        "Recall",
+        "Dimension right",
+        "Precision of keeping all",
+    )
+    yield _table(
+        "Extraction", heading, (list(row.values()) for row in report.get("extraction", ()))
+    )
+    for part in ("scale", "footprint", "hooks"):
         figures = (list(row.values()) for row in report.get(part, ()))
         yield _table(part.capitalize(), ("Measure", "Alaya", "Baseline", "Target"), figures)
 

@@ -49,14 +49,14 @@ def made_up_turns(sets: Sequence[DataSet]) -> Iterator[Json]:
             }
 
 
-def _questions(sets: Sequence[DataSet]) -> list[Question]:
+def sample(sets: Sequence[DataSet]) -> list[Question]:
     asked = [one for data in sets for haystack in data.haystacks for one in haystack.questions]
     return random.Random(0).sample(asked, min(len(asked), _WARMING + _QUESTIONS))
 
 
 def beside_peers(alaya: Alaya, peers: Sequence[System], sets: Sequence[DataSet]) -> list[Json]:
     """In runs of fifty questions each, in turn, so that all meet the machine in the same mood."""
-    turns, questions = list(islice(made_up_turns(sets), _BESIDE_PEERS)), _questions(sets)
+    turns, questions = list(islice(made_up_turns(sets), _BESIDE_PEERS)), sample(sets)
     systems = [Ours(alaya), *peers]
     asks = [system.load(turns, unasked=False) for system in systems]
     seconds: list[list[float]] = [[] for _ in systems]
@@ -92,7 +92,7 @@ def growing(settings: Settings, sets: Sequence[DataSet], size: int) -> list[Json
 
 
 def compared(small: Alaya, large: Alaya, sets: Sequence[DataSet], size: int) -> list[Json]:
-    questions, starts = [question.text for question in _questions(sets)], list[float]()
+    questions, starts = [question.text for question in sample(sets)], list[float]()
     large.run("down")
     with timed(starts):
         large.run("up")

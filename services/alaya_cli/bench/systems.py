@@ -112,7 +112,8 @@ class Fts5:
 
 class Peer:
     """One JSON line each way. It is sent `load`, or `query`, `limit` and `unasked`; it answers
-    with its `version`, or with the fields of `Answer`, timed in its own process."""
+    with its `version` and any `hook` to run, or with the fields of `Answer`, timed in its own
+    process."""
 
     def __init__(self, name: str, process: "subprocess.Popen[str]", log: Path) -> None:
         self._short = self.name = name
@@ -121,7 +122,8 @@ class Peer:
 
     def load(self, turns: Sequence[Json], *, unasked: bool) -> Ask:
         said = [{**turn, "text": _with_speaker(turn)} for turn in turns]
-        self.name = f"{self._short} {self._send({'load': said})['version']}"
+        loaded = self._send({"load": said})
+        self.name, self.hook = f"{self._short} {loaded['version']}", loaded.get("hook", {})
         given = {"limit": RESULTS, "unasked": unasked}
         return lambda question: Answer(**self._send({"query": question.text, **given}))
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from alaya_cli.grammar import Verb
 
-PARTS = ("quality", "ablations", "speed", "footprint", "scale")
+PARTS = ("quality", "ablations", "speed", "footprint", "scale", "hooks", "extraction")
 VERBS = (
     Verb(
         ("bench",),
@@ -46,7 +46,7 @@ VERBS = (
                     "type": int,
                     "default": 100_000,
                     "metavar": "N",
-                    "help": "The larger workspace of `scale`.",
+                    "help": "The larger workspace of `scale`. `hooks` has a tenth of it.",
                 },
             ),
             (

@@ -10,7 +10,18 @@ from dataclasses import replace
 from alaya.errors import Invalid
 from alaya.settings import Settings
 from alaya_cli import terminal
-from alaya_cli.bench import answers, datasets, footprint, harness, quality, report, scale, systems
+from alaya_cli.bench import (
+    answers,
+    datasets,
+    footprint,
+    harness,
+    hooking,
+    quality,
+    report,
+    scale,
+    statements,
+    systems,
+)
 from alaya_cli.bench.datasets import DataSet
 from alaya_cli.bench.systems import Fts5, Ours, System
 from alaya_cli.client import Json
@@ -23,12 +34,17 @@ def run(invocation: Invocation) -> None:
     parts = set(PARTS if "all" in (args.part or ()) else args.part or ["quality"])
     if args.size < 100 or (args.limit is not None and args.limit < 1):
         raise Invalid("--size must be at least 100, and --limit at least 1.", hint="Raise it.")
-    sets = [
-        replace(one, haystacks=one.haystacks[: args.limit]) for one in datasets.find(args.paths)
-    ]
+    found = datasets.find(args.paths) if parts != {"extraction"} else []
+    sets = [replace(one, haystacks=one.haystacks[: args.limit]) for one in found]
+    labelled = statements.find(args.paths)
+    if not labelled and "extraction" in (args.part or ()):
+        raise Invalid("There are no labelled lines.", hint="Name a file such as statements.jsonl.")
     chats = [data for data in sets if not data.unasked]
-    if not chats and parts != {"quality"}:
-        raise Invalid("Only `quality` can run without conversations.", hint="Name a set of turns.")
+    if not chats and parts - {"quality", "extraction"}:
+        raise Invalid(
+            "Only `quality` and `extraction` can run without conversations.",
+            hint="Name a set of turns.",
+        )
     judge = answers.Judge(args.answers, args.answer_model) if args.answers else None
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that the stacks are stopped.
     figures: Json = {}
@@ -56,6 +72,13 @@ def run(invocation: Invocation) -> None:
             terminal.note("Timing recall beside the peers.")
             with harness.running(settings) as alaya:
                 keep("speed", scale.beside_peers(alaya, peers, chats))
+        if "hooks" in parts:
+            terminal.note(f"Timing the prompt hook, once {args.size // 10:,} memories are stated.")
+            with harness.running(settings) as alaya:
+                keep("hooks", hooking.measure(alaya, peers, chats, args.size // 10))
+    if "extraction" in parts:
+        with harness.running(settings) as alaya:
+            keep("extraction", [statements.measure(alaya, path) for path in labelled])
     if "footprint" in parts:
         terminal.note("Measuring import, start-up and idle memory.")
         with harness.running(settings) as alaya:

@@ -8,6 +8,7 @@ from alaya.errors import AlayaError, Unavailable
 from alaya_cli import formats, terminal
 from alaya_cli.embedded import processes, stack
 from alaya_cli.hooks import health
+from alaya_cli.hosts import survey
 from alaya_cli.invocation import Invocation
 
 _LITTLE_DISK = 500_000_000
@@ -34,11 +35,11 @@ class Unwell(Unavailable):
 
 def run(invocation: Invocation) -> None:
     checks = [*(() if invocation.settings.url else _embedded(invocation)), *_services(invocation)]
-    checks += _hooks(invocation)
+    checks += [*_hosts(invocation), *_hooks(invocation)]
     if not invocation.as_json:
         for check in checks:
             state = terminal.styled(check.state.ljust(4), _COLOURS[check.state])
-            print(f"{state}  {check.name:<12}{terminal.safe(check.detail)}")
+            print(f"{state}  {check.name:<11} {terminal.safe(check.detail)}")
             if check.fix:
                 print(f"{'':<18}{terminal.safe(check.fix)}")
     if any(check.state == "fail" for check in checks):
@@ -69,6 +70,18 @@ def _embedded(run: Invocation) -> Iterator[Check]:
             "NATS does not tell its clients whether it syncs each write.",
             "Make sure that its configuration has `jetstream { sync_interval: always }`.",
         )
+
+
+def _hosts(run: Invocation) -> Iterator[Check]:
+    try:
+        attached = survey.attached(run.home)
+    except AlayaError as error:
+        yield Check("hosts", "warn", error.message, error.hint)
+        return
+    for one in attached:
+        yield from (Check(one.host, "warn", problem, one.fix) for problem in one.problems)
+    names = ", ".join(dict.fromkeys(one.host for one in attached))
+    yield Check("hosts", "ok", names or "none is attached; `alaya hosts` lists them")
 
 
 def _hooks(run: Invocation) -> list[Check]:

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 replies, sys.stdout = sys.stdout, sys.stderr  # Libraries print.
@@ -63,7 +64,11 @@ for number, line in enumerate(sys.stdin):
     request, began = json.loads(line), time.perf_counter()
     if "load" in request:
         store, refs = load(request["load"])
-        reply: dict[str, Any] = {"version": version("aelfrice")}
+        program = {
+            "command": [str(Path(sys.executable).with_name("aelf-hook"))],
+            "env": dict(os.environ),
+        }
+        reply: dict[str, Any] = {"version": version("aelfrice"), "hook": program}
     elif request["unasked"]:
         text = hook(request["query"], number)
         seconds = time.perf_counter() - began
