@@ -37,7 +37,7 @@ def _for(host: Host, machine: Machine, choices: Choices) -> Iterator[str]:
         yield f"It lists servers only for the user: for the tools, run `alaya attach {host.name}`."
     elif not (host.starts_in_project or choices.project or choices.workspace):
         way = "--project" if host.folder_variable else "--workspace NAME (see `alaya status`)"
-        yield f"It may start the server outside your project. To fix the workspace, add {way}."
+        yield f"It may start the server outside your project. To pin the workspace, add {way}."
     if choices.instructions and not files.rules:
         yield "It has no rules file here, so no instructions were written."
     names = entries.forwarded(machine, choices)

@@ -12,22 +12,20 @@ from collections.abc import Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from alaya.errors import Invalid
 from alaya.settings import KEYS, SECRET_KEYS, Settings
+from alaya.vocabulary import Extraction, Policy
 from alaya_cli.hosts import files, toml
 
 _REFERENCE = re.compile(r"env:[A-Za-z_]\w*|(?:file|keychain):\S.*")
 _SWITCHES = ("log_misses", "nats_fallback", "capture", "mirror_memory")
 _TRUTH = dict.fromkeys(("1", "true", "yes", "on"), True)
 _TRUTH |= dict.fromkeys(("0", "false", "no", "off"), False)
-_ONE_OF = {
-    "policy": ("solo", "team"),
-    "extraction": ("host_worker", "local_heuristics", "official_api"),
-}
+_ONE_OF = {"policy": get_args(Policy), "extraction": get_args(Extraction)}
 
 
 class Answers(BaseModel, strict=True, extra="forbid"):

@@ -95,7 +95,7 @@ def describe(run: Invocation, reply: Json, done: str, nothing: str) -> None:
         print("\n".join(_listing(reply["changes"])))
     print(terminal.safe(done if reply["changes"] else nothing))
     for note in reply["notes"]:
-        print(terminal.wrapped(f"- {note}").replace("\n", "\n  "))
+        print(terminal.safe(f"- {note}"))  # Not wrapped, so that a command in it can be copied.
 
 
 def _listing(changes: list[Json]) -> list[str]:

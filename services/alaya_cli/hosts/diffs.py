@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from difflib import unified_diff
+from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from alaya_cli.hosts import entries, files, jsonc, merging, parts
@@ -33,14 +35,28 @@ def _lines(plan: Plan, change: Change, settings: Mapping[str, Any]) -> Iterator[
     yield f"+++ {'/dev/null' if change.after is None else change.path}"
     # Compared as they are, and printed as they are shown. Masking keeps each line's number.
     before, after = (text.removesuffix("\n").split("\n") if text else [] for text in texts)
-    at = {"-": 0, "+": 0}
-    for line in list(unified_diff(before, after, n=0, lineterm=""))[2:]:
-        if hunk := re.match(r"@@ -(\d+)\S* \+(\d+)", line):
-            at = {"-": int(hunk[1]), "+": int(hunk[2])}
-            yield line
-        else:
-            yield line[0] + shown[line[0] == "+"][at[line[0]] - 1].rstrip("\r")
-            at[line[0]] += 1
+    for old, new in _hunks(before, after):
+        yield f"@@ -{_place(old)} +{_place(new)} @@"
+        for sign, lines, numbers in (("-", shown[0], old), ("+", shown[1], new)):
+            yield from (sign + lines[number].rstrip("\r") for number in numbers)
+
+
+def _hunks(before: list[str], after: list[str]) -> Iterator[tuple[range, range]]:
+    """The ends that are alike are set aside first: on a long file, difflib takes half a minute."""
+    start = _alike(before, after)
+    end = _alike(before[start:][::-1], after[start:][::-1])
+    old, new = (lines[start : len(lines) - end] for lines in (before, after))
+    for tag, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
+        if tag != "equal":
+            yield range(start + a, start + b), range(start + c, start + d)
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
+def _place(lines: range) -> str:
+    return str(lines.stop) if len(lines) == 1 else f"{lines.start + bool(lines)},{len(lines)}"
 
 
 def _our_values(plan: Plan, change: Change, texts: list[str]) -> list[Any]:

@@ -6,6 +6,7 @@ Comments are overwritten with spaces in a copy, so the standard parser finds whe
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from alaya_cli.hosts.table import Dialect
@@ -82,7 +83,19 @@ def is_bare(text: str, route: Route) -> bool:
     return not text[opener + 1 : closer].strip()
 
 
+@lru_cache(maxsize=4)
+def _is_plain_json(text: str) -> bool:
+    """Claude Code's file can run to megabytes, which the parser reads far faster than a pattern."""
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
 def _blank(pattern: re.Pattern[str], text: str) -> str:
+    if _is_plain_json(text):
+        return text
     return pattern.sub(
         lambda match: re.sub(r"[^\n]", " ", match[1]) if match[1] else match[0], text
     )
