@@ -248,7 +248,7 @@ def test_a_dry_run_writes_nothing_and_shows_none_of_the_users_values(user):
     diff = user.says("attach", "claude-code", "zed", "codex", "--replace", "--dry-run")
 
     assert "hunter2" not in diff and "99887766" not in diff
-    assert '@@ -2 +2,19 @@\n-  "key": "…" // …\n+  "key": "…", // …\n' in diff
+    assert '@@ -2 +2,18 @@\n-  "key": "…" // …\n+  "key": "…", // …\n' in diff
     assert f'+command = "{sys.executable}"' in diff
     assert user.everything() == before and not user.alaya.exists()
 

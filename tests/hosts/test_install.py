@@ -1,5 +1,6 @@
 import io
 import json
+import subprocess
 import tarfile
 import tomllib
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from pyrage import passphrase
 
 from alaya_cli.hosts import archive, upgrading
+from tests.support import until
 
 TOKEN = "alaya_" + "5e" * 32
 
@@ -130,10 +132,16 @@ def test_nothing_is_purged_unless_the_archive_is_good(user, monkeypatch):
 
 
 def test_a_home_restored_from_the_archive_starts_and_recalls(fresh, tmp_path):
-    env = {"HOME": str(tmp_path), "ALAYA_WORKSPACE_ID": "w", "PHRASE": "correct horse"}
+    env = {"HOME": str(tmp_path), "CODEX_HOME": str(tmp_path / ".codex")}
+    env |= {"ALAYA_WORKSPACE_ID": "w", "PHRASE": "correct horse"}
     old, new, file = fresh("old", **env), fresh("new", **env), tmp_path / "alaya.tar.gz.age"
     assert old.run("install", "codex", "--embeddings", "off")["started"]
-    old.run("remember", "We deploy from the release branch")
+    old.run("lock", "We deploy from the release branch")
+    # So that the purge meets the files that hooks leave in a home.
+    (group,) = json.loads((tmp_path / ".codex/hooks.json").read_text())["hooks"]["SessionStart"]
+    event = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(tmp_path)}
+    hook = {"shell": True, "env": old.env, "input": json.dumps(event).encode()}
+    until(lambda: b"release" in subprocess.check_output(group["hooks"][0]["command"], **hook))
 
     reply = old.run(
         "uninstall", "--purge", "--yes", "--archive", file, "--passphrase", "env:PHRASE"
@@ -148,8 +156,7 @@ def test_a_home_restored_from_the_archive_starts_and_recalls(fresh, tmp_path):
         tar.extractall(new.home.path, filter="tar")
     new.run("up")
     new.run("status", "--wait")
-    (result,) = new.run("recall", "deploy")["results"]
-    assert result["content_preview"] == "We deploy from the release branch"
+    assert "We deploy from the release branch" in new.shell("recall", "deploy").stdout
 
 
 @pytest.mark.parametrize(

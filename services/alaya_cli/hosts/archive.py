@@ -28,13 +28,13 @@ OURS = (
     "postgres.password",
     "workspaces.json",
     "hosts",
-    "hooks",
+    "locks",
     "spool",
     "logs",
     "run",
     ".DS_Store",
 )
-_SIGNS = ("owner.token", "nats.password", "hosts/attached.json", "agent*.token")
+_SIGNS = ("owner.token", "nats.password", "hosts/attached.json", "agent*.token", "spool/lock")
 _REMADE = ("postgres", "run", "logs")  # `alaya up` makes these again, from the log.
 
 
