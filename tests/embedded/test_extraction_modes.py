@@ -3,6 +3,9 @@
 import json
 import sys
 
+import psutil
+
+from tests.hooking import Host
 from tests.models import serving
 from tests.support import turn, unique
 
@@ -70,3 +73,27 @@ def test_a_listed_plugin_adds_drafts_and_nothing_else(fresh, tmp_path):
     assert (draft["standing"], draft["scope"]) == ("draft", "project")
     assert "[masked:" in draft["text"]
     assert draft["text"].endswith("with []")
+
+
+WATCHER = """
+import sys
+def note(event, args):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        place = args[1] if event == "socket.connect" else args
+        if isinstance(place, tuple):
+            print(place[0], file=open(%r, "a"), flush=True)
+sys.addaudithook(note)
+"""
+
+
+def test_by_default_nothing_needs_a_key_or_reaches_for_the_network(fresh, tmp_path):
+    fresh("first").run("up")  # The downloads, if this is the first test to need them.
+    (tmp_path / "sitecustomize.py").write_text(WATCHER % str(tmp_path / "reached"))
+    alaya = fresh(PYTHONPATH=str(tmp_path), ALAYA_WORKSPACE_ID="w")
+    alaya.run("up")
+    Host(alaya).prompt("From now on, never edit the generated client by hand.")
+    report = alaya.run("status", "--wait")
+    assert alaya.run("recall", "generated client")["results"][0]["standing"] == "draft"
+    assert set((tmp_path / "reached").read_text().split()) == {"127.0.0.1"}
+    links = psutil.Process(report["processes"]["core"]).net_connections()
+    assert {link.raddr.ip for link in links if link.raddr} == {"127.0.0.1"}

@@ -1,5 +1,6 @@
 import pytest
 
+from alaya_cli.hosts import marks
 from alaya_cli.readers import document
 from alaya_cli.readers.files import Source
 from tests.samples import save
@@ -56,3 +57,7 @@ def test_a_paragraph_that_is_not_text_costs_only_itself(read):
     found = read(b"One\n\ncaf\xe9\n\nThree \xe8\xbf")
     assert chunks(found) == ["One", "Three"]
     assert (found[1].line, "UTF-8" in found[1].problem) == (3, True)
+
+
+def test_the_block_that_attach_wrote_is_no_part_of_a_rules_file(read):
+    assert chunks(read(marks.add_block("Use tabs.\n", "Call soul_recall.\n"))) == ["Use tabs."]
