@@ -1,0 +1,151 @@
+"""Decides which stretches of a turn are statements that will last."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from alaya_perception.rules.extraction import rewriting, sentences, topics, weighing
+from alaya_perception.rules.extraction.weighing import THRESHOLD, Evidence
+
+MAX_CHARS = 500
+_MAX_SENTENCES = 40  # More than anybody types; half are taken from each end.
+# Beside a question or an order, a plain sentence mostly describes the trouble at hand.
+_BESIDE_TASK = 1.5
+_SLIGHT = 2.0  # One weak sign of the moment.
+_UNCLEAR_TOPIC = 2.0  # Friends say "always" and "we decided" too.
+_STRONG = 2.5  # A cue that says outright that this lasts, whatever stands beside it.
+_AFTERTHOUGHT_CHARS = 45  # "Only for today." or "Not sure, though." colours the sentence before.
+_MARGIN = 1.0  # Asked of a part of a sentence, which has lost some of its context.
+_BUILDS = re.compile(
+    r"(?i)(?:add|write|create|implement|build|make) (?!sure)|(?:帮我)?(?:写|加|做|实现)一?个"
+)
+_GENERAL = {"standing", "project", "to be remembered", "commanded always", "taste", "settled"}
+_GENERAL |= {"we do", "warning", "definition"}
+_TURNS = re.compile(
+    r": |：|; | [-–—] |, (?=but |so |oh |also |(?:and )?(?:from now|always|never|remember))|，"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    text: str
+    whole: str  # With the chatter around it.
+    corrects: bool
+    evidence: Evidence
+
+
+def find(said: list[sentences.Sentence], *, assistant: bool) -> Iterator[Statement]:
+    if len(said) > _MAX_SENTENCES:
+        said = said[: _MAX_SENTENCES // 2] + said[-_MAX_SENTENCES // 2 :]
+    topic = topics.of_turn([one.text for one in said])
+    if topic == "small talk":
+        return
+    read, busy = _read(said, assistant)
+    taken = 0  # The sentences before this one are part of a statement already.
+    for i, one in enumerate(read):
+        if i < taken or one is None or rewriting.leans(one.text):
+            continue
+        if _is_withdrawn(said[i + 1 : i + 2]) or _specifies(one, read[:i]):
+            continue
+        best, count = _with_reasons(_tail(one, assistant) or one, read[i + 1 : i + 3], assistant)
+        bar = THRESHOLD + _UNCLEAR_TOPIC * (topic == "unclear")
+        bar += _BESIDE_TASK * (busy and best.evidence.strongest < _STRONG)
+        if best.evidence.score >= bar:
+            taken = i + 1 + count
+            yield from (not count and _parts(best, assistant)) or [best]
+
+
+def _read(said: list[sentences.Sentence], assistant: bool) -> tuple[list[Statement | None], bool]:
+    """Each sentence's statement, and whether the turn is busy with a task as well."""
+    read: list[Statement | None] = []
+    busy, lead = False, ""
+    for sentence in said:
+        text = sentences.asserted(sentence.text) if len(sentence.text) <= MAX_CHARS else ""
+        headed = f"{sentence.heading} {text}".lstrip()
+        one = _statement(headed, lead, assistant) if text else None
+        # A sentence that is all chatter ("No, that is wrong.") introduces the next.
+        lead = f"{text} " if text and not one else ""
+        busy |= len(text) < len(sentence.text) or bool(one and one.evidence.against > _SLIGHT + 1)
+        read.append(one)
+    return read, busy
+
+
+def _statement(text: str, lead: str, assistant: bool) -> Statement | None:
+    body, corrects = rewriting.trim(text)
+    if len(body) < 2:
+        return None
+    corrects |= bool(lead) and rewriting.trim(lead)[1]
+    whole = f"{lead} {text}" if lead else text
+    return Statement(body, whole, corrects, weighing.weigh(body, whole, assistant=assistant))
+
+
+def _specifies(one: Statement, earlier: list[Statement | None]) -> bool:
+    """After "Write a parser.", "It must..." describes that parser, unless it says it is general."""
+    ordered = any(other and _BUILDS.match(other.text) for other in earlier)
+    return ordered and not one.evidence.has(*_GENERAL)
+
+
+def _is_withdrawn(following: list[sentences.Sentence]) -> bool:
+    return any(
+        len(one.text) <= _AFTERTHOUGHT_CHARS and weighing.is_afterthought(one.text)
+        for one in following
+    )
+
+
+def _with_reasons(
+    one: Statement, following: list[Statement | None], assistant: bool
+) -> tuple[Statement, int]:
+    """Takes in the next sentences while they go on with this one, and says how many it took."""
+    count = 0
+    for other in following:
+        if other is None or not _goes_on(one, other):
+            break
+        text = rewriting.join(one.text, other.text)
+        whole = one.whole.replace(one.text, text, 1)
+        evidence = weighing.weigh(text, whole, assistant=assistant)
+        if len(text) > MAX_CHARS or evidence.score < min(one.evidence.score, THRESHOLD):
+            break
+        one, count = Statement(text, whole, one.corrects, evidence), count + 1
+    return one, count
+
+
+def _goes_on(one: Statement, other: Statement) -> bool:
+    first, second = one.evidence, other.evidence
+    if max(first.against, second.against) > _SLIGHT:
+        return False
+    if rewriting.leans(other.text):
+        return True
+    if other.text != other.whole or second.against:  # "Also, ..." starts something new.
+        return False
+    if second.score >= THRESHOLD:
+        return first.dimension == "hazard" and second.has("incident")
+    return second.score > 0 or second.strongest >= _STRONG
+
+
+def _parts(one: Statement, assistant: bool) -> list[Statement]:
+    """Two statements, if each half is one on its own. Steps and explanations are never split."""
+    if one.evidence.dimension in ("procedure", "hazard"):
+        return []
+    parts = [
+        replace(one, text=half, evidence=weighing.weigh(half, half, assistant=assistant))
+        for half in rewriting.halves(one.text)
+    ]
+    return parts if all(part.evidence.score >= THRESHOLD for part in parts) else []
+
+
+def _tail(one: Statement, assistant: bool) -> Statement | None:
+    """A sentence may begin with the day's news and turn to a rule."""
+    evidence = one.evidence
+    if _BUILDS.match(one.text) and not evidence.has(*_GENERAL):
+        return None
+    if assistant or not evidence.against or evidence.strongest < _STRONG:
+        return None
+    if rewriting.is_conditional(one.text) or weighing.is_framed(one.whole):
+        return None
+    for turn in list(_TURNS.finditer(one.text))[:3]:
+        tail = _statement(one.text[turn.end() :], "", assistant)
+        if not tail or rewriting.leans(tail.text) or tail.evidence.against >= evidence.against:
+            continue
+        if tail.evidence.score >= max(THRESHOLD + _MARGIN, evidence.score):
+            return replace(tail, corrects=one.corrects or tail.corrects)
+    return None
