@@ -1,7 +1,10 @@
+import json
+import os
+
 import pytest
 
 from alaya import block
-from alaya_cli.hooks import actions
+from alaya_cli.hooks import actions, events
 from alaya_cli.hooks.events import Event
 
 
@@ -66,6 +69,60 @@ def test_a_search_is_known_by_its_words(event, words):
 )
 def test_a_commit_is_known_by_what_git_printed(command, output, made):
     assert actions.commit(call(command, output)) == made
+
+
+def sent(event, **fields):
+    return events.read("any", json.dumps({"hook_event_name": event, **fields}).encode())
+
+
+def test_claude_code_tells_of_a_failure_in_an_event_of_its_own():
+    def failure(command, error):
+        arguments = {"command": command}
+        return sent("PostToolUseFailure", tool_name="Bash", tool_input=arguments, error=error)
+
+    pushed = failure("git commit -m x && git push", "Exit code 1\n[main 1a2b3c4] x\nfatal: no")
+
+    assert actions.line(failure("ls a", "Exit code 2\nls: no a")) == "Bash: ls a (failed)"
+    assert actions.commit(pushed) == ("main", "1a2b3c4", "x")
+    assert actions.commit(failure("git commit -qm x", "Timed out")) is None
+
+
+@pytest.mark.parametrize("namespace", ["", "collaboration", "multi_agent_v1"])
+def test_codexs_subagent_is_known_in_any_namespace(namespace):
+    arguments = {"task_name": "count", "message": "Count the modules"}
+    event = sent("PreToolUse", tool_name=f"{namespace}spawn_agent", tool_input=arguments)
+
+    assert actions.line(event) == "spawn_agent: count"
+    assert actions.delegated(event) == "Count the modules"
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        (["Let me look.", "It is done."], "It is done."),
+        (["It is done.", ""], "It is done."),
+        (["The answer of an earlier turn."], None),
+        ([], None),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_geminis_final_message_is_taken_from_its_transcript(tmp_path, said, kept, line_end):
+    garbled, path = "Let me look.  look.\nIt is done. done.", tmp_path / "session.jsonl"
+    lines = [json.dumps({"type": "gemini", "content": text}) for text in said]
+    path.write_bytes(line_end.join([*lines, '{"$set": {}}', "[]", '{"type": "gem']).encode())
+
+    event = sent("AfterAgent", prompt_response=garbled, transcript_path=str(path))
+
+    assert event.text == (kept or garbled)
+
+
+@pytest.mark.parametrize("name", ["missing", "pipe", "", "a\0b", "x" * 300])
+def test_with_no_transcript_to_read_geminis_answer_is_kept_as_it_came(tmp_path, name):
+    os.mkfifo(tmp_path / "pipe")
+
+    event = sent("AfterAgent", prompt_response="Done.", transcript_path=str(tmp_path / name))
+
+    assert event.text == "Done."
 
 
 @pytest.mark.parametrize("flag", ['--title "It hangs"', "--title='It hangs'", "-t 'It hangs'"])

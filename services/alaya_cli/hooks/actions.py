@@ -11,7 +11,8 @@ from alaya_cli.hooks.events import Event, first
 _LINE = 240
 _READ = 4000  # Characters of a command. A long one is mostly a file's content.
 _PATHS = ("file_path", "filePath", "absolute_path", "notebook_path", "path", "dir_path")
-_SUBJECTS = ("command", "cmd", "pattern", "regex", "query", *_PATHS, "url", "description")
+_TASKS = ("description", "task_name", "agent_name")  # Never the task itself, which is long.
+_SUBJECTS = ("command", "cmd", "pattern", "regex", "query", *_PATHS, "url", *_TASKS)
 _SEARCHES = {
     "grep",
     "glob",

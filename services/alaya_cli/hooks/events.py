@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["start", "prompt", "subagent", "before", "after", "reply", "compact", "end"]
@@ -11,7 +12,7 @@ _KINDS: dict[Kind, str] = {
     "prompt": "UserPromptSubmit BeforeAgent beforeSubmitPrompt pre_user_prompt",
     "subagent": "SubagentStart",
     "before": "PreToolUse BeforeTool preToolUse",
-    "after": "PostToolUse AfterTool postToolUse",
+    "after": "PostToolUse PostToolUseFailure AfterTool postToolUse",
     "reply": "Stop AfterAgent afterAgentResponse post_cascade_response",
     "compact": "PreCompact PreCompress preCompact",
     "end": "SessionEnd sessionEnd",
@@ -21,6 +22,8 @@ _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split
 _TELLS = {"workspace_roots": "cursor", "hookEventName": "vscode"}
 _DETAILS = ("tool_info", "userPromptSubmit", "postToolUse")  # Where Windsurf and Cline nest theirs.
 _NO_ANSWER = "[no response text]"  # Gemini CLI's.
+_NAMESPACES = ("collaboration", "multi_agent_v1")  # Codex runs these into its tools' names.
+_TAIL = 1_000_000  # Bytes of a transcript, in which its last message is looked for.
 
 
 class Event(NamedTuple):
@@ -56,6 +59,8 @@ def read(host: str, data: bytes) -> Event | None:
     kind, roots = _KIND_OF[name], given.get("workspace_roots") or given.get("workspaceRoots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
     answer = first(given, "last_assistant_message", "prompt_response", "text", "response")
+    if name == "AfterAgent":
+        answer = _last_message(answer, Path(first(given, "transcript_path")))
     arguments = _decoded(given.get("tool_input") or given.get("parameters"))
     session = first(given, "conversation_id", "session_id", "sessionId", "trajectory_id", "taskId")
     return Event(
@@ -71,13 +76,41 @@ def read(host: str, data: bytes) -> Event | None:
         text=answer.removeprefix(_NO_ANSWER)
         if kind == "reply"
         else first(given, "prompt", "user_prompt"),
-        tool=first(given, "tool_name", "toolName"),
+        tool=_bare(first(given, "tool_name", "toolName")),
         arguments=arguments if isinstance(arguments, dict) else {},
-        result=given["tool_response"]
-        if "tool_response" in given
-        else _decoded(given.get("tool_output"))
-        or {"output": given.get("result"), "success": given.get("success")},
+        result=_result(name, given),
     )
+
+
+def _bare(tool: str) -> str:
+    space = next(filter(tool.startswith, _NAMESPACES), "")
+    return tool[len(space) :] if tool[len(space) :][:1].isalpha() else tool
+
+
+def _result(name: str, given: dict[str, Any]) -> Any:
+    if name == "PostToolUseFailure":  # Its `error` has the output, which may show a commit.
+        return {"output": given.get("error"), "success": False}
+    if "tool_response" in given:
+        return given["tool_response"]
+    otherwise = {"output": given.get("result"), "success": given.get("success")}
+    return _decoded(given.get("tool_output")) or otherwise
+
+
+def _last_message(answer: str, transcript: Path) -> str:
+    """Gemini CLI joins all that the model said in a turn, and repeats the later pieces of each
+    streamed message: `It is done. done.` Its transcript has the last message as it was said."""
+    with suppress(OSError, ValueError):
+        if transcript.is_file():  # Never a pipe, which would hold the hook up.
+            with transcript.open("rb") as file:
+                file.seek(max(transcript.stat().st_size - _TAIL, 0))
+                lines = file.read(_TAIL).splitlines()
+            for line in reversed(lines):
+                record = _decoded(line.decode("utf-8-sig", "replace"))
+                is_said = isinstance(record, dict) and record.get("type") == "gemini"
+                if is_said and (last := first(record, "content")).strip():
+                    is_this_turns = "".join(last.split()) in "".join(answer.split())
+                    return last if is_this_turns else answer
+    return answer
 
 
 def first(given: dict[str, Any], *keys: str) -> str:
