@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from alaya import errors
+from alaya import errors, ids
 from alaya.settings import Settings
 from alaya_cli.client import TIMEOUT, Client
 from alaya_cli.home import Home, secret
@@ -12,8 +12,10 @@ from alaya_cli.home import Home, secret
 _UNNAMED = "local-agent"
 
 
-def token_file(home: Home, host: str | None) -> Path:
-    return home.path / (f"agent.{host}.token" if host else "agent.token")
+def _token_file(settings: Settings, host: str | None) -> Path:
+    """Another server, or another person's token, means another agent."""
+    person = settings.token and ids.short(ids.derive(settings.url or "", settings.token))
+    return settings.home / ".".join(filter(None, ("agent", host, person, "token")))
 
 
 def client(
@@ -30,13 +32,13 @@ def client(
 
     if settings.token_is_given or (settings.url and not settings.token):
         return holding(settings.token)
-    path = token_file(home, host)
+    path = _token_file(settings, host)
     if not path.exists():
         home.create()
         person = holding(settings.token or home.owner_token())
         person.token_hint = person.token_hint if settings.token else home.new_owner_hint
         try:
-            secret(path, lambda: _issue(person, host or _UNNAMED, shared=bool(settings.url)))
+            secret(path, lambda: _issue(person, host or _UNNAMED, shared=bool(settings.token)))
         except errors.Forbidden:  # The token is an agent's already.
             return person
     agent = holding(path.read_text(errors="replace").strip() or "-")

@@ -50,6 +50,8 @@ imports = Table(
     required("objects", ARRAY(Text)),
 )
 
+merges = Table("merges", metadata, key(), required("memory_id", Id, index=True))
+
 items = Table(
     "items",
     metadata,
@@ -112,6 +114,8 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 yield open_todo(entry, "signal", event.signal_id, event=event.stored(), **origin)
         case gov.SignalMerged():
             yield close_todo(event.signal_id)
+            if event.memory_id:
+                yield put(merges, id=event.signal_id, memory_id=event.memory_id)
         case gov.MemoryDrafted():
             yield put(
                 objects,

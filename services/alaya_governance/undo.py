@@ -14,7 +14,7 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among
 from alaya_governance.lookup import Lookup
-from alaya_governance.projection import imports, objects
+from alaya_governance.projection import imports, merges, objects
 from alaya_governance.rules import undoing
 
 routes = Routes()
@@ -35,7 +35,7 @@ async def undo(service: Service, call: Call, request: Undo) -> Undone:
     for start in range(0, len(everything), _AT_ONCE):
         some = everything[start : start + _AT_ONCE]
         step = call.model_copy(update={"command": ids.derive(call.command, *some)})
-        take_back = partial(_take_back, import_id, some, request.keep_accepted)
+        take_back = partial(_take_back, import_id, some, set(everything), request.keep_accepted)
         done = await service.decide(step, take_back, Undone)
         counts.update(done.model_dump(exclude={"import_id", "kept"}))
         kept += done.kept
@@ -45,14 +45,20 @@ async def undo(service: Service, call: Call, request: Undo) -> Undone:
 routes[UNDO.name] = undo
 
 
-async def _take_back(import_id: str, some: list[str], keep_accepted: bool, at: Decision) -> Undone:
+async def _take_back(
+    import_id: str, some: list[str], everything: set[str], keep_accepted: bool, at: Decision
+) -> Undone:
     lookup = await Lookup.open(at)
     state, counts, kept = await lookup.state(some), Counter[str](), []
     once_active = select(objects.c.id).where(among(objects.c.id, some), objects.c.vouched)
     vouched = set(await at.db.scalars(once_active))
+    # What was also said elsewhere is not the import's alone, and would take that turn with it.
+    repeats = await at.db.execute(select(merges).where(among(merges.c.memory_id, some)))
+    restated = {row.memory_id for row in repeats if row.id not in everything}
     for memory in (state.memories[id] for id in some):
-        if memory.standing == "locked" or (memory.standing == "active" and keep_accepted):
-            kept.append(memory.id)
+        is_held = memory.standing == "locked" or (memory.standing == "active" and keep_accepted)
+        if is_held or memory.id in restated:
+            kept += [memory.id] * memory.is_live
         elif not memory.forgotten and (memory.is_live or memory.id not in vouched):
             outcome = undoing.take_back(state, lookup.act, memory, vouched=memory.id in vouched)
             at.record(outcome.events)

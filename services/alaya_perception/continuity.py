@@ -23,6 +23,7 @@ routes = Routes()
 _PREVIEWED = 50  # Turns of gaps.
 _CAUGHT_UP = 2000  # Turns in one call, so that its entry fits in one message.
 _UNANSWERED = 5
+_RULES = ("constraint", "preference", "procedure")
 
 
 @routes.query(ops.LIST)
@@ -143,7 +144,5 @@ async def offers(at: Reading, request: ops.ListOffers) -> ops.Offers:
     texts = await at.db.scalars(latest.order_by(turns.c.place.desc()).limit(_UNANSWERED))
     said = await words_of(at, texts.all()[::-1])
     found = (one for words in said.values() for one in drafts.candidates("user", words["text"]))
-    stated = dict.fromkeys(
-        one.text for one in found if one.dimension in ("constraint", "preference")
-    )
+    stated = dict.fromkeys(one.text for one in found if one.dimension in _RULES)
     return ops.Offers(rules=[ops.Offer(text=text) for text in stated])

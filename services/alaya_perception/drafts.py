@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from alaya import ids, speech
 from alaya.events.perception import SignalEmitted, TaskOpened, TurnCaptured
 from alaya.operations import perception as ops
 from alaya.redaction import redact
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
+from alaya.runtime.tables import mentions
 from alaya.vocabulary import Extractor, TurnRole
 from alaya_perception.rules.extraction import Candidate, extract
 
@@ -30,15 +33,22 @@ async def preview(_: Reading, request: ops.Preview) -> ops.Previewed:
     )
 
 
+async def tie(at: Decision, evidence_id: str, signal_ids: Sequence[str]) -> None:
+    """A stored turn, and each observation of it, goes when what was drawn from it is forgotten."""
+    repeating = select(mentions.c.text_id).where(mentions.c.object_id == evidence_id)
+    for text_id in await at.db.scalars(repeating) if signal_ids else ():
+        at.link(text_id, about=signal_ids)
+
+
 def record(
     at: Decision,
     turn: TurnCaptured | TaskOpened,
     found: Sequence[Candidate],
     extractor: Extractor,
-) -> None:
+) -> list[str]:
     is_users = turn.role == "user"
-    for number, one in enumerate(found):
-        signal_id = ids.derive(turn.evidence_id, extractor, number)
+    signal_ids = [ids.derive(turn.evidence_id, extractor, number) for number in range(len(found))]
+    for signal_id, one in zip(signal_ids, found, strict=True):
         words = {"text": one.text, "evidence": [turn.evidence_id]}
         at.events.append(
             SignalEmitted(
@@ -55,5 +65,4 @@ def record(
                 import_id=turn.import_id if isinstance(turn, TurnCaptured) else None,
             )
         )
-        # The turn repeats what was drawn from it, so it goes when that is forgotten.
-        at.link(turn.text or "", about=[signal_id])
+    return signal_ids

@@ -1,6 +1,7 @@
 """The closer readings that perception does itself, after a turn is stored: a model, and plugins."""
 
 import logging
+import shlex
 from collections import Counter
 from datetime import UTC, datetime
 from typing import Literal
@@ -54,7 +55,7 @@ class Reader:
         async def finish(at: Decision) -> Done:
             # The turn may have been forgotten while it was being read.
             kept = found if await words.read(at.db, [task.text]) else []
-            drafts.record(at, task, kept, task.extractor)
+            await drafts.tie(at, task.evidence_id, drafts.record(at, task, kept, task.extractor))
             at.events.append(
                 TaskFinished(task_id=task.task_id, status=status, result="", signals=len(kept))
             )
@@ -71,7 +72,8 @@ async def _read(
 
         readings = [model.extract(settings, task.role, text)]
     else:
-        readings = [plugins.extract(one, task.role, text) for one in extractors.plugins(settings)]
+        commands = map(shlex.split, settings.extractors)
+        readings = [plugins.extract(command, task.role, text) for command in commands]
     found = []
     for reading in readings:
         try:

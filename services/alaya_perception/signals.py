@@ -9,7 +9,7 @@ from alaya.operations.perception import EMIT_SIGNAL, EmitSignal, Emitted, Signal
 from alaya.redaction import redact_json
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
-from alaya.vocabulary import EdgeType
+from alaya.vocabulary import EdgeType, TurnRole
 from alaya_perception.rules import triage
 
 routes = Routes()
@@ -37,6 +37,7 @@ def record_signal(
     deliveries: tuple[str, ...] = (),
     task_id: str | None = None,
     evidence: str | None = None,
+    role: TurnRole = "assistant",
 ) -> Emitted:
     # Masked before the statement is cut to length: half of a secret would no longer be recognised.
     statement = triage.statement(redact_json(signal.raw_payload, set()))
@@ -71,7 +72,7 @@ def record_signal(
             ),
             deliveries=deliveries,
             task_id=task_id,
-            origin="transcript" if task_id else "agent_inferred",
+            origin="transcript" if role == "user" else "agent_inferred",
             extractor="host" if task_id else None,
         )
     )

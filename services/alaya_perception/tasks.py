@@ -15,6 +15,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import words
+from alaya_perception import drafts
 from alaya_perception.projection import tasks
 from alaya_perception.rules import tasks as rules
 from alaya_perception.signals import record_signal
@@ -108,9 +109,11 @@ async def complete_task(at: Decision, request: ops.CompleteTask) -> ops.Complete
     )
     if not rules.is_retry(_task(row), at.actor.name, digest):
         for signal_id, signal in zip(signal_ids, signals, strict=True):
-            record_signal(at, signal_id, signal, task_id=row.id, evidence=row.evidence)
+            record_signal(
+                at, signal_id, signal, task_id=row.id, evidence=row.evidence, role=row.role
+            )
         # The excerpt and the notes repeat what was drawn from them, so they go when that does.
-        at.link(row.text, about=signal_ids)
+        await drafts.tie(at, row.evidence, signal_ids)
         notes = at.note([row.id, *signal_ids], notes=result.notes, error=request.last_error_text)
         at.events.append(
             TaskFinished(

@@ -1,5 +1,6 @@
 """Storing turns as evidence."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from alaya_perception.identities import unstored
 from alaya_perception.projection import turns
 from alaya_perception.rules import intake, tasks
 from alaya_perception.rules.intake import Hearing
+
+_AT_A_STRETCH = 10  # Turns. Then other calls get the process, so that an import delays no prompt.
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,9 @@ async def store(
     fresh = await _unheard(at, await unstored(at, turns, heard), live=live)
 
     before: dict[str, str] = {}
-    for evidence_id, one in fresh.items():
+    for number, (evidence_id, one) in enumerate(fresh.items(), 1):
+        if not number % _AT_A_STRETCH:
+            await asyncio.sleep(0)
         turn = one.turn
         words = {"text": one.text, "speaker": turn.speaker, "ref": turn.id, "session": turn.session}
         stored = at.write(words, about=[evidence_id])
@@ -80,7 +85,8 @@ async def store(
                 before[one.conversation] = await _last_said(at, one.conversation)
             masked = stored.words["text"]
             found = drafts.candidates(one.role, masked, before.get(one.conversation, ""))
-            drafts.record(at, captured, found, "heuristics")
+            if drawn := drafts.record(at, captured, found, "heuristics"):
+                at.link(stored.id, about=drawn)  # It repeats them, so it goes when they do.
             before[one.conversation] = masked
         if live and tasks.is_worth_reading(one.role, one.text):
             _open_tasks(at, captured)
@@ -96,7 +102,8 @@ async def _unheard(at: Decision, heard: dict[str, _Heard], *, live: bool) -> dic
         earlier[row.said].append(Hearing(row.said_at, row.live))
     fresh = {}
     for id, one in heard.items():
-        if not intake.is_repeat(one.when, earlier[one.said]):
+        # Edits to one file read alike and come fast, so actions are told apart by their ids.
+        if one.role == "tool" or not intake.is_repeat(one.when, earlier[one.said]):
             earlier[one.said].append(one.when)
             fresh[id] = one
     return fresh

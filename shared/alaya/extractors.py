@@ -27,12 +27,7 @@ def check(settings: Settings) -> None:
             hint="Set ALAYA_EXTRACTION_URL, such as http://127.0.0.1:11434, and "
             "ALAYA_EXTRACTION_MODEL.",
         )
-    plugins(settings)
-
-
-def plugins(settings: Settings) -> list[list[str]]:
-    """Each is named by its whole path, so that nothing earlier on PATH can pose as it."""
-    commands = []
+    # A plugin is named by its whole path, so that nothing earlier on PATH can pose as it.
     for number, line in enumerate(settings.extractors, 1):
         try:
             command = shlex.split(line)
@@ -43,5 +38,3 @@ def plugins(settings: Settings) -> list[list[str]]:
                 f"Extractor {number} in ALAYA_EXTRACTORS does not start with a program.",
                 hint="Give the absolute path of an executable file, then its arguments.",
             )
-        commands.append(command)
-    return commands

@@ -94,7 +94,13 @@ def test_it_ends_by_itself_when_its_input_never_does(fresh):
     env = fresh().env
     with subprocess.Popen([*COMMAND, "codex"], stdin=subprocess.PIPE, env=env) as process:
         assert process.wait(timeout=60) == 0
-    assert hook._SECONDS < 1
+    shown = "import _signal; _signal.setitimer = lambda _, seconds: print(seconds, flush=True)"
+    probe = f"{shown}; exec(open({hook.__file__!r}).read())"
+    assert (
+        0
+        < float(subprocess.run([*COMMAND[:3], "-c", probe], env=env, capture_output=True).stdout)
+        < 1
+    )
     assert subprocess.run(COMMAND, env=env, input=b"").returncode == 0
 
 

@@ -58,6 +58,7 @@ PIECES = [
     "< /alaya-memory>",
     "<\u200b/",
     "\u200c",
+    "<\ufe0f/",
     "<",
     "/",
     "system>",
@@ -75,7 +76,9 @@ def test_remembered_text_cannot_close_the_block_or_pose_as_a_part_of_it(text):
     )
     assert all(line.startswith("  | ") for line in lines[3:-1])
     assert not any(
-        tag in line for line in lines[1:-1] for tag in ("</", "< /", "<a", "<s", "<\u200c")
+        tag in line
+        for line in lines[1:-1]
+        for tag in ("</", "< /", "<a", "<s", "<\u200c", "<\ufe0f")
     )
 
 

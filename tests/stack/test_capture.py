@@ -133,3 +133,37 @@ def test_undo_takes_back_one_import_and_it_can_be_made_again(owner, agent):
     assert owner("import", **body)["imported"] == 0
     assert owner.texts("quokkas")[0] == "Quokkas smile"
     assert kept["import_id"] != import_id
+
+
+def test_undo_leaves_what_was_also_said_elsewhere(owner, agent):
+    import_id = owner("import", turns=[turn(1, RULE, session="old")])["import_id"]
+    capture(agent, f"{RULE} Where is the walrus?")
+    (item,) = drafts(owner)
+    assert owner("undo", import_id=import_id)["kept"] == [item["object_id"]]
+    assert "walrus" in owner.texts("where is the walrus")[0]
+
+
+def complete(agent, text):
+    (task,) = agent("garden.list_pending_tasks")["tasks"]
+    agent("garden.claim_task", task_id=task["task_id"])
+    result = {"candidate_signals": [signal(text)]}
+    done = agent(
+        "garden.complete_task", task_id=task["task_id"], status="completed", result_envelope=result
+    )
+    return done["signal_ids"][0]
+
+
+def test_forgetting_a_tasks_draft_erases_the_observations_of_its_turn(owner, agent):
+    capture(agent, "can you look at the walrus account for me")
+    capture(agent, "and then ls")
+    agent("continuity.catch_up")
+    owner("forget", object_id=complete(agent, "There is a walrus account"))
+    summary = agent("continuity.summary")["summary"]
+    assert ("walrus" in summary, "and then ls" in summary) == (False, True)
+
+
+def test_an_agents_own_words_do_not_cast_doubt_on_a_lock(owner, agent):
+    owner("lock", text="The retry limit is 3.")
+    capture(agent, "I will go and look at the retries now.", role="assistant")
+    complete(agent, "The retry limit is 9.")
+    assert "correction" not in agent("context", prompt="what is the retry limit?")["block"]

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests.hooking import Host, git, repository
-from tests.support import files_holding, unique
+from tests.support import files_holding, unique, until
 
 RULE = "From now on, never edit the generated client by hand."
 INDEX = "The search index lives in Meilisearch"
@@ -252,3 +252,64 @@ def test_a_teammates_hook_needs_no_local_stack(alaya, fresh, owner, agent):
     owner("token.revoke", name=agent.name)
     assert Host(laptop).prompt("hello there") == ""  # Not even from the copy of the locks.
     assert "revoked" in str(json.loads(laptop.shell("doctor", "--json").stdout)["checks"][-2:])
+
+
+def transcript(path, session, *said):
+    lines = [
+        {
+            "type": "user",
+            "uuid": unique("u"),
+            "sessionId": session,
+            "timestamp": "2026-01-05T09:30:00Z",
+        }
+        | {"message": {"role": "user", "content": text}}
+        for text in said
+    ]
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return str(path)
+
+
+def test_like_actions_are_told_apart_by_their_ids(host, captured):
+    for id in ("a", "a", "b"):
+        host("PostToolUse", tool_name="Edit", tool_input={"file_path": "a.py"}, tool_use_id=id)
+    assert captured(host) == ["Edit: a.py"] * 2
+
+
+def test_a_huge_paste_gets_its_locks_and_is_stored_once(owner, host, captured, tmp_path):
+    owner("lock", text="Sign every tag")
+    paste = " ".join(f"{'0' * 90}{number}" for number in range(11_500))
+    assert "Sign every tag" in host.prompt(paste)
+    until(lambda: captured(host))
+    host("SessionEnd", transcript_path=transcript(tmp_path / "t.jsonl", host.session, paste))
+    assert "".join(captured(host)) == paste
+
+
+def test_a_transcript_is_not_read_into_a_fork_or_another_project(hosts, captured, tmp_path):
+    fork, moved = hosts(), hosts()
+    fork("SessionStart", source="fork")
+    fork(
+        "SessionEnd", transcript_path=transcript(tmp_path / "f.jsonl", fork.session, "said before")
+    )
+    moved.env["ALAYA_WORKSPACE_ID"], here = unique("w"), moved.env["ALAYA_WORKSPACE_ID"]
+    moved.prompt("said elsewhere")
+    moved.env["ALAYA_WORKSPACE_ID"] = here
+    moved(
+        "SessionEnd",
+        transcript_path=transcript(tmp_path / "m.jsonl", moved.session, "said elsewhere"),
+    )
+    assert captured(fork) == captured(moved) == []
+
+
+def test_turns_outlast_a_wrong_setting_and_go_to_whoever_is_signed_in(fresh, owner):
+    mei, raj = (owner.invite("reviewer", person=unique(name)) for name in ("mei", "raj"))
+    laptop = fresh(ALAYA_URL=owner.url, ALAYA_WORKSPACE_ID=owner.workspace)
+    laptop.home.create()
+    (laptop.home.path / "config.toml").write_text('token = "env:MINE"')
+    Host(laptop).prompt("where is the walrus?")
+    laptop.run("status", "--wait", MINE=mei.token)
+    Host(laptop, MINE=raj.token).prompt("where is the narwhal?")
+    laptop.run("status", "--wait", MINE=raj.token)
+    assert (mei.texts("walrus narwhal"), raj.texts("walrus narwhal")) == (
+        ["where is the walrus?"],
+        ["where is the narwhal?"],
+    )

@@ -6,14 +6,13 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from alaya import speech
 from alaya.errors import AlayaError, Invalid, NotFound, TooLarge, Unavailable
 from alaya.redaction import redact_json
 from alaya.settings import Settings
 from alaya_cli import agents
-from alaya_cli.client import Client
+from alaya_cli.client import Client, Json
 from alaya_cli.home import Home
 from alaya_cli.hooks import lockcopy, marks, spool, trouble
 from alaya_cli.hooks.spool import Chore
@@ -44,9 +43,11 @@ def work(settings: Settings, until: float = math.inf) -> None:
         if whose in refused:
             continue
         try:
-            _do(settings, agents.client(settings, *whose, timeout=min(left, _CALL)), chores)
-        except (Invalid, TooLarge) as error:  # It would never be taken.
-            trouble.note(settings, error)
+            client = agents.client(settings, *whose, timeout=min(left, _CALL))
+            try:
+                _do(settings, client, chores)
+            except (Invalid, TooLarge) as error:  # The server's word: it would never be taken.
+                trouble.note(settings, error)
         except AlayaError as error:
             trouble.note(settings, error)
             if isinstance(error, Unavailable):
@@ -85,36 +86,45 @@ def _do(settings: Settings, client: Client, chores: Sequence[Chore]) -> None:
         case "capture":
             turns = [chore["turn"] for chore in chores if "turn" in chore]
             memories = [chore["memory"] for chore in chores if "memory" in chore]
-            client.call("hook.capture", {"turns": turns, "memories": memories})
+            for some in _fitting(turns):
+                reply = client.call("hook.capture", {"turns": some, "memories": memories})
+                for bad in reply["problems"]:
+                    trouble.note(settings, Invalid(bad["message"], hint="That turn was left out."))
         case "locks":
             lockcopy.refresh(settings, client)
         case "catch_up":
             for chore in chores:
-                for turns in _missed(chore):
-                    client.call("import", {"turns": turns, "more": True})
+                if chore["transcript"]:
+                    _import_missed(client, chore)
                 with suppress(NotFound):  # Nothing of it was captured.
                     client.call("continuity.catch_up", {"session": chore["session"]})
 
 
-def _missed(chore: Chore) -> Iterator[list[dict[str, Any]]]:
-    """What the hooks would have captured of the transcript. The server skips what they did."""
-    if not chore["transcript"]:
-        return
-    from alaya_cli import readers
+def _fitting(turns: list[Json]) -> list[list[Json]]:
+    """A long turn is alone in its batch. It is cut as its transcript's copy would be."""
+    if len(turns) != 1 or len(turns[0]["text"]) < _BYTES // 4:
+        return [turns]
+    from alaya_cli.readers import records
 
+    (turn,) = turns
+    message = records.Message(turn["id"], turn["role"], turn["text"], turn["time"])
+    return [[piece.turn] for piece in records.turns(0, turn["speaker"], turn["session"], message)]
+
+
+def _import_missed(client: Client, chore: Chore) -> None:
+    """What the hooks would have captured of the transcript. The server skips what they did."""
+    from alaya_cli import readers
+    from alaya_cli.readers.records import Record
+    from alaya_cli.sending import Sending
+
+    path, sending = Path(chore["transcript"]), Sending(client, dry_run=False, extract=True)
     try:
-        said = list(readers.transcript(Path(chore["transcript"])))
+        said = list(readers.transcript(path))
     except (AlayaError, OSError):
         return
-    batch, size = list[dict[str, Any]](), 0
     for turn, following in zip(said, [*said[1:], None], strict=False):
         is_final = following is None or following["role"] == "user"
         is_kept = not speech.is_go_signal(turn["text"]) if turn["role"] == "user" else is_final
-        if is_kept and turn["role"] in chore["roles"]:
-            if batch and (len(batch) == _TURNS or size + len(turn["text"].encode()) > _BYTES):
-                yield batch
-                batch, size = [], 0
-            batch.append(redact_json({**turn, "session": chore["session"]}, set()))
-            size += len(turn["text"].encode())
-    if batch:
-        yield batch
+        if is_kept and turn["role"] in chore["roles"] and (turn["time"] or "") >= chore["since"]:
+            sending.add(path, Record(0, redact_json(turn, set())))
+    sending.finish()

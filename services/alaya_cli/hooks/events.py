@@ -38,6 +38,7 @@ class Event(NamedTuple):
     cause: str = ""  # Of a start, or of a compaction.
     text: str = ""  # The prompt, or the agent's answer.
     tool: str = ""
+    call: str = ""  # The host's id for this use of the tool.
     arguments: dict[str, Any] = {}
     result: Any = None
 
@@ -77,6 +78,7 @@ def read(host: str, data: bytes) -> Event | None:
         if kind == "reply"
         else first(given, "prompt", "user_prompt"),
         tool=_bare(first(given, "tool_name", "toolName")),
+        call=first(given, "tool_use_id", "toolUseId")[:200],
         arguments=arguments if isinstance(arguments, dict) else {},
         result=_result(name, given),
     )

@@ -16,6 +16,7 @@ _DUPLICATE = "Alaya remembers something like this issue: `alaya recall` with its
 
 
 def _start(heard: Hearing) -> Answer:
+    keeping.start(heard)
     heard.marks.take("compacted")
     compacted = heard.event.cause == "compact"
     if compacted:
@@ -26,7 +27,7 @@ def _start(heard: Hearing) -> Answer:
 
 def _prompt(heard: Hearing) -> Answer:
     keeping.prompt(heard)
-    asked = speech.without_injected(heard.event.text)
+    asked = telling.ends(speech.without_injected(heard.event.text))
     if not heard.is_read:
         if "after" in heard.dialect.reads and heard.is_on("context"):
             # Its answer goes with the first tool's result. With capture off, only the locks do.

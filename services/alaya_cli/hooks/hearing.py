@@ -10,7 +10,6 @@ from typing import Any, Literal, get_args
 
 from alaya import ids
 from alaya.errors import AlayaError, NotFound, Unavailable
-from alaya.redaction import redact
 from alaya.settings import Settings
 from alaya_cli import workspaces
 from alaya_cli.home import Home
@@ -35,7 +34,7 @@ Switch = Literal[
 ]
 SWITCHES: tuple[Switch, ...] = get_args(Switch)
 _STORING = ("prompts", "actions", "commits", "replies", "continuity")
-_PART = 240_000  # Characters, which are within a turn's limit in any script.
+_HEAVY = 50_000  # Characters.
 _NO_LOCKS = ids.derive()
 _PROJECT = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 
@@ -54,8 +53,9 @@ class Hearing:
         self.listener = f"{self.session}/{event.subagent}" if event.subagent else self.session
         self.marks = Marks(self.home, self.session)
         self.failure: AlayaError | None = None
-        self.chores = 0
+        self.chores: list[spool.Chore] = []
         self._began = began
+        self.time = datetime.fromtimestamp(began, UTC).isoformat()
 
     def is_on(self, switch: Switch) -> bool:
         is_allowed = self.settings.capture or switch not in _STORING
@@ -114,19 +114,25 @@ class Hearing:
         return client.call(operation, body)
 
     def later(self, do: str, **details: Any) -> None:
-        """Named by the moment of the call, so that the stack and the hook cannot both add it."""
-        whose = {"host": self.event.host, "workspace": self.workspace}
-        name = f"{self._began:017.6f}-{self.chores:03}-{do}"
-        self.chores += 1
-        try:
-            spool.add(self.settings, name, {**whose, "do": do, **details})
-        except OSError as error:  # A full disk must not cost the prompt its rules.
-            trouble.note(self.settings, error)
+        self.chores.append(
+            {"host": self.event.host, "workspace": self.workspace, "do": do, **details}
+        )
 
     def keep(self, role: str, text: str, speaker: str = "", id: str = "") -> None:
-        # Masked before it is split: half of a secret would no longer be recognised.
-        text, said = redact(text), datetime.fromtimestamp(self._began, UTC).isoformat()
-        turn = {"session": self.session, "speaker": speaker or role, "role": role, "time": said}
-        for start in range(0, len(text), _PART):
-            ref = (id or f"{self.event.host}:{self._began:.6f}") + f"+{start}" * bool(start)
-            self.later("capture", turn={**turn, "id": ref, "text": text[start : start + _PART]})
+        if text:
+            who = {"session": self.session, "speaker": speaker or role, "role": role}
+            id = id or f"{self.event.host}:{self._began:.6f}"
+            self.later("capture", turn={"id": id, **who, "time": self.time, "text": text})
+
+    @property
+    def is_heavy(self) -> bool:
+        """Masking its words would take a good part of the deadline."""
+        return bool(self.chores) and len(self.event.text) > _HEAVY
+
+    def save(self) -> None:
+        """Named by the moment of the call, so that the stack and the hook cannot both add one."""
+        for number, chore in enumerate(self.chores):
+            try:
+                spool.add(self.settings, f"{self._began:017.6f}-{number}-{chore['do']}", chore)
+            except OSError as error:
+                trouble.note(self.settings, error)

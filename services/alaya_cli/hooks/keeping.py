@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from alaya import speech
+from alaya import ids, speech
 from alaya.errors import AlayaError
 from alaya.vocabulary import COMMITTER, FILER
 from alaya_cli.hooks import actions, commits
@@ -12,11 +12,25 @@ from alaya_cli.hooks.hearing import Hearing
 
 
 def prompt(heard: Hearing) -> None:
-    if not heard.is_on("prompts"):
+    if not heard.is_on("prompts") or _has_moved(heard):
         heard.marks.put("uncaptured")  # So that it is not taken from the transcript later.
-    elif not heard.event.subagent:  # A subagent's prompt is its parent's words.
+    if heard.is_on("prompts") and not heard.event.subagent:  # That would be its parent's words.
         words = speech.users_words(heard.event.text)
         heard.keep("user", "" if speech.is_go_signal(words) else words)
+
+
+def _has_moved(heard: Hearing) -> bool:
+    """The transcript of a session that has been in two projects belongs to neither."""
+    here = ids.of_workspace(heard.workspace)
+    if not (first := heard.marks.read("workspace")):
+        heard.marks.put("workspace", here)
+    return first not in ("", here)
+
+
+def start(heard: Hearing) -> None:
+    """A fork's transcript repeats turns that were stored, or forgotten, under another session."""
+    if heard.event.cause in ("fork", "resume") and not heard.marks.read("workspace"):
+        heard.marks.put("since", heard.time)
 
 
 def reply(heard: Hearing) -> None:
@@ -31,9 +45,9 @@ def action(heard: Hearing) -> None:
         heard.keep("tool", commit[1], COMMITTER, id=commit[0])
     elif heard.is_on("actions"):
         if (title := actions.issue_title(event)) and not actions.failed(event):
-            heard.keep("tool", f"Filed issue: {title}", FILER)
+            heard.keep("tool", f"Filed issue: {title}", FILER, id=event.call)
         else:
-            heard.keep("tool", actions.line(event))
+            heard.keep("tool", actions.line(event), id=event.call)
     if heard.settings.capture and heard.settings.mirror_memory and actions.written(event):
         _mirror(heard, (heard.folder / actions.written(event)).resolve())
 
@@ -62,6 +76,13 @@ def catch_up(heard: Hearing, *, from_transcript: bool) -> None:
     """Observe what was captured, after taking from the transcript what no hook brought."""
     if heard.is_on("continuity") and heard.event.session:
         may_read = from_transcript and heard.event.transcript and not heard.marks.read("uncaptured")
+        may_read = may_read and not _has_moved(heard)
         roles = ["user"] * heard.is_on("prompts") + ["assistant"] * heard.is_on("replies")
         transcript = str(heard.folder / heard.event.transcript) if may_read else ""
-        heard.later("catch_up", session=heard.session, transcript=transcript, roles=roles)
+        heard.later(
+            "catch_up",
+            session=heard.session,
+            transcript=transcript,
+            roles=roles,
+            since=heard.marks.read("since"),
+        )

@@ -61,10 +61,13 @@ class Relay:
                 request = await reader.read()
             loop = asyncio.get_running_loop()
             output, heard = await loop.run_in_executor(self._threads, serving.answer, request)
+            writer.write(output + b"\0")
+            writer.close()
+            if heard and heard.is_heavy:
+                await loop.run_in_executor(self._threads, heard.save)
             if heard and (heard.chores or heard.is_down):
                 self._owed[account_of(heard.settings)] = heard
                 self._added.set()
-            writer.write(output + b"\0")
         except Exception:  # Unanswered, the hook does the work itself.
             pass
         finally:

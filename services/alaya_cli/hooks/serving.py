@@ -14,7 +14,8 @@ from alaya_cli.hooks.hearing import Hearing
 
 
 def answer(request: bytes) -> tuple[bytes, Hearing | None]:
-    """Raises ValueError for a request of another version, which its sender must answer itself."""
+    """Raises ValueError for a request of another version, which its sender must answer itself.
+    What is heavy is left for the caller to save, once it has answered."""
     length, _, rest = request.partition(b"\n")
     version, *fields = rest[: int(length)].split(b"\0")
     if version != hook.FORMAT:
@@ -27,7 +28,10 @@ def answer(request: bytes) -> tuple[bytes, Hearing | None]:
     environ["ALAYA_HOME"] = os.path.join(folder, _home(environ))  # noqa: PTH118
     heard = Hearing(event, environ, folder, float(began), float(until))
     try:
-        return dialects.answer(event, *HANDLERS[event.kind](heard)), heard
+        output = dialects.answer(event, *HANDLERS[event.kind](heard))
+        if not heard.is_heavy:
+            heard.save()
+        return output, heard
     except Exception as error:
         trouble.note(heard.settings, error)
         return dialects.answer(event), None
@@ -43,8 +47,24 @@ def _home(environ: dict[str, str]) -> str:
 def alone(request: bytes, write: Callable[[bytes], None]) -> None:
     output, heard = answer(request)
     write(output)
+    if heard and heard.is_heavy:
+        if _detach():
+            return
+        heard.save()
     if heard and (heard.chores or heard.is_down):
         hand_on(heard)
+
+
+def _detach() -> bool:
+    """Whether a copy of this process, with no deadline and no tie to the host, now carries on."""
+    if sys.platform == "win32":
+        return False
+    if os.fork():
+        return True
+    os.setsid()
+    for stream in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    return False
 
 
 def hand_on(heard: Hearing) -> None:

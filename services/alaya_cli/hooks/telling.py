@@ -31,9 +31,17 @@ def briefing(heard: Hearing, *, compacted: bool, afresh: bool) -> str:
     return block.joined(told["block"], summary, remark)
 
 
+def ends(text: str) -> str:
+    """Cut at spaces where there are any, since part of a secret would not be masked."""
+    if len(text) <= 2 * _ENDS:
+        return text
+    return (
+        f"{text[:_ENDS].rpartition(' ')[0]}\n{text[-_ENDS:].partition(' ')[2]}".strip()
+        or text[:_ENDS]
+    )
+
+
 def context(heard: Hearing, prompt: str) -> str:
-    if len(prompt) > 2 * _ENDS:
-        prompt = f"{prompt[:_ENDS]}\n{prompt[-_ENDS:]}"
     # An answer that came too late was recorded as given, and the model never saw it.
     afresh = not heard.event.subagent and bool(heard.marks.take("missed"))
     told = heard.ask("context", prompt=prompt, session=heard.listener, afresh=afresh)
@@ -58,7 +66,7 @@ def note_task(heard: Hearing) -> None:
         kind = given.get("subagent_type") or given.get("agent_type")
         names = (f"task {kind or ''} {number}" for number in range(_SUBAGENTS))
         if name := next((name for name in names if not heard.marks.read(name)), None):
-            heard.marks.put(name, task[: 2 * _ENDS], marks.SHORT)
+            heard.marks.put(name, ends(task), marks.SHORT)
 
 
 def inheritance(heard: Hearing) -> str:
@@ -66,7 +74,7 @@ def inheritance(heard: Hearing) -> str:
     tasks = (heard.marks.take(f"task {kind} {n}") for kind in kinds for n in range(_SUBAGENTS))
     if not heard.event.subagent:
         heard.listener += f"/{heard.until}"
-    return context(heard, next(filter(None, tasks), "") or heard.event.text)
+    return context(heard, next(filter(None, tasks), "") or ends(heard.event.text))
 
 
 def on_search(heard: Hearing) -> str:

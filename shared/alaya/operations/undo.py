@@ -19,7 +19,7 @@ class Undone(Reply):
     drafts: int = 0
     retracted: int = 0
     waiting: int = Field(0, description="Retractions that the policy sends to review.")
-    kept: list[str] = Field([], description="Locks, which only `unlock` and `retract` take back.")
+    kept: list[str] = Field([], description="Locks, and what has since been said elsewhere too.")
 
 
 UNDO = Operation(

@@ -177,7 +177,9 @@ class Service:
     async def _settle(self, call: Call) -> Done:
         for _ in range(20):
             async with self.reading(call) as at:
-                waiting = select(tables.todos.c.id).where(tables.todos.c.workspace == at.workspace)
+                waiting = select(tables.todos.c.id).where(
+                    tables.todos.c.workspace == at.workspace, ~tables.todos.c.bulk
+                )
                 if not await at.db.scalar(waiting.limit(1)):
                     break
             await self.projector.moved(0.05)

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     ColumnElement,
     DateTime,
@@ -80,4 +81,5 @@ todos = Table(
     required("seq", BigInteger),
     Column("trace", Text),
     required("data", JSONB),
+    required("bulk", Boolean),  # One of very many. Nobody waits for it, and the others go first.
 )

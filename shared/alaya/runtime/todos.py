@@ -21,7 +21,8 @@ from alaya.runtime.tables import among, todos
 
 logger = logging.getLogger("alaya")
 
-_TAKE = 100
+_TAKE = 20
+_BULK = 200  # Events in one entry.
 _RETRY = 2.0  # After a failure.
 _REDO = 10.0  # After handing work on, as to Dramatiq, whose queue may be lost.
 
@@ -34,6 +35,7 @@ class Todo:
     seq: int
     trace: str | None
     data: dict[str, Any]
+    bulk: bool
 
     def call(self, actor: Actor = ALAYA, session: str | None = None) -> Call:
         """The outcome's id derives from the cause's: work may run twice and is recorded once."""
@@ -55,6 +57,7 @@ def open_todo(entry: Entry, kind: str, id: str, **data: Any) -> Change:
         seq=entry.seq,
         trace=entry.trace,
         data=data,
+        bulk=len(entry.events) > _BULK,
     )
 
 
@@ -63,7 +66,8 @@ def close_todo(id: str) -> Change:
 
 
 class TodoWorker:
-    """Takes rows oldest first, and only at the head. One that fails holds up no other."""
+    """Takes rows oldest first and those in bulk last, and only at the head. One that fails holds up
+    no other."""
 
     def __init__(self, projector: Projector, react: Callable[[Todo], Awaitable[None]]) -> None:
         self._projector = projector
@@ -85,7 +89,11 @@ class TodoWorker:
         self._resting = {id: until for id, until in self._resting.items() if until > clock()}
         if not self._resting:
             self.problem = None
-        query = select(todos).where(~among(todos.c.id, self._resting)).order_by(todos.c.seq)
+        query = (
+            select(todos)
+            .where(~among(todos.c.id, self._resting))
+            .order_by(todos.c.bulk, todos.c.seq)
+        )
         async with self._projector.at_head(_RETRY) as (db, current):
             if not current:
                 return True
