@@ -105,11 +105,6 @@ def session(request, alaya, tmp_path_factory):
         return Session(request.param, tmp_path_factory.mktemp("desk").resolve(), alaya, model)
 
 
-def falls_short(request, session, reasons):
-    if reason := reasons.get(session.host.name):
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-
-
 def test_the_lock_and_what_fits_the_prompt_reach_the_model(session):
     first = session.model.read(RULE)[0]
 
@@ -122,19 +117,11 @@ def test_a_search_brings_what_memory_knows_of_it(session):
     assert FOR_SEARCH in session.model.read(RULE)[1]
 
 
-def test_a_subagent_inherits_the_lock(request, session):
-    falls_short(request, session, {"gemini-cli": "It has no event for a subagent's start."})
-
+def test_a_subagent_inherits_the_lock(session):
     assert LOCK in session.model.read(TASK)[0]
 
 
-def test_a_subagent_is_told_what_fits_its_task(request, session):
-    reasons = {
-        "codex": "The matcher misses `collaborationspawn_agent`.",
-        "gemini-cli": "It has no event for a subagent's start.",
-    }
-    falls_short(request, session, reasons)
-
+def test_a_subagent_is_told_what_fits_its_task(session):
     assert FOR_TASK in session.model.read(TASK)[0]
 
 
@@ -157,8 +144,7 @@ def test_the_session_is_stored_once_and_in_order_with_no_output(session):
     ]
 
 
-def test_a_command_that_failed_is_stored(request, session):
-    falls_short(request, session, {"claude-code": "PostToolUseFailure is not attached."})
+def test_a_command_that_failed_is_stored(session):
     mark = " (failed)" * (session.host.name != "codex")  # It tells hooks no exit status.
 
     assert f"{session.host.shell_tool}: ls missing{mark}" in session.stored

@@ -22,7 +22,7 @@ _SEARCHES = {
     "search_files",
 }
 _WRITES = {"Write", "Edit", "MultiEdit"}
-_DELEGATES = {"Task", "Agent", "spawn_agent", "runSubagent"}
+_DELEGATES = {"Task", "Agent", "spawn_agent", "invoke_agent", "runSubagent"}
 _GREPS = {"grep", "egrep", "rg", "ag", "ack"}
 _TAKES_A_VALUE = {"-A", "-B", "-C", "-g", "-m", "-t", "-T", "-f", "--glob", "--type", "--include"}
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)

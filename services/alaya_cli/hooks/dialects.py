@@ -3,6 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
+from alaya_cli.hooks import actions
 from alaya_cli.hooks.events import Event, Kind
 
 
@@ -13,6 +14,7 @@ class Dialect(NamedTuple):
     always: dict[str, Any] = {}  # What an answer must hold, by event, or under `*` for all.
     escapes: bool = False  # It turns `<` into `&lt;`.
     snapshot: bytes = b""  # What a compaction leaves in its transcript, if it tells no other way.
+    hands_down: bool = False  # A subagent has no event, so it is told by way of its task.
 
 
 # Never at the end of a turn: text for the model would start another.
@@ -26,6 +28,7 @@ DIALECTS = {
         ("before", "reply"),
         escapes=True,
         snapshot=b"<state_snapshot>",
+        hands_down=True,
     ),
     "cursor": Dialect(
         ("start", "after"), field="additional_context", always={"prompt": {"continue": True}}
@@ -38,6 +41,10 @@ DIALECTS = {
 }
 
 
+def task_to_add_to(event: Event) -> str:
+    return actions.delegated(event) * DIALECTS[event.host].hands_down
+
+
 def answer(event: Event, for_model: str = "", for_person: str = "") -> bytes:
     dialect = DIALECTS[event.host]
     fields = dict(dialect.always.get(event.kind) or dialect.always.get("*", {}))
@@ -46,6 +53,10 @@ def answer(event: Event, for_model: str = "", for_person: str = "") -> bytes:
             for_model = for_model.replace("&lt;", "‹")
         nested = {"hookEventName": event.name, "additionalContext": for_model}
         fields |= {dialect.field: for_model} if dialect.field else {"hookSpecificOutput": nested}
+    if for_model and event.kind == "before" and (task := task_to_add_to(event)):
+        # Gemini CLI replaces the arguments with these, though its docs say that it merges them.
+        changed = event.arguments | {"prompt": f"{for_model}\n\n{task}"}
+        fields["hookSpecificOutput"] = {"hookEventName": event.name, "tool_input": changed}
     if for_person and event.kind in dialect.shows:
         fields["systemMessage"] = for_person
     return f"{json.dumps(fields)}\n".encode() if fields else b""

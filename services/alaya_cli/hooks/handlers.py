@@ -7,7 +7,7 @@ from pathlib import Path
 
 from alaya import block, speech
 from alaya.errors import AlayaError
-from alaya_cli.hooks import keeping, marks, spool, telling
+from alaya_cli.hooks import dialects, keeping, marks, spool, telling
 from alaya_cli.hooks.events import Kind
 from alaya_cli.hooks.hearing import Hearing
 
@@ -52,6 +52,8 @@ def _subagent(heard: Hearing) -> Answer:
 def _before(heard: Hearing) -> Answer:
     if heard.is_on("subagents"):
         telling.note_task(heard)
+        if dialects.task_to_add_to(heard.event):
+            return telling.inheritance(heard), ""
     duplicates = telling.on_issue(heard)
     search = telling.on_search(heard) if heard.is_read else ""
     return block.joined(duplicates, search), _DUPLICATE * bool(duplicates)

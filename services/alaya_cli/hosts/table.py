@@ -89,7 +89,7 @@ _ROWS = (
         ),
         Hooks(
             "grouped",
-            (*_EVENTS, "SessionEnd"),
+            (*_EVENTS, "PostToolUseFailure", "SessionEnd"),
             _COMMAND,
             {"PreToolUse": "Grep|Glob|Bash|Task|Agent"},
             windows_shell="sh",
@@ -119,7 +119,7 @@ _ROWS = (
             "grouped",
             (*_EVENTS, "SessionEnd"),
             _COMMAND,
-            {"PreToolUse": "Bash|spawn_agent"},
+            {"PreToolUse": "^Bash$|spawn_agent$"},  # A namespace may come before its name.
             {"SessionEnd": 3},
         ),
         servers_key="mcp_servers",
@@ -153,7 +153,7 @@ _ROWS = (
                 "SessionEnd",
             ),
             {"type": "command", "name": "alaya", "timeout": 5000},
-            {"BeforeTool": "run_shell_command"},
+            {"BeforeTool": "run_shell_command|invoke_agent"},
         ),
         dialect="json with comments",
         reference="${%s:-}",

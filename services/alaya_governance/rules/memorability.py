@@ -21,6 +21,10 @@ _TOKEN = re.compile(
 _PIECE = re.compile(rf"{_TOKEN.pattern}|[^\s,，`]")
 _IS_EXACT = re.compile(r"[a-z][A-Z]|[-_/.]|^[B-HJ-Z]$")
 _PLAIN_NOT = re.compile("not|never|don'?t")
+# Every memory holds from when it was stated, so saying that adds nothing.
+_HENCEFORTH = re.compile(
+    r"(?:from (?:now|here) on|going forward)\b,?|^(?:以后|今后|从现在起)，?", re.I
+)
 _READ_CHARS = 2000  # Four times the longest statement.
 _FILLER = _set("a an the please pls just also btw fyi always do does is are be we our you that")
 _FILLER |= _set("的 了 请 都 要 吧 啊")
@@ -74,6 +78,8 @@ class _Reading:
 
 def choose(text: str, known: Mapping[str, str], *, corrects: bool = False) -> Choice:
     """`known` holds the memories' texts by id. `corrects` says that it replaces something."""
+    text = _HENCEFORTH.sub("", text)
+    known = {id: _HENCEFORTH.sub("", other) for id, other in known.items()}
     new = _read(text)
     near = {id: _read(other) for id, other in known.items() if _may_bear_on(new, other)}
     for id, old in near.items():
