@@ -1,16 +1,16 @@
 """An assistant mostly narrates and teaches. What lasts is what it found out about the project."""
 
-import re
+from alaya_perception.rules.extraction.patterns import lazy
 
 _SHORT_CHARS = 400  # A remark. Anything longer is a report or a lesson.
-_ANCHOR = re.compile(
+_ANCHOR = lazy(
     r" (?:th(?:is|e) (?:repo|repository|codebase|monorepo)\b|in this project|this project['’]s"
     r"|gotcha|(?:a|one) trap\b|quirk|worth (?:knowing|remembering)"
     r"|turns out|root cause|future (?:work|sessions))"
 )
 _ANCHORS_CHINESE = ("本项目", "这个项目", "个仓库", "本仓库", "坑", "根因")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=。)")
-_WORD = re.compile(r"[a-z0-9_]{3,}|[\u4e00-\u9fff]")
+_SENTENCE_END = lazy(r"(?<=[.!?]) |(?<=。)")
+_WORD = lazy(r"[a-z0-9_]{3,}|[\u4e00-\u9fff]")
 _ECHO = 0.6  # The share of a statement's words that the user had just said.
 _HEARD_CHARS = 4000
 

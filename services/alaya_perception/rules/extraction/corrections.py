@@ -4,28 +4,29 @@ import re
 
 from alaya_perception.rules.extraction import plain, rewriting, sentences
 from alaya_perception.rules.extraction.grammar import ARRANGES
+from alaya_perception.rules.extraction.patterns import lazy
 
 _NUMBER = r"\d+(?:[.:,]\d+)*"
-_BARE = re.compile(
+_BARE = lazy(
     rf"""(?ix)(?:(?:it|that|they)(?:['’]?s|['’]?re|\ is|\ are|\ should\ be)\ (?:actually\ )?
     |(?:应该|其实)?是\s*
     |(?={_NUMBER}\ ?[^\W\d]{{0,8}}(?:[.!。,，]|\ not\ |$)))
     (?P<value>.{{1,120}}?)
     (?:(?:,?\ not\ |[，,]\s*不是\s*)(?P<old>.{{1,40}}?))?(?:\ now)?[.!。！]?$"""
 )
-_WITH_VERB = re.compile(rf"(?i)(?:it|they) (?P<predicate>{ARRANGES}(?:e?s)? .{{1,120}}?)[.!]?$")
-_CLAIM = re.compile(
+_WITH_VERB = lazy(rf"(?i)(?:it|they) (?P<predicate>{ARRANGES}(?:e?s)? .{{1,120}}?)[.!]?$")
+_CLAIM = lazy(
     rf"""(?ix)(?P<subject>[^,:;，：]{{2,70}}?)
     (?:\ (?P<copula>is|are)\ |\ (?:{ARRANGES}e?s|live|use|run)[ ]
     |(?P<chinese>[是为])\s*)(?P<value>.+)"""
 )
-_ASKED = re.compile(r"(?i)^(?P<verb>is|are) the (?P<subject>[^?]{2,60}?) (?P<value>\S+)\?$")
+_ASKED = lazy(r"(?i)^(?P<verb>is|are) the (?P<subject>[^?]{2,60}?) (?P<value>\S+)\?$")
 # What is being worked on, and who is talking, are no subjects for a memory.
-_PASSING = re.compile(
+_PASSING = lazy(
     r"(?i)\b(?:i|you|we|there|here|what|error|problem|bug|issue|cause|failure|failing|culprit|result"
     r"|answer|line|next|typo)\b|我|你|问题|原因|报错|结果"
 )
-_NO_VALUE = re.compile(
+_NO_VALUE = lazy(
     r"(?i)(?:not|still|fine|ok|okay|wrong|right|good|all|just|my|me|because|too"
     r"|\w+ing|the other)\b|我|你"
 )

@@ -1,17 +1,17 @@
 """What a cue is. Each is one piece of evidence, and a statement's score is their sum."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from alaya.vocabulary import Dimension
+from alaya_perception.rules.extraction.patterns import lazy
 
 
 @dataclass(frozen=True, slots=True)
 class Cue:
     name: str
     weight: float  # For lasting if positive, and against if negative.
-    search: Callable[[str], re.Match[str] | None]
+    pattern: re.Pattern[str]
     dimension: Dimension | None = None
     vote: float = 0  # How strongly it points to its dimension.
 
@@ -34,8 +34,8 @@ def signs(name: str, weight: float, source: str, **vote: float) -> Cue:
 def _cue(name: str, weight: float, pattern: str, vote: dict[str, float]) -> Cue:
     for dimension in DIMENSIONS:
         if dimension in vote:
-            return Cue(name, weight, re.compile(pattern).search, dimension, vote[dimension])
-    return Cue(name, weight, re.compile(pattern).search)
+            return Cue(name, weight, lazy(pattern), dimension, vote[dimension])
+    return Cue(name, weight, lazy(pattern))
 
 
 # The earlier one wins a tie.

@@ -7,15 +7,16 @@ whole. Capitals stand for kinds of word: CODE, NUM, TERM (a short quotation), SP
 import re
 from functools import lru_cache
 
+from alaya_perception.rules.extraction.patterns import lazy
 from alaya_perception.rules.extraction.quoting import CODE, SPEECH, TERM
 
-_HAN = re.compile("[\u4e00-\u9fff]")
-_TOKEN = re.compile(r"[\ue000-\uf7ff]|[\w@$~/.<*+-][\w@$~/.<>*+'’#%-]*(?:\(\))?|[,;:=(—–→!]")
-_NUMBER = re.compile(r"[~$<v]?\d[\d.,-]*(?:[a-z%+]{0,4})")
-_CODE = re.compile(rf"[{CODE}_/@$<(]|\w\.\w|^[.-]+[a-z]|[a-z][A-Z]|[A-Za-z]\d")
-_TERM, _SPEECH = re.compile(f"[{TERM}]"), re.compile(f"[{SPEECH}]")
-_LATIN = re.compile(r"[A-Za-z\ue000-\ue7ff][A-Za-z0-9_./@()\ue000-\ue7ff -]*")
-_PAUSE = re.compile(r"[，,；;。！!（]|——")
+_HAN = lazy("[\u4e00-\u9fff]")
+_TOKEN = lazy(r"[\ue000-\uf7ff]|[\w@$~/.<*+-][\w@$~/.<>*+'’#%-]*(?:\(\))?|[,;:=(—–→!]")
+_NUMBER = lazy(r"[~$<v]?\d[\d.,-]*(?:[a-z%+]{0,4})")
+_CODE = lazy(rf"[{CODE}_/@$<(]|\w\.\w|^[.-]+[a-z]|[a-z][A-Z]|[A-Za-z]\d")
+_TERM, _SPEECH = lazy(f"[{TERM}]"), lazy(f"[{SPEECH}]")
+_LATIN = lazy(r"[A-Za-z\ue000-\ue7ff][A-Za-z0-9_./@()\ue000-\ue7ff -]*")
+_PAUSE = lazy(r"[，,；;。！!（]|——")
 
 _AUXILIARIES = ("do", "does", "did", "is", "are", "was", "were", "has", "have", "should", "must")
 # Without their apostrophes, which people often leave out.

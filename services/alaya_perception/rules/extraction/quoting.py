@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from alaya_perception.rules.extraction.patterns import lazy
+
 # Past this a turn is a paste, and the speaker's own words are at its two ends.
 _END_CHARS = 3000
 
@@ -11,8 +13,8 @@ CODE, TERM, SPEECH = "\ue000-\ue7ff", "\ue800-\uefff", "\uf000-\uf7ff"
 _FIRST = {"code": 0xE000, "term": 0xE800, "speech": 0xF000}
 _RANGE = 0x800
 
-_FENCE = re.compile(r"\s*(?:```|~~~)")
-_PASTED = re.compile(
+_FENCE = lazy(r"\s*(?:```|~~~)")
+_PASTED = lazy(
     r"""(?:\ {4}|\t)(?!\s*(?:[-*]|\d+\.)\ )                  # Indented code.
     | \s*(?: [>|$#{}<@] | // | /\* | \+\+\+ | ---            # Quotation, table, shell, comment.
         | \[?\d{2,4}[-:/]\d\d[-:/]\d\d | \[\w+\]             # A log's time or level.
@@ -23,15 +25,15 @@ _PASTED = re.compile(
     )""",
     re.VERBOSE,
 )
-_INLINE = re.compile(
+_INLINE = lazy(
     r"""`[^`\n]{1,300}` | "[^"\n]{1,600}" | “[^“”]{1,600}” | 「[^「」]{1,600}」 | ‘[^‘’\n]{1,300}’
     | 《[^《》]{1,100}》
     | '(?<![A-Za-z0-9]')(?:[^'\n]|(?<=[a-z])'(?=[a-z])){1,300}'(?![A-Za-z])
     | [\ue000-\uf7ff]""",
     re.VERBOSE,
 )
-_HELD = re.compile("[\ue000-\uf7ff]")
-_HAN = re.compile("[\u4e00-\u9fff]")
+_HELD = lazy("[\ue000-\uf7ff]")
+_HAN = lazy("[\u4e00-\u9fff]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import re
 from alaya_perception.rules.extraction import plain, topics
 from alaya_perception.rules.extraction.cues import choices
 from alaya_perception.rules.extraction.grammar import LASTING_THINGS
+from alaya_perception.rules.extraction.patterns import lazy
 
 _CORRECTION = choices(r"""
     (?:no+|nope|nah|wrong|not quite|incorrect)(?=[,.:!]| -| (?:it|that|they|we|the|sorry)(?:'?s
@@ -39,43 +40,41 @@ _CHATTER_CHINESE = choices("""
     (?:我都?)?说[了过]多少[遍次]了?
 """)
 _PAUSE = r"[\s,.:;!，。：；！—–]*(?:- )?"
-_OPENER = re.compile(
+_OPENER = lazy(
     rf"(?:(?P<corrects>{_CORRECTION})|{_CHATTER}|{_CHATTER_CHINESE})(?![A-Za-z0-9_'’/-]|\.\w){_PAUSE}"
     rf"|{_CHATTER_CHINESE}{_PAUSE}",
     re.IGNORECASE,
 )
-_REPLACES = re.compile(
+_REPLACES = lazy(
     r"(?i)\b(?:no longer|any ?more|changed our minds?"
     r"|(?:switched|moved|changed|migrated) (?:from|to|off))\b"
     r"|不再|改[成为用]|换成|作废"
 )
 # A lead-in before a colon that only announces the statement.
-_LEAD_IN = re.compile(r"([^:：]{1,90})(?:: |：)\s*")
-_ANNOUNCES = re.compile(
+_LEAD_IN = lazy(r"([^:：]{1,90})(?:: |：)\s*")
+_ANNOUNCES = lazy(
     r"(?i)\b(?:things?|note|noted|noting|rules?|trap|gotcha|caveat|warning|important|knowing"
     r"|remember\w*|mind|confirmed|trip|traced|found|reminder"
     r"|decision|decided|update|unrelated|correction|quirk|conventions?)\b"
     r"|坑|注意|提醒|记住|查清|规矩|结论|发现"
 )
-_DENIES = re.compile(r"(?i)\b(?:no|not|never|avoid|stop|don'?t|banned|forbidden)\b|[不别禁]")
-_CLOSER = re.compile(
+_DENIES = lazy(r"(?i)\b(?:no|not|never|avoid|stop|don'?t|banned|forbidden)\b|[不别禁]")
+_CLOSER = lazy(
     r"(?i)(?:[\s,]+(?:btw|fyi|lol|haha|pls|thx|tho|though)|, (?:please|thanks|ty|ok)"
     r"|[\s,;:，；：]|哈哈|谢谢)[.!。！]?$"
 )
 
 # "It was agreed that..." points at nothing.
 _EMPTY_IT = r"(?:our\ )?(?:agreed|decided|settled|important|essential|mandatory|forbidden|policy)"
-_LEANS = re.compile(
+_LEANS = lazy(
     rf"""(?ix)(?:its?(?!(?:'s|\ is|\ has\ been|\ was)?\ {_EMPTY_IT}\b)
     |they|theyre|them|thats?|those|these
     |this(?!\ {LASTING_THINGS}\b)|he|she|which|otherwise|because|or
     |then|same|not(?!\ a\ )|specifically|especially|similar)\b
     |它|[这那](?:样|是|会|就|种)|这个(?!项目|仓库|系统)|否则|不然|因为|所以|然后"""
 )
-_JOINT = re.compile(r"; (?:and |also )?|, and (?:also )?|,? (?:and )?also,? |；|，(?:另外|还有)，?")
-_CONDITION = re.compile(
-    r"(?i)(?:if|when|whenever|before|after|to|for|in|on)\b|.*(?:如果|的话|时，)"
-)
+_JOINT = lazy(r"; (?:and |also )?|, and (?:also )?|,? (?:and )?also,? |；|，(?:另外|还有)，?")
+_CONDITION = lazy(r"(?i)(?:if|when|whenever|before|after|to|for|in|on)\b|.*(?:如果|的话|时，)")
 
 
 def trim(text: str) -> tuple[str, bool]:

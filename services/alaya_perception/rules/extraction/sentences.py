@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from alaya_perception.rules.extraction import plain
 from alaya_perception.rules.extraction.cues import choices
 from alaya_perception.rules.extraction.grammar import TASKS
+from alaya_perception.rules.extraction.patterns import lazy
 
-_END = re.compile(
+_END = lazy(
     r"(?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?<!vs\. )(?<!\.\.\. )(?<![:;] \d\. )|(?<=[。！？])"
 )
-_ITEM = re.compile(r"(?:[-*•]|(\d{1,2})[.)])\s+|(\d{1,2})、")
-CLAUSE = re.compile(
+_ITEM = lazy(r"(?:[-*•]|(\d{1,2})[.)])\s+|(\d{1,2})、")
+CLAUSE = lazy(
     r"([,;:] |[，；：]|,(?=[\u4e00-\u9fff])| [-–—]{1,2} |—"
     r"| (?=anyways? |(?:so |and |but )?(?:can|could) (?:you|u) (?!not)))"
 )
 
 # What follows is material to work on, whatever it says.
-_HANDS_OVER = re.compile(
+_HANDS_OVER = lazy(
     choices(r"""
         \b(?:translate|proofread|reword|rephrase|rewrite|summari[sz]e|paraphrase|polish|grammar)\b
         \b(?:says?|reads|wrote|prints?|printed|shows|pasted?|pasting|saying|example|output)\b
@@ -30,10 +31,10 @@ _HANDS_OVER = re.compile(
     + r"[^:：.。\n]{0,60}$",
     re.IGNORECASE,
 )
-_COLON = re.compile(r":(?=\s|$)|：")
+_COLON = lazy(r":(?=\s|$)|：")
 
 _FILLER = "(?:(?:ok|okay|so|and|but|also|oh|hey|wait|hmm|well|btw|anyways?|now|then|please|just) )*"
-_ASKS = re.compile(
+_ASKS = lazy(
     f" ¶ , {_FILLER}"
     + choices("""
         (?:where|when|how) (?:is|are|do|does|did|was|would|should|can|will|about|come|s)|why
@@ -46,34 +47,34 @@ _ASKS = re.compile(
     + " "
 )
 # These open a question only at the start: later they go on with the sentence's subject.
-_OPENS_QUESTION = re.compile(
+_OPENS_QUESTION = lazy(
     f" ¶ , {_FILLER}(?:is|are|does|did|can|should|would|which|who|how(?! we| many| to)) "
 )
-_ASKS_CHINESE = re.compile(
+_ASKS_CHINESE = lazy(
     "[吗呢么],|是不是|要不要|能不能|有没有|会不会|可不可以|行不行|对不对|该不该|为什么|为啥|[对是]吧|咋"
     "|(?<!不管)(?<!无论)(?<!没)(?:怎么|什么|哪(?!怕)|啥|如何|多少(?![遍次]))(?![^,]*[都也])"
 )
-_REQUEST = re.compile("(?:can|could|would) you|帮|能不能|anyway")
-_EXASPERATED = re.compile("how many times|多少[遍次]", re.IGNORECASE)
+_REQUEST = lazy("(?:can|could|would) you|帮|能不能|anyway")
+_EXASPERATED = lazy("how many times|多少[遍次]", re.IGNORECASE)
 # "Can you stop doing that?" has the form of a question only for politeness.
-_POLITE_RULE = re.compile(
+_POLITE_RULE = lazy(
     r"(?:(?:can|could|would) (?:you|u) (?:please |pls )?)"
     r"(?=always |never |stop \w+ing |from now on)",
     re.IGNORECASE,
 )
 
-_ORDER = re.compile(f" ¶ , {_FILLER}(?:{TASKS}|let me|i (?:am|will)) ")
-_GENERAL = re.compile(
+_ORDER = lazy(f" ¶ , {_FILLER}(?:{TASKS}|let me|i (?:am|will)) ")
+_GENERAL = lazy(
     " (?:always|never|every|each|whenever|before|after|when|any|all|from now|going forward|future"
     "|generally|is|are) |以后|每次|一律|都|统一"
 )
-_POINTS = re.compile(
+_POINTS = lazy(
     " (?:this|these|that one|now|here|anyways?|i will|i am|let me) |¶ , [a-z]+ (?:it|that) ,"
 )
-_ORDER_CHINESE = re.compile(
+_ORDER_CHINESE = lazy(
     "帮我|帮忙|麻烦|¶,(?:你|先|再|顺便)?把[这那它]|你[先看改]|你顺[手便]|你刚|¶,继续|¶,我[去先来]"
 )
-_SETS_SCENE = re.compile(" ¶ , (?:if|when|whenever|before|after|to|for) ")
+_SETS_SCENE = lazy(" ¶ , (?:if|when|whenever|before|after|to|for) ")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,10 @@
 """Decides which stretches of a turn are statements that will last."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from alaya_perception.rules.extraction import rewriting, sentences, topics, weighing
+from alaya_perception.rules.extraction.patterns import lazy
 from alaya_perception.rules.extraction.weighing import THRESHOLD, Evidence
 
 MAX_CHARS = 500
@@ -16,12 +16,12 @@ _UNCLEAR_TOPIC = 2.0  # Friends say "always" and "we decided" too.
 _STRONG = 2.5  # A cue that says outright that this lasts, whatever stands beside it.
 _AFTERTHOUGHT_CHARS = 45  # "Only for today." or "Not sure, though." colours the sentence before.
 _MARGIN = 1.0  # Asked of a part of a sentence, which has lost some of its context.
-_BUILDS = re.compile(
+_BUILDS = lazy(
     r"(?i)(?:add|write|create|implement|build|make) (?!sure)|(?:帮我)?(?:写|加|做|实现)一?个"
 )
 _GENERAL = {"standing", "project", "to be remembered", "commanded always", "taste", "settled"}
 _GENERAL |= {"we do", "warning", "definition"}
-_TURNS = re.compile(
+_TURNS = lazy(
     r": |：|; | [-–—] |, (?=but |so |oh |also |(?:and )?(?:from now|always|never|remember))|，"
 )
 

@@ -1,9 +1,9 @@
 """Whether a statement is about the work. "Never give up" has the form of a rule, and is none."""
 
-import re
 from typing import Literal
 
 from alaya_perception.rules.extraction import plain
+from alaya_perception.rules.extraction.patterns import lazy
 from alaya_perception.rules.extraction.quoting import CODE
 
 # Words that are mostly about software and its making. Plurals are added below.
@@ -81,20 +81,18 @@ def _with_plurals(source: str) -> frozenset[str]:
 _TECHNICAL = _with_plurals(_WORK) | {"CODE"}
 _WORK_WORDS = _TECHNICAL | _with_plurals(_SHARED)
 _LIFE_WORDS = _with_plurals(_LIFE)
-_WHOLE = re.compile(
-    r"\b(?:project|repo|repository|codebase|review|sessions?|convention|warning)\b|项目"
-)
-_IDENTIFIER = re.compile(rf"[{CODE}]|\w[_/]\w")
+_WHOLE = lazy(r"\b(?:project|repo|repository|codebase|review|sessions?|convention|warning)\b|项目")
+_IDENTIFIER = lazy(rf"[{CODE}]|\w[_/]\w")
 _REMARK_CHARS = 100
-_ACRONYM = re.compile(r"\b[A-Z]{2,5}s?\b")
-_WORK_SIGNS = re.compile(
+_ACRONYM = lazy(r"\b[A-Z]{2,5}s?\b")
+_WORK_SIGNS = lazy(
     "X|代码|接口|函数|变量|注释|文档|测试|单测|提交|分支|合并|发布|发版|上线|部署|回滚|环境|线上|生产|预发"
     "|配置|日志|数据|库|表|字段|索引|缓存|队列|服务|前端|后端|组件|模块|依赖|版本|脚本|目录|文件|命名"
     "|异常|报错|错误|请求|超时|权限|密钥|密码|用户|订单|金额|支付|项目|任务|模型|迁移|构建|编译|打包|系统"
     "|回复|回答|解释|中文|英文|格式|缩进|参数|类型|端口|网关|集群|镜像|固件|页面|样式|需求|评审|灰度|消息"
     "|仓|机器|机房|网络|域名|证书|流水线|客户端|算法|框架|架构|协议|芯片|板|驱动|埋点|指标|报表|账号|工单"
 )
-_LIFE_SIGNS = re.compile(
+_LIFE_SIGNS = lazy(
     "吃|喝|睡|咖啡|奶茶|孩子|老婆|老公|妈|爸|朋友|猫|狗|电影|旅游|旅行|健身|跑步|天气|心情|开心|生活|人生"
 )
 

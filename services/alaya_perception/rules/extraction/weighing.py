@@ -62,10 +62,10 @@ def weigh(text: str, whole: str, *, assistant: bool) -> Evidence:
     language, spell = (_CHINESE, plain.chinese) if is_chinese else (_ENGLISH, plain.english)
     spelt = spell(text)
     framed = spelt if whole == text else spell(whole.replace(text, " ", 1)) + spelt
-    found = [cue for cue in language.lasting + language.frames if cue.search(framed)]
-    found += [cue for cue in language.passing if cue.search(spelt)]
+    found = [cue for cue in language.lasting + language.frames if cue.pattern.search(framed)]
+    found += [cue for cue in language.passing if cue.pattern.search(spelt)]
     if assistant:
-        found += [cue for cue in language.assistant if cue.search(framed)]
+        found += [cue for cue in language.assistant if cue.pattern.search(framed)]
     work, life = topics.count(text, spelt)
     length = len(spelt) // 2 if is_chinese else text.count(" ") + 1
     score = (
@@ -89,4 +89,4 @@ def is_framed(text: str) -> bool:
     """Whether it hedges, or limits to the present, what is said around it."""
     frames = (_CHINESE if plain.is_chinese(text) else _ENGLISH).frames
     spelt = plain.spell(text)
-    return any(cue.search(spelt) for cue in frames)
+    return any(cue.pattern.search(spelt) for cue in frames)
