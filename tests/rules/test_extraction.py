@@ -34,6 +34,15 @@ def test_the_labelled_lines_are_told_apart(file):
         ("对了，提醒一下：日志里禁止打印密码", ["日志里禁止打印密码"]),
         ("Reminder emails must never be resent.", ["Reminder emails must never be resent."]),
         ("Never do these things:\n- push to main", ["Never do these things: push to main"]),
+        ("Long day, but in the end we agreed to drop MySQL.", ["we agreed to drop MySQL."]),
+        (
+            "Never rename a queue. Old workers keep the name in memory.",
+            ["Never rename a queue. Old workers keep the name in memory."],
+        ),
+        (
+            "We decided against a CDN; the assets are served by the app.",
+            ["We decided against a CDN; the assets are served by the app."],
+        ),
         ("No mocks in the API tests.", ["No mocks in the API tests."]),
         (
             "Never retry `POST /pay`. It charges twice.",
@@ -75,6 +84,9 @@ def test_a_candidate_stands_on_its_own_in_the_speakers_words(said, kept):
         "> Every migration must have a rollback.",
         "ERROR every migration must have a rollback",
         "Write a migration. Every column must have a default.",
+        "Write a cache that must never block.",
+        "The export job runs on every node. Find out why.",
+        "The save button never closes the dialog.",
         "It must never be deployed on its own.",
         "Your kindness always means so much to my family!",
         "所有迁移都必须能回滚吗",
@@ -136,6 +148,10 @@ def test_an_assistant_that_says_a_rule_back_adds_nothing():
 
     assert texts(rule, role="assistant") == [rule]
     assert texts(rule, "every migration must have a rollback in this repo", "assistant") == []
+
+
+def test_an_assistant_that_does_not_speak_of_the_project_is_teaching():
+    assert texts("Be careful: `git clean` silently deletes files.", role="assistant") == []
 
 
 def test_a_long_answer_yields_only_what_it_found_in_the_project():

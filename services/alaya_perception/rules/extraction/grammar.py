@@ -14,7 +14,7 @@ ARRANGES = choices("""
     consume|deploy|ship|build|generate|manage|maintain|host|target|follow|default|rotate|reset
     cap|limit|back|power|front|wrap|proxy|route|share|pull|sync|trigger|happen|start|stay|get
     take|count|treat|speak|track|mirror|connect|cover|control|define|load|call|report|log|bill
-    look after|looks after|begin|end|lag|cost|last|receive|provide|carry|exist|reside
+    look after|looks after|begin|end|lag|cost|last|receive|provide|carry|exist|reside|land
 """)
 MANNER = "(?:(?:only|also|still|all|always|never|actually|usually|both|just|now) )?"
 # Verbs with which one says how things are to be done.
@@ -28,6 +28,24 @@ LASTING_THINGS = choices("""
     repo|repository|project|codebase|code base|team|monorepo|org|shop|company|app|product|system
     tree|firmware|platform|stack|service|library|sdk|game|site|setup|engine|cluster|chip|board
     hardware|package
+""")
+
+# What one has on the screen while working. "The button" is one that both speakers are looking at.
+THINGS_AT_HAND = choices("""
+    button|page|modal|dialog|popup|tooltip|spinner|dropdown|menu|sidebar|navbar|footer|banner|form
+    screen|tab|icon|logo|chart|picker|badge|card|link|title|label|checkbox|toast|layout|drawer|panel
+    function|method|helper|loop|variable|regex|test|assertion|query|import|line|file|list|argument
+    output|result|response|total|count|number|value|field|input|fix|patch|pr|diff|mockup|screenshot
+""")
+# After one of those, these name a lasting part: "the test database".
+COMPOUND_HEADS = (
+    "(?:db|database|runner|suite|service|server|job|worker|pipeline|cache|builder|format)"
+)
+# What anybody can read up on. A sentence with one of these as its subject is a lesson.
+COMMON_TOOLS = choices("""
+    python|javascript|typescript|java|go|rust|ruby|c|sql|css|html|json|yaml|git|react|vue|node
+    kubernetes|docker|linux|bash|http|https|tcp|udp|dns|rest|floats|strings|lists|tuples|arrays
+    promises|threads|closures|generators|decorators|pointers|browsers
 """)
 
 # Verbs of a step in a routine.
@@ -46,5 +64,5 @@ TASKS = choices("""
     uncomment|investigate|debug|review|see|take|go|help|wait|hold|ignore|focus|send|get|rewrite|port
     wire|tidy|tail|dump|count|ping|trace|profile|measure|plot|inspect|verify|confirm|reproduce
     attach|close|write|show|tell|give|explain|put|summari[sz]e|translate|reword|rephrase|proofread
-    compare|do(?! not)
+    compare|carry on|proceed|do(?! not)
 """)

@@ -18,10 +18,11 @@ CUES = (
         f"""
         (?<!that )(?<!which )(?<!this )(?<! it )means(?! a lot| so much| the world| everything)
         refers? to|stands for|(?:short|shorthand|slang|jargon) for
-        (?:we|i|they|people) (?:just )?(?:call|refer to) (?:it|that|them|those|these|this
+        (?:we|i|they|people) (?:just )?(?:call|named|refer to) (?:it|that|them|those|these|this
             the {FEW}(?:the|an?)|{FEW}TERM)
         (?:when|if|whenever) {FEW}says? {FEW}(?:, )?(?:we|i|they|it) (?:just )?means?
-        by {FEW}(?:we|i) mean|(?:says?|hear|see) TERM|, (?:word|term|name) TERM|TERM {FEW}=
+        by {FEW}(?:we|i) mean(?! the (?:first|second|other|last|one) )|(?:says?|hear|see) TERM
+        , (?:word|term|name) TERM|TERM {FEW}=
         (?:they|we) mean (?:the|an?|CODE)|is called an?
         (?:our|the|internal|team s) (?:name|word|term|nickname|codename|lingo) for
         what (?:we|{WORD}) calls?|, (?:an? |the )?TERM (?:here |in {FEW})?(?:is|are|=)
@@ -41,8 +42,9 @@ CUES = (
         "warning",
         3,
         """
-        careful|beware|watch out|heads[ -]up|gotchas?|pitfalls?|(?:a|one|the|another) trap|footguns?
-        caveat|warning :|quirk|hazard|caution|landmine|dangerous|be (?:aware|warned)
+        careful(?! (?:with [^,]{0,30})?(?:there|here) )|beware|watch out|heads[ -]up|gotchas?
+        pitfalls?|(?:a|one|the|another) trap|footguns?
+        caveat|quirk|hazard|caution|landmine|dangerous|be (?:aware|warned)
         known (?:issue|bug|problem)|(?:not |un)safe
         (?:bit|bitten|bites?|burned|burnt) (?:us|me|you|by|people)|the hard way
         trips? (?:over|up|people)|easy to (?:miss|forget|get wrong)|worth knowing|ask me how|lesson
@@ -63,17 +65,27 @@ CUES = (
         "harm",
         1.5,
         f"""
-        silently|quietly|corrupts?|wipes?|deadlocks?
+        corrupts?|wipes?|deadlocks?
         (?:breaks|hangs|crashes|leaks|drops|kills|locks)
         (?:overwrites|truncates|swallows|ignores|deletes|destroys|nukes|causes|cascades|purged
             eaten|recreates|scrambles|evicts|twice|loses|bypasses|skips|resets|trips|garbage
-            stale|duplicates|races?|clobbers|blows up|lies|flakes)
+            duplicates|races?|clobbers|blows up|lies|flakes)
         (?:will|would|can) (?:{WORD} )?(?:break|fail|hang|crash|leak|drop|kill|lock|brick|delete
             lose|overwrite|oom|blow|time out|get)
         not (?:thread-safe|thread safe|idempotent|atomic|reliable)|flaky|unreliable|misleading
         brick(?:s|ed)
         """,
         hazard=2.5,
+    ),
+    words(
+        "hidden",
+        2.5,
+        f"""
+        silently|quietly|without (?:any |an? )?(?:warning|telling|asking|error|notice)
+        (?:gives?|with|raises?) no (?:error|warning)|looks? {FEW}but
+        not {FEW}what you (?:would )?(?:think|expect)
+        """,
+        hazard=3,
     ),
     words(
         "side effect",
@@ -90,8 +102,7 @@ CUES = (
         1.5,
         f"""
         otherwise|or else|or (?:it|you|the {WORD}) (?:will|gets?|{PLURAL})
-        if you(?! see| can| want| need)|unless|without|even (?:if|when|though|on)|looks? {FEW}but
-        despite
+        if you(?! see| can| want| need)|unless|without|even (?:if|when|though|on)|despite
         """,
         hazard=1,
     ),
@@ -100,12 +111,13 @@ CUES = (
         "method",
         3,
         f"""
-        ¶ , (?:how )?to (?!be |me |clarify|answer){WORD}|what we do is|works? like this
-        (?:NUM|two|three|four) steps|in that order|(?:first|then) [^¶]{{0,80}}then
+        ¶ , (?:how )?to (?!be |me |clarify|answer|repro|recap|sum){WORD}|what we do is
+        works? like this
+        (?:is|are) [a-z]+ by running|(?:NUM|two|three|four) steps|in that order
         ¶ , for {FEW}, (?:run|copy|start|install)
         the (?:way|steps?|process|procedure|flow|routine|drill|recipe|order) (?:to|for|is|we|you)
         (?:process|procedure|steps|workflow|checklist|flow|runbook) (?::|is|are|goes)
-        how (?:we|you) {WORD}|(?:is|are) done (?:by|with|via|through)
+        (?<!that is )how (?:we|you) {WORD}|(?:is|are) done (?:by|with|via|through)
         , [a-z]+ing {FEW}(?:=|is just|goes|works like)
         """,
         procedure=4,
@@ -113,18 +125,32 @@ CUES = (
     words(
         "occasion",
         2,
-        """
-        (?:before|after|, when) (?:you(?! are| go)|we|[a-z]+ing)
+        f"""
+        (?:before|after|, when) (?:you(?! are| go| do)|we|[a-z]+ing)
         (?:before|after) (?:an? (?:release|deploy|merge|commit|change)|[a-z]+s|every|each)
-        , (?:when|if|after|once) (?:an?|any|you|the) [^,]{0,60}(?:, )?(?:re)?(?:run|bump|update
-            add|regenerate|restart)
+        , (?:when|if) (?:an?|any|you|the) [^,]{{0,60}}, (?:re)?(?:{STEPS}|regenerate|scale
+            revoke)(?! it )
+        , (?:when|if|after|once) (?:an?|any|you|the) [^,]{{0,60}} (?:(?:re)?run|bump|update|add
+            regenerate|restart)
         """,
         procedure=2,
     ),
     words(
+        "routine",
+        0.5,
+        f"""
+        ¶ , (?:before|after) (?!anything|something)[a-z]+ing [^¶]{{0,60}}(?:{STEPS}|regenerate
+            rebase)
+        """,
+        procedure=1,
+    ),
+    words(
         "list of steps",
         1.5,
-        f"(?:, (?:and |then )?{STEPS} [^,]{{1,80}} ){{2}}, (?:and |then )?[a-z]+",
+        f"""
+        (?:, (?:and |then )?{STEPS} [^,]{{1,80}} ){{2}}, (?:and |then )?[a-z]+
+        (?:first|then) [^¶]{{0,80}}then
+        """,
         procedure=3,
     ),
     words("steps", 0.5, "then|first|afterwards|(?:re-?)?run CODE|regenerate|bump", procedure=1.5),
@@ -142,9 +168,23 @@ CUES = (
             behind)
         (?:is|are) {MANNER}(?:in|on|at|under|behind|called|named|NUM|CODE|read-only|the only|our)
         source of truth|responsible for|in charge of|s on {WORD} NUM
-        (?:is|are) an? (?:separate|single|shared|managed)
+        (?:is|are) an? (?:separate|single|shared|managed)|(?:is|are) {WORD} NUM
         """,
         fact=1,
+    ),
+    words(
+        "placement",
+        0.5,
+        f"""
+        (?:lives?|sits?|runs?|lands?|belongs?|resides?|stays?) {MANNER}(?:in|on|at|under|behind
+            inside|out of)
+        owns?|maintains?|(?:go|goes) through|comes? (?:from|in through)|talks? to|source of truth
+        responsible for
+        (?:is|are|gets?) {MANNER}(?:[a-z-]+ed|kept|built|held|run|sent|written) (?:by|in|on|at|to
+            from|with|via
+            through|under|every|as)
+        (?:is|are) an? (?:separate|single|shared|managed)|¶ , our|we are on
+        """,
     ),
     words(
         "present",

@@ -47,6 +47,7 @@ def spell(text: str) -> str:
     return chinese(text) if is_chinese(text) else english(text)
 
 
+@lru_cache(maxsize=4)  # A short turn is spelt for its topic, its clauses and its cues in turn.
 def english(text: str) -> str:
     return " ¶ , " + " ".join(map(_word, _TOKEN.findall(text))) + " , "
 

@@ -18,8 +18,9 @@ _PASTED = lazy(
     r"""(?:\ {4}|\t)(?!\s*(?:[-*]|\d+\.)\ )                  # Indented code.
     | \s*(?: [>|$#{}<@] | // | /\* | \+\+\+ | ---            # Quotation, table, shell, comment.
         | \[?\d{2,4}[-:/]\d\d[-:/]\d\d | \[\w+\]             # A log's time or level.
+        | (?i:todo)(?:\ for\ me)?: | warning:\ [a-z]+\ [`'‘]
         | (?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAILED|TODO|FIXME|Traceback|E\ \ )\b
-        | (?:error|fatal|panic|npm\ ERR|[\w.:]{1,80}(?:Error|Exception)|\w+Warning)[:\[!]
+        | (?:error|fatal|panic|remote|npm\ ERR|[\w.:]{1,80}(?:Error|Exception)|\w+Warning)[:\[!]
         | \w+(?:::\w+)+:\ | [\w/.-]+:\d+:
         | File\ " | at\ \S+\( | (?:def|class|const|let|var|fn|func)\ \w+\ ?[(=:]
     )""",

@@ -6,9 +6,11 @@ from alaya_perception.rules.extraction import plain, topics
 from alaya_perception.rules.extraction.cues import choices
 from alaya_perception.rules.extraction.grammar import LASTING_THINGS
 from alaya_perception.rules.extraction.patterns import lazy
+from alaya_perception.rules.extraction.quoting import CODE
 
 _CORRECTION = choices(r"""
-    (?:no+|nope|nah|wrong|not quite|incorrect)(?=[,.:!]| -| (?:it|that|they|we|the|sorry)(?:'?s
+    (?:no+(?: no+)*|nope|nah|wrong|not quite
+        incorrect)(?=[,.:!]| -| (?:it|that|they|we|the|sorry)(?:'?s
         '?re)?\b)
     (?:that|this)(?:'s|s| is| was) (?:wrong|not right|not true|incorrect|outdated|out of date|stale)
     (?:small |quick |one )?correction(?=[,:.]| -)|actually
@@ -20,10 +22,11 @@ _CORRECTION = choices(r"""
     [更纠]正一?下?|(?:之前|刚才|前面)说的[^，,]{0,15}(?:作废|不算|不对)了?
 """)
 _CHATTER = choices(r"""
-    ok(?:ay)?|so|oh|ah|um+|ugh|hey|yeah|yep|yes|and|but|also|however|anyways?|btw|fyi|fwiw|psa
+    ok(?:ay)?|so|oh|ah|hm|um+|ugh|hey|yeah|yep|yes|and|but|also|however|anyways?|btw|fyi|fwiw|psa
     nb|sorry|(?:plus|unrelated)(?=[,:]| but )|(?:just a |quick )?reminder(?: that|(?=[,:]| -))
     (?:well|right|look|listen|again|seriously|honestly|thanks|great|cool|nice|good|sure)(?=[,:!])
-    please|pls|by the way|for (?:the record|context|reference|future reference)
+    just(?= never | always )|please|pls|by the way
+    for (?:the record|context|reference|future reference)
     just so (?:you|u) know|(?:just a |quick )?heads[ -]up|(?:be )?careful(?=[,:])
     watch out(?=[,:])|(?:it )?turns out(?: that)?
     (?:remember|note|be aware|keep in mind|bear in mind|don'?t forget)(?: that|(?=[,:]| (?:we
@@ -31,7 +34,7 @@ _CHATTER = choices(r"""
     (?:one more|one|another) thing(?: tho(?:ugh)?)?|dude|attention(?=,)|consider(?=,)
     (?:this|that) (?:goes for|applies to) [^,.:]{1,50}(?=:)|to answer your question|to be clear
     (?:as|like) i said|while i remember|understood|got it|noted(?=[,.:])
-    i (?:found|confirmed|noticed|discovered) that|the upshot is(?: that)?
+    i (?:found|confirmed|noticed|discovered) that|the (?:upshot|outcome) is(?: that)?
     how many times (?:do i have to|must i) (?:tell you|say(?: it| this)?)(?: that)?
 """)
 _CHATTER_CHINESE = choices("""
@@ -41,7 +44,8 @@ _CHATTER_CHINESE = choices("""
 """)
 _PAUSE = r"[\s,.:;!，。：；！—–]*(?:- )?"
 _OPENER = lazy(
-    rf"(?:(?P<corrects>{_CORRECTION})|{_CHATTER}|{_CHATTER_CHINESE})(?![A-Za-z0-9_'’/-]|\.\w){_PAUSE}"
+    rf"(?:(?P<corrects>{_CORRECTION})|{_CHATTER}|{_CHATTER_CHINESE})"
+    rf"(?![A-Za-z0-9_'’/-]|\.\w){_PAUSE}"
     rf"|{_CHATTER_CHINESE}{_PAUSE}",
     re.IGNORECASE,
 )
@@ -58,6 +62,11 @@ _ANNOUNCES = lazy(
     r"|decision|decided|update|unrelated|correction|quirk|conventions?)\b"
     r"|坑|注意|提醒|记住|查清|规矩|结论|发现"
 )
+# How a choice came about, told before the choice itself.
+_STORY = lazy(
+    r"(?i)(?!if |unless )[^.]{10,120}?(?:,| and| but) (?:[a-z]+ ){0,4}?"
+    r"(?=we (?:agreed|decided|settled)|the (?:upshot|outcome) is)"
+)
 _DENIES = lazy(r"(?i)\b(?:no|not|never|avoid|stop|don'?t|banned|forbidden)\b|[不别禁]")
 _CLOSER = lazy(
     r"(?i)(?:[\s,]+(?:btw|fyi|lol|haha|pls|thx|tho|though)|, (?:please|thanks|ty|ok)"
@@ -65,13 +74,16 @@ _CLOSER = lazy(
 )
 
 # "It was agreed that..." points at nothing.
-_EMPTY_IT = r"(?:our\ )?(?:agreed|decided|settled|important|essential|mandatory|forbidden|policy)"
+_EMPTY_IT = (
+    r"(?:our\ )?(?:official|agreed|decided|settled|important|essential|mandatory|forbidden|policy)"
+)
 _LEANS = lazy(
     rf"""(?ix)(?:its?(?!(?:'s|\ is|\ has\ been|\ was)?\ {_EMPTY_IT}\b)
-    |they|theyre|them|thats?|those|these
+    |they|theyre|them|those|these
+    |thats?(?!\ (?:[a-z]+\ )?(?:\S+[_.(]\w|[{CODE}]))  # A named thing needs no introduction.
     |this(?!\ {LASTING_THINGS}\b)|he|she|which|otherwise|because|or
     |then|same|not(?!\ a\ )|specifically|especially|similar)\b
-    |它|[这那](?:样|是|会|就|种)|这个(?!项目|仓库|系统)|否则|不然|因为|所以|然后"""
+    |它|[这那](?:样|是|会|就|种)|这个(?!项目|仓库|系统|库|\ ?[a-z])|否则|不然|因为|所以|然后"""
 )
 _JOINT = lazy(r"; (?:and |also )?|, and (?:also )?|,? (?:and )?also,? |；|，(?:另外|还有)，?")
 _CONDITION = lazy(r"(?i)(?:if|when|whenever|before|after|to|for|in|on)\b|.*(?:如果|的话|时，)")
@@ -83,7 +95,7 @@ def trim(text: str) -> tuple[str, bool]:
     for _ in range(8):  # Nobody clears their throat more often than this.
         if opener := _OPENER.match(text):
             corrects |= bool(opener["corrects"])
-        elif not ((opener := _LEAD_IN.match(text)) and _only_announces(opener[1])):
+        elif not (opener := _preamble(text)):
             break
         text = text[opener.end() :]
     for _ in range(3):
@@ -91,6 +103,15 @@ def trim(text: str) -> tuple[str, bool]:
             break
         text = text[: closer.start()]
     return text, corrects
+
+
+def _preamble(text: str) -> re.Match[str] | None:
+    if (lead := _LEAD_IN.match(text)) and _only_announces(lead[1]):
+        return lead
+    story = _STORY.match(text)
+    if not story or topics.is_of_work(story[0]) or _DENIES.search(story[0]):
+        return None
+    return story
 
 
 def _only_announces(lead: str) -> bool:

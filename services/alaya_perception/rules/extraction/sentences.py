@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from alaya_perception.rules.extraction import plain
 from alaya_perception.rules.extraction.cues import choices
-from alaya_perception.rules.extraction.grammar import TASKS
+from alaya_perception.rules.extraction.grammar import PLURAL, TASKS
 from alaya_perception.rules.extraction.patterns import lazy
 
 _END = lazy(
@@ -22,8 +22,10 @@ CLAUSE = lazy(
 _HANDS_OVER = lazy(
     choices(r"""
         \b(?:translate|proofread|reword|rephrase|rewrite|summari[sz]e|paraphrase|polish|grammar)\b
-        \b(?:says?|reads|wrote|prints?|printed|shows|pasted?|pasting|saying|example|output)\b
+        \b(?:says?|reads?|wrote|prints?|printed|shows|pasted?|pasting|saying|example|output)\b
         \b(?:add|put|write|insert|append|review|fix|check|shorten|format|got|get) th(?:is|ese)\b
+        \b(?:write|draft) (?:\w+ ){0,2}(?:notes|copy|email|message|post|announcement)\b
+        \b(?:turn|make|convert) (?:this|it|that) (?:in)?to\b
         \b(?:write|draft|generate) (?:me )?an?\b|\b(?:email|message|text|ticket|snippet) from\b
         \bhere(?:'s|s| is| are) (?!(?:the|a|our|my|one) (?:rule|thing|deal|convention|gotcha)|how)
         翻译|翻成|译成|润色|改写|总结一下|写着|原话|原文|这[段句]|写[一个条段]|报错|输出|文案
@@ -48,10 +50,12 @@ _ASKS = lazy(
 )
 # These open a question only at the start: later they go on with the sentence's subject.
 _OPENS_QUESTION = lazy(
-    f" ¶ , {_FILLER}(?:is|are|does|did|can|should|would|which|who|how(?! we| many| to)) "
+    f" ¶ , {_FILLER}(?:is|are|does|did|can|should|would|which|who|how(?! we| many| to)"
+    f"|do (?:our |the |all )?{PLURAL} (?:have|need|get|go|run|use|live|still|always)) "
 )
 _ASKS_CHINESE = lazy(
     "[吗呢么],|是不是|要不要|能不能|有没有|会不会|可不可以|行不行|对不对|该不该|为什么|为啥|[对是]吧|咋"
+    "|^¶,(?![^,]*(?:不管|无论|不论))[^,]*[^还]是[^,]+还是(?![^,]*都)"
     "|(?<!不管)(?<!无论)(?<!没)(?:怎么|什么|哪(?!怕)|啥|如何|多少(?![遍次]))(?![^,]*[都也])"
 )
 _REQUEST = lazy("(?:can|could|would) you|帮|能不能|anyway")
@@ -63,7 +67,7 @@ _POLITE_RULE = lazy(
     re.IGNORECASE,
 )
 
-_ORDER = lazy(f" ¶ , {_FILLER}(?:{TASKS}|let me|i (?:am|will)) ")
+_ORDER = lazy(f" ¶ , {_FILLER}(?:{TASKS}|let me|i (?:am(?! (?:not )?an? )|will)) ")
 _GENERAL = lazy(
     " (?:always|never|every|each|whenever|before|after|when|any|all|from now|going forward|future"
     "|generally|is|are) |以后|每次|一律|都|统一"

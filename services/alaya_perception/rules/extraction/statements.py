@@ -11,16 +11,25 @@ MAX_CHARS = 500
 _MAX_SENTENCES = 40  # More than anybody types; half are taken from each end.
 # Beside a question or an order, a plain sentence mostly describes the trouble at hand.
 _BESIDE_TASK = 1.5
+_BESIDE_TROUBLE = 3.0  # And beside a call to investigate, it nearly always does.
+_BARE = 1.5  # Weak cues alone fit a bug report or a lesson as well as they fit a fact.
+# Weak too, but seldom the wording of either.
+_LASTING_FORMS = ("placement", "routine", "ban", "styled kind", "side effect", "to me")
 _SLIGHT = 2.0  # One weak sign of the moment.
 _UNCLEAR_TOPIC = 2.0  # Friends say "always" and "we decided" too.
 _STRONG = 2.5  # A cue that says outright that this lasts, whatever stands beside it.
 _AFTERTHOUGHT_CHARS = 45  # "Only for today." or "Not sure, though." colours the sentence before.
 _MARGIN = 1.0  # Asked of a part of a sentence, which has lost some of its context.
+_ONE_THING = lazy(r"(?i)\w+ (?:me )?an? |.{0,4}个")
 _BUILDS = lazy(
-    r"(?i)(?:add|write|create|implement|build|make) (?!sure)|(?:帮我)?(?:写|加|做|实现)一?个"
+    r"(?i)(?:add|write|create|implement|build|make) (?!sure)|(?:i|we) (?:need|want) an? "
+    r"|(?:帮我)?(?:写|加|做|实现)一?个"
 )
-_GENERAL = {"standing", "project", "to be remembered", "commanded always", "taste", "settled"}
-_GENERAL |= {"we do", "warning", "definition"}
+_INVESTIGATES = lazy(
+    r"(?i)\b(?:find out|figure out|dig in(?:to)?|look into|investigate|(?:have|take) a look"
+    r"|(?:please|pls) fix|fix (?:it|that|this|please|pls)|any ideas?|what'?s (?:wrong|going on)"
+    r"|(?:can|could) (?:you|u) (?:look|debug)|why\W*$)|查一?下|排查一?下|看[看下]|怎么回事|修一?下"
+)
 _TURNS = lazy(
     r": |：|; | [-–—] |, (?=but |so |oh |also |(?:and )?(?:from now|always|never|remember))|，"
 )
@@ -35,6 +44,8 @@ class Statement:
 
 
 def find(said: list[sentences.Sentence], *, assistant: bool) -> Iterator[Statement]:
+    if not said:
+        return
     if len(said) > _MAX_SENTENCES:
         said = said[: _MAX_SENTENCES // 2] + said[-_MAX_SENTENCES // 2 :]
     topic = topics.of_turn([one.text for one in said])
@@ -48,11 +59,24 @@ def find(said: list[sentences.Sentence], *, assistant: bool) -> Iterator[Stateme
         if _is_withdrawn(said[i + 1 : i + 2]) or _specifies(one, read[:i]):
             continue
         best, count = _with_reasons(_tail(one, assistant) or one, read[i + 1 : i + 3], assistant)
-        bar = THRESHOLD + _UNCLEAR_TOPIC * (topic == "unclear")
-        bar += _BESIDE_TASK * (busy and best.evidence.strongest < _STRONG)
-        if best.evidence.score >= bar:
+        if best.evidence.score < THRESHOLD:
+            continue
+        troubled = any(_INVESTIGATES.search(one.text) for one in said)
+        bar = _bar(best.evidence, busy=busy, troubled=troubled)
+        bar += _UNCLEAR_TOPIC * (topic == "unclear")
+        if best.evidence.score >= bar and (topic == "work" or topics.is_of_work(best.text)):
             taken = i + 1 + count
             yield from (not count and _parts(best, assistant)) or [best]
+
+
+def _bar(evidence: Evidence, *, busy: bool, troubled: bool) -> float:
+    """The less a statement says outright that it lasts, the more its company counts against it."""
+    is_weak = evidence.strongest < _STRONG
+    bar = THRESHOLD + _BESIDE_TASK * (busy and is_weak)
+    if evidence.is_marked:
+        return bar
+    is_bare = is_weak and not evidence.has(*_LASTING_FORMS)
+    return bar + _BESIDE_TROUBLE * troubled + _BARE * is_bare
 
 
 def _read(said: list[sentences.Sentence], assistant: bool) -> tuple[list[Statement | None], bool]:
@@ -81,8 +105,12 @@ def _statement(text: str, lead: str, assistant: bool) -> Statement | None:
 
 def _specifies(one: Statement, earlier: list[Statement | None]) -> bool:
     """After "Write a parser.", "It must..." describes that parser, unless it says it is general."""
+    if one.evidence.is_general:
+        return False
+    if _BUILDS.match(one.text) and _ONE_THING.match(one.text):
+        return True  # The order and its specification share a sentence.
     ordered = any(other and _BUILDS.match(other.text) for other in earlier)
-    return ordered and not one.evidence.has(*_GENERAL)
+    return ordered and not one.evidence.has("commanded always")
 
 
 def _is_withdrawn(following: list[sentences.Sentence]) -> bool:
@@ -115,11 +143,17 @@ def _goes_on(one: Statement, other: Statement) -> bool:
         return False
     if rewriting.leans(other.text):
         return True
-    if other.text != other.whole or second.against:  # "Also, ..." starts something new.
+    if other.text != other.whole:  # "Also, ..." starts something new.
         return False
+    if first.against and first.score < THRESHOLD:
+        return False
+    if second.against:
+        return second.has("it") and second.is_marked  # Its "it" is in the sentence before.
     if second.score >= THRESHOLD:
-        return first.dimension == "hazard" and second.has("incident")
-    return second.score > 0 or second.strongest >= _STRONG
+        # What only describes is the first one's reason or detail, and says little without it.
+        is_detail = second.has("incident") or not (second.is_marked or second.has("prohibition"))
+        return is_detail and (first.score >= THRESHOLD or topics.is_of_work(one.text))
+    return second.score > 0 or second.strongest >= _STRONG or topics.is_of_work(other.text)
 
 
 def _parts(one: Statement, assistant: bool) -> list[Statement]:
@@ -130,13 +164,14 @@ def _parts(one: Statement, assistant: bool) -> list[Statement]:
         replace(one, text=half, evidence=weighing.weigh(half, half, assistant=assistant))
         for half in rewriting.halves(one.text)
     ]
-    return parts if all(part.evidence.score >= THRESHOLD for part in parts) else []
+    alike = len({part.evidence.is_marked for part in parts}) == 1  # If not, one is the reason.
+    return parts if alike and all(part.evidence.score >= THRESHOLD for part in parts) else []
 
 
 def _tail(one: Statement, assistant: bool) -> Statement | None:
     """A sentence may begin with the day's news and turn to a rule."""
     evidence = one.evidence
-    if _BUILDS.match(one.text) and not evidence.has(*_GENERAL):
+    if _BUILDS.match(one.text) and not (evidence.is_general or evidence.has("commanded always")):
         return None
     if assistant or not evidence.against or evidence.strongest < _STRONG:
         return None

@@ -1,6 +1,7 @@
 """Adds up the evidence that a statement will last, and names its dimension."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from alaya.vocabulary import Dimension
 from alaya_perception.rules.extraction import chinese, knowledge, norms, plain, topics, vetoes
@@ -14,16 +15,26 @@ _PER_LIFE_WORD = -3.0
 _FRAGMENT, _SENTENCE = 4, 9  # In words. Two Chinese characters make about one.
 _BY_LENGTH = (-1.5, 0.0, 0.5)
 _ASSISTANT = -1.0
-_UNANCHORED = -2.0  # An assistant's sentence that names nothing of this project is a lesson.
-_ANCHORS = {"project", "finding", "ours"}
+# An assistant's sentence that does not place itself in this project is a lesson.
+_ANCHORS = {"project", "finding", "ours", "standing"}
+# These say outright that a statement reaches beyond the task. Without one, "must" and "never" are
+# as likely to specify the task, so any sign of the here and now counts for more.
+_GENERAL = {"standing", "project", "to be remembered", "taste", "settled", "we do", "warning"}
+_GENERAL |= {"definition", "hidden", "incident"}
+_UNSCOPED = 0.5
+_COMMANDS = ("must", "absolute", "commanded always")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Language:
     lasting: tuple[Cue, ...]
     frames: tuple[Cue, ...]
     passing: tuple[Cue, ...]
     assistant: tuple[Cue, ...]
+
+    @cached_property
+    def anchors(self) -> list[Cue]:
+        return [cue for cue in self.lasting + self.assistant if cue.name in _ANCHORS]
 
 
 _ENGLISH = Language(norms.CUES + knowledge.CUES, vetoes.FRAMES, vetoes.PASSING, vetoes.ASSISTANT)
@@ -48,6 +59,15 @@ class Evidence:
         return any(cue.name in names for cue in self.cues)
 
     @property
+    def is_general(self) -> bool:
+        return any(cue.name in _GENERAL for cue in self.cues)
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether it is worded as lasting, and does not just describe."""
+        return self.is_general or self.has(*_COMMANDS)
+
+    @property
     def strongest(self) -> float:
         return max((cue.weight for cue in self.cues), default=0)
 
@@ -56,12 +76,17 @@ class Evidence:
         return -sum(cue.weight for cue in self.cues if cue.weight < 0)
 
 
+_NO_EVIDENCE = Evidence(0.0, ())
+
+
 def weigh(text: str, whole: str, *, assistant: bool) -> Evidence:
     """`whole` still has the chatter that was cut from the text, which can vouch for it."""
     is_chinese = plain.is_chinese(whole)
     language, spell = (_CHINESE, plain.chinese) if is_chinese else (_ENGLISH, plain.english)
     spelt = spell(text)
     framed = spelt if whole == text else spell(whole.replace(text, " ", 1)) + spelt
+    if assistant and not any(cue.pattern.search(framed) for cue in language.anchors):
+        return _NO_EVIDENCE
     found = [cue for cue in language.lasting + language.frames if cue.pattern.search(framed)]
     found += [cue for cue in language.passing if cue.pattern.search(spelt)]
     if assistant:
@@ -74,9 +99,10 @@ def weigh(text: str, whole: str, *, assistant: bool) -> Evidence:
         + _PER_LIFE_WORD * life
         + _BY_LENGTH[(length >= _FRAGMENT) + (length >= _SENTENCE)]
     )
+    if _GENERAL.isdisjoint(cue.name for cue in found):
+        score += _UNSCOPED * sum(cue.weight for cue in found if cue.weight < 0)
     if assistant:
-        anchored = any(cue.name in _ANCHORS for cue in found) or topics.names_code(text)
-        score += _ASSISTANT + _UNANCHORED * (not anchored)
+        score += _ASSISTANT
     return Evidence(score, tuple(found))
 
 
