@@ -43,6 +43,7 @@ def test_the_labelled_lines_are_told_apart(file):
             "We decided against a CDN; the assets are served by the app.",
             ["We decided against a CDN; the assets are served by the app."],
         ),
+        ("The pool size is 3", ["The pool size is 3"]),
         ("No mocks in the API tests.", ["No mocks in the API tests."]),
         (
             "Never retry `POST /pay`. It charges twice.",
@@ -85,7 +86,7 @@ def test_a_candidate_stands_on_its_own_in_the_speakers_words(said, kept):
         "ERROR every migration must have a rollback",
         "Write a migration. Every column must have a default.",
         "Write a cache that must never block.",
-        "The export job runs on every node. Find out why.",
+        "The export job runs on two nodes. Find out why.",
         "The save button never closes the dialog.",
         "It must never be deployed on its own.",
         "Your kindness always means so much to my family!",

@@ -47,6 +47,8 @@ COMMON_TOOLS = choices("""
     kubernetes|docker|linux|bash|http|https|tcp|udp|dns|rest|floats|strings|lists|tuples|arrays
     promises|threads|closures|generators|decorators|pointers|browsers
 """)
+# To say which of these a part uses is to state a fact about the project.
+BACKING_SERVICES = "(?:postgres|mysql|sqlite|mongo|redis|memcached|kafka|nginx|elasticsearch)"
 
 # Verbs of a step in a routine.
 STEPS = choices("""

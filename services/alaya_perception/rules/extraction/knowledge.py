@@ -3,6 +3,7 @@
 from alaya_perception.rules.extraction.cues import words
 from alaya_perception.rules.extraction.grammar import (
     ARRANGES,
+    BACKING_SERVICES,
     FEW,
     MANNER,
     PLURAL,
@@ -184,6 +185,15 @@ CUES = (
             from|with|via
             through|under|every|as)
         (?:is|are) an? (?:separate|single|shared|managed)|¶ , our|we are on
+        """,
+    ),
+    words(
+        "setting",
+        0.5,
+        f"""
+        (?:limit|timeout|port|size|version|default|ttl|quota|retention|budget) is NUM
+        (?:is|are) (?:called|named)|listens? on|expires? after|¶ , {PLURAL} go to
+        (?:uses?|is|are) (?:{BACKING_SERVICES}|CODE ,)
         """,
     ),
     words(

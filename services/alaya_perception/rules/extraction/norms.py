@@ -125,6 +125,11 @@ CUES = (
         constraint=1.6,
     ),
     words(
+        "kind needs",
+        0.5,
+        f"¶ , (?:(?!the |these |my |your ){WORD} )?{PLURAL} {FEW}(?:need|require)",
+    ),
+    words(
         "prohibition",
         2,
         f"""

@@ -64,7 +64,7 @@ _ANNOUNCES = lazy(
 )
 # How a choice came about, told before the choice itself.
 _STORY = lazy(
-    r"(?i)(?!if |unless )[^.]{10,120}?(?:,| and| but) (?:[a-z]+ ){0,4}?"
+    r"(?i)(?!if |unless )[^.]{4,120}?(?:,| and| but) (?:[a-z]+ ){0,4}?"
     r"(?=we (?:agreed|decided|settled)|the (?:upshot|outcome) is)"
 )
 _DENIES = lazy(r"(?i)\b(?:no|not|never|avoid|stop|don'?t|banned|forbidden)\b|[不别禁]")

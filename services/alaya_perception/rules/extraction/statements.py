@@ -14,7 +14,8 @@ _BESIDE_TASK = 1.5
 _BESIDE_TROUBLE = 3.0  # And beside a call to investigate, it nearly always does.
 _BARE = 1.5  # Weak cues alone fit a bug report or a lesson as well as they fit a fact.
 # Weak too, but seldom the wording of either.
-_LASTING_FORMS = ("placement", "routine", "ban", "styled kind", "side effect", "to me")
+_LASTING_FORMS = {"placement", "setting", "routine", "side effect"}
+_LASTING_FORMS |= {"ban", "kind needs", "styled kind", "to me"}
 _SLIGHT = 2.0  # One weak sign of the moment.
 _UNCLEAR_TOPIC = 2.0  # Friends say "always" and "we decided" too.
 _STRONG = 2.5  # A cue that says outright that this lasts, whatever stands beside it.
