@@ -146,10 +146,10 @@ def _goes_on(one: Statement, other: Statement) -> bool:
         return True
     if other.text != other.whole:  # "Also, ..." starts something new.
         return False
-    if first.against and first.score < THRESHOLD:
-        return False
     if second.against:
         return second.has("it") and second.is_marked  # Its "it" is in the sentence before.
+    if first.against and first.score < THRESHOLD:
+        return False
     if second.score >= THRESHOLD:
         # What only describes is the first one's reason or detail, and says little without it.
         is_detail = second.has("incident") or not (second.is_marked or second.has("prohibition"))
