@@ -8,7 +8,7 @@ from alaya_cli.terminal import count, safe, styled
 
 def undone(reply: Json) -> None:
     gone = [
-        f"{reply['evidence']:,} of evidence" * bool(reply["evidence"]),
+        f"{count(reply['evidence'], 'piece')} of evidence" * bool(reply["evidence"]),
         count(reply["drafts"], "draft") * bool(reply["drafts"]),
     ]
     done = [

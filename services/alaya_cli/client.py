@@ -77,9 +77,15 @@ class Client:
             status, body = response.status, response.read()
         except (OSError, http.client.HTTPException) as error:
             why = getattr(error, "strerror", None) or type(error).__name__
+            is_hung = isinstance(error, TimeoutError)
+            fix = (
+                "if it is hung here, run `alaya down` and `alaya up`"
+                if is_hung
+                else "run `alaya up`"
+            )
             raise Unavailable(
                 f"The gateway at {place} did not answer ({why}).",
-                hint="Check ALAYA_URL, or run `alaya up`.",
+                hint=f"Check any ALAYA_URL, or {fix}.",
             ) from None
         finally:
             connection.close()

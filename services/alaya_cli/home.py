@@ -6,12 +6,12 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from alaya import ids
-from alaya.errors import Unavailable
+from alaya.errors import Invalid, Unavailable
 from alaya.settings import Settings
 
 CORE = "core"  # The process that holds the gateway.
@@ -75,6 +75,17 @@ def account_of(settings: Settings) -> str:
     """Names the server and the token that these settings reach."""
     token = settings.token if settings.token_is_given else None
     return ids.derive(settings.url or "", token or "")[:16]
+
+
+def tombstone(settings: Settings) -> Path:
+    """Left by `alaya uninstall`, since a host that is still open goes on calling its hooks. It is
+    in the cache because the home may be gone."""
+    return settings.cache / "uninstalled" / ids.derive(str(settings.home))
+
+
+def reinstate(settings: Settings) -> None:
+    with suppress(OSError, Invalid):
+        tombstone(settings).unlink()
 
 
 def new_token() -> str:

@@ -24,7 +24,7 @@ def main() -> None:
         _end_in(seconds)
         host, *rest = sys.argv[1:]
         if "--home" in rest:
-            os.environ["ALAYA_HOME"] = rest[rest.index("--home") + 1]
+            os.environ.setdefault("ALAYA_HOME", rest[rest.index("--home") + 1])
         stamps = (f"{began:.6f}", f"{began + _ASKING * seconds:.6f}")
         fields = (host, _folder(), *stamps, *map("=".join, os.environ.items()))
         head = b"\0".join((FORMAT, *map(os.fsencode, fields)))

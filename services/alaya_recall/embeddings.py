@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-from sqlalchemy import Integer, cast, delete, exists, func, select
+from sqlalchemy import Integer, cast, delete, exists, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -41,6 +41,7 @@ _LOADING = 2.0  # How long a recall waits for the model just after a start.
 _QUERY = 1.0  # After this, a recall goes on by words alone.
 _GIVE_UP = 2  # Failed queries in a row, after which recalls leave a server alone for a while.
 _RETRY = 3.0
+_LAST = 2  # The priority of a very long text, after memories and other turns.
 _NEXT = (
     select(unembedded.c.text, words.c.body["text"].astext.label("said"))
     .add_columns(
@@ -172,13 +173,15 @@ class Embeddings:
     async def _embed_some(self, embedder: Embedder, rows: Sequence[Any]) -> None:
         """A few passages a round, so that one very long turn holds up nothing else."""
         wanted: list[tuple[str, int, str]] = []
-        finished = []
+        finished, long = [], []
         for row in rows:
             left = list(enumerate(passages.split(row.said) if row.said else ()))[row.done :]
             room = _BATCH - len(wanted)
             wanted += [(row.text, *passage) for passage in left[:room]]
             if len(left) <= room:
                 finished.append(row.text)
+            elif len(left) > _BATCH:
+                long.append(row.text)
         texts, loop = [passage for _, _, passage in wanted], asyncio.get_running_loop()
         try:
             shares = await asyncio.gather(
@@ -198,6 +201,9 @@ class Embeddings:
                 if stored:
                     await db.execute(insert(vectors).values(stored).on_conflict_do_nothing())
                 await db.execute(delete(unembedded).where(among(unembedded.c.text, finished)))
+                if long:
+                    last = update(unembedded).values(priority=_LAST)
+                    await db.execute(last.where(among(unembedded.c.text, long)))
 
 
 class _Failed(Exception):

@@ -157,6 +157,16 @@ _RULES = (
     ),
     _rule(
         "credential",
+        r"mysql|mariadb|sshpass|login |mongo|redis-cli|valkey-cli",
+        # Programs whose password follows a one-letter flag. MySQL's must touch it.
+        r"(?:\b(?:mysql|mariadb)[\w-]{0,8} (?:[^\n|;&]{0,200}? )?-p"
+        r"|\b(?:sshpass|(?:docker|podman|az|oc|cf) login|mongo\w{0,8}) (?:[^\n|;&]{0,200}? )??-p ?"
+        r"|\b(?:redis|valkey)-cli (?:[^\n|;&]{0,200}? )?-a )"
+        r"(?![\"']?[-$]|\d{2,5}(?::|\s|$))[\"']?(?P<secret>(?<=[\"'])[^\"'\n]{4,256}|[^\s\"']{4,256})",
+        _not_a_placeholder,
+    ),
+    _rule(
+        "credential",
         "bearer|authorization",
         r"(?i:\bbearer|authorization[\"']?: ?[\"']?(?:basic|token)) +(?P<secret>[\w.~+/=-]{8,}+)",
         lambda match: _looks_generated(match["secret"]) and not _REFERENCE.match(match["secret"]),

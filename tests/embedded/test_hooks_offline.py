@@ -18,7 +18,7 @@ EVENTS = (
 )
 
 
-def test_with_alaya_down_locks_arrive_and_turns_wait_masked_and_are_stored_once(fresh):
+def test_with_alaya_down_locks_arrive_and_turns_wait_masked_and_are_stored_once(fresh, tmp_path):
     alaya = fresh(ALAYA_WORKSPACE_ID="w", ALAYA_EMBEDDINGS="off")
     alaya.run("up")
     alaya.run("lock", "Sign every tag")
@@ -61,6 +61,10 @@ def test_with_alaya_down_locks_arrive_and_turns_wait_masked_and_are_stored_once(
     assert report["counts"]["evidence"] == 204
     alaya.run("down")
     until(lambda: not processes_of(alaya))
+
+    alaya.run("uninstall", "--purge", "--yes", HOME=str(tmp_path))
+    assert Host(alaya).prompt("a host that was left open") == ""
+    assert not alaya.home.path.exists()
 
 
 def processes_of(alaya):

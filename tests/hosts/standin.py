@@ -35,10 +35,11 @@ class Model:
 
     def __init__(self, port):
         self.port, self.url = port, f"http://127.0.0.1:{port}"
-        self.scripts, self.requests = {}, []
+        self.scripts, self.requests, self.tools = {}, [], set()
 
     def reply(self, body):
         messages = body.get("messages") or body.get("input") or body.get("contents") or []
+        self.tools.update(strings(body.get("tools", ())))
         cue = next((cue for one in reversed(messages) for cue in self._cues(one)), "")
         self.requests.append((cue, "\n".join(strings(messages))))
         return self.scripts[cue].pop(0) if cue else Step(SUMMARY)

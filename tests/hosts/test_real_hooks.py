@@ -113,6 +113,13 @@ def test_the_lock_and_what_fits_the_prompt_reach_the_model(session):
     assert FOR_SEARCH not in first and FOR_TASK not in first
 
 
+def test_claude_code_connects_and_offers_the_model_the_tools(session):
+    if session.host.name != "claude-code":
+        pytest.skip("The others are asked directly, in test_real_hosts.py.")
+    offered = "\n".join([*session.model.tools, *(text for _, text in session.model.requests)])
+    assert "mcp__alaya__soul_recall" in offered
+
+
 def test_a_search_brings_what_memory_knows_of_it(session):
     assert FOR_SEARCH in session.model.read(RULE)[1]
 

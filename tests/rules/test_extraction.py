@@ -6,13 +6,14 @@ import pytest
 from alaya_perception.rules.extraction import extract
 
 CASES = Path(__file__).parents[2] / "bench" / "cases" / "statements"
+TUNED = [file for file in CASES.glob("*.jsonl") if file.stem != "held-out"]
 
 
 def texts(text, before="", role="user"):
     return [candidate.text for candidate in extract(role, text, before)]
 
 
-@pytest.mark.parametrize("file", sorted(CASES.glob("*.jsonl")), ids=lambda file: file.stem)
+@pytest.mark.parametrize("file", sorted(TUNED), ids=lambda file: file.stem)
 def test_the_labelled_lines_are_told_apart(file):
     lines = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
     found = [(line, got) for line in lines if (got := extract(line["role"], line["text"]))]

@@ -42,7 +42,7 @@ def test_what_was_superseded_is_named_as_changed_and_never_shown(owner, agent):
         False,
         False,
     ]
-    assert "last session: nothing" in agent("hook.briefing", session="c")["block"]
+    assert "last session: none" in agent("hook.briefing", session="c")["block"]
 
 
 def test_an_issue_is_a_duplicate_of_a_memory_or_an_issue_and_not_of_the_request(owner, agent):

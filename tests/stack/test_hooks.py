@@ -211,6 +211,10 @@ def test_the_other_hosts_are_answered_in_their_own_formats(owner, hosts, capture
     escaped = hosts("gemini-cli").reads("BeforeAgent", prompt=asked)
     assert escaped.replace("<", "&lt;").replace(">", "&gt;").count("&lt;/alaya-memory&gt;") == 1
 
+    # VS Code runs Claude Code's hooks too.
+    event = json.dumps({"hookEventName": "SessionStart", "sessionId": unique("s")}).encode()
+    assert [bool(hosts(name).raw(event)) for name in ("claude-code", "vscode")] == [True, False]
+
     # Cursor runs Claude Code's hooks as well as its own, and reads nothing at a prompt.
     cursor, twin = hosts("cursor"), hosts("claude-code")
     place = {"conversation_id": cursor.session, "workspace_roots": ["/"]}

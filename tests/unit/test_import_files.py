@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from alaya.settings import Settings
+from alaya_cli.home import Home
+from alaya_cli.hooks.marks import UNCAPTURED, Marks
 from alaya_cli.main import main
 from tests.samples import FILES, claude, codex, codex_item, gemini, gemini_header, lines, save
 
@@ -152,3 +155,14 @@ def test_a_transcript_that_codex_compressed_is_read(run, tmp_path):
         ["zstd", "-q", "--rm", save(tmp_path / "a.jsonl", FILES["codex"][1])], check=True
     )
     assert run("a.jsonl.zst")["by_role"] == {"user": 1, "assistant": 1}
+
+
+def test_history_leaves_out_a_session_that_had_capture_off(run, tmp_path, monkeypatch):
+    shop = repository(tmp_path / "shop")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.chdir(shop)
+    for name in ("open", "private"):
+        said = {**claude("1", "user", f"something {name}", cwd=str(shop)), "sessionId": name}
+        save(tmp_path / f"claude/projects/slug/{name}.jsonl", lines(said))
+    Marks(Home(Settings().home), "private").put(UNCAPTURED)
+    assert [Path(one["path"]).stem for one in run("--history")["files"]] == ["open"]

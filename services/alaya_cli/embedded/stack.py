@@ -18,12 +18,14 @@ from alaya.settings import Settings
 from alaya_cli import terminal
 from alaya_cli.client import Client
 from alaya_cli.embedded import existing, nats, postgres, processes
-from alaya_cli.home import CORE, Home, locked, new_password, read_json, secret, write
+from alaya_cli.home import CORE, Home, locked, new_password, read_json, reinstate, secret, write
+from alaya_cli.hooks import spool
 
 _GATEWAY_PORT = 7411
 _PORTS = range(20_000, 32_000)  # Below those that the system hands to outgoing connections.
 _STARTING = 60.0
 _STUCK = 10.0
+_FINISHING = 15.0
 _STARTS = 3
 _SHAPING = (
     "POLICY",
@@ -69,6 +71,7 @@ def up(settings: Settings, port: int | None = None) -> str:
         raise Invalid(f"There is no port {port}.", hint="Choose one from 1 to 65535.")
     home = Home(settings.home)
     home.create()
+    reinstate(settings)
     with locked(home.run):
         existing.check(settings)
         check_extraction(settings)
@@ -126,7 +129,8 @@ def _remember(home: Home, settings: Settings) -> None:
 def down(home: Home) -> list[str]:
     if not home.run.is_dir():
         return []
-    with locked(home.run):
+    # A hook may be starting it, or storing turns.
+    with spool.turn(home, time.time() + _FINISHING), locked(home.run):
         return [*processes.stop(home, *_PARTS), *processes.stop(home, "nats", "postgres")]
 
 
@@ -276,14 +280,16 @@ class Stack:
     def _why_not(self, states: dict[str, str]) -> AlayaError:
         home = self._home
         try:
-            report = Client(home.gateway_url(), home.owner_token(), "-").call("status")
+            client = Client(home.gateway_url(), home.owner_token(), "-")
+            client.timeout = _STUCK
+            report = client.call("status")
             one = next(one for one in report["services"].values() if one["problem"])
         except (AlayaError, StopIteration):
             waiting = ", ".join(name for name, state in states.items() if state != "ready")
             return Unavailable(
                 f"Alaya did not become ready ({waiting or 'no answer'}): "
-                + processes.last_words(home, CORE),
-                hint=f"Run `alaya doctor`. The logs are in {home.logs}.",
+                + (processes.last_words(home, CORE) if self._starts[CORE] else "it was running."),
+                hint=f"If it is hung, run `alaya down` first. The logs are in {home.logs}.",
             )
         return Unavailable(one["problem"], hint=one["hint"])
 

@@ -13,8 +13,6 @@ from alaya_cli.home import Home
 from alaya_cli.hooks import chores, spool, trouble
 from alaya_cli.hooks.marks import Marks
 
-_REST = 60  # Seconds after a start has failed, in which no hook tries another.
-
 
 def _start(home: Home) -> None:
     from alaya_cli.embedded import stack
@@ -24,7 +22,7 @@ def _start(home: Home) -> None:
         up = stack.up_in_background(home)
         output, _ = up.communicate()
         if up.returncode:
-            marks.put("failed to start", life=_REST)
+            marks.put("failed to start")  # For a minute, no hook tries again.
             raise errors.from_json(errors.Unavailable.status, json.loads(output))
 
 

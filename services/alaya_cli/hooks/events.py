@@ -20,6 +20,7 @@ _KINDS: dict[Kind, str] = {
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 # A field that only one host sends. Cursor and VS Code also run the hooks of Claude Code.
 _TELLS = {"workspace_roots": "cursor", "hookEventName": "vscode"}
+SHARING = set(_TELLS.values())
 _DETAILS = ("tool_info", "userPromptSubmit", "postToolUse")  # Where Windsurf and Cline nest theirs.
 _NO_ANSWER = "[no response text]"  # Gemini CLI's.
 _NAMESPACES = ("collaboration", "multi_agent_v1")  # Codex runs these into its tools' names.

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from alaya import block, speech
 from alaya.errors import AlayaError
-from alaya_cli.hooks import dialects, keeping, marks, spool, telling
+from alaya_cli.hooks import dialects, keeping, spool, telling
 from alaya_cli.hooks.events import Kind
 from alaya_cli.hooks.hearing import Hearing
 
 Answer = tuple[str, str]
-_DUPLICATE = "Alaya remembers something like this issue: `alaya recall` with its title shows it."
 
 
 def _start(heard: Hearing) -> Answer:
@@ -31,7 +30,7 @@ def _prompt(heard: Hearing) -> Answer:
     if not heard.is_read:
         if "after" in heard.dialect.reads and heard.is_on("context"):
             # Its answer goes with the first tool's result. With capture off, only the locks do.
-            heard.marks.put("asked", asked * heard.is_on("prompts") or " ", marks.SHORT)
+            heard.marks.put("asked", asked * heard.is_on("prompts") or " ")
         return "", ""
     return _overdue(heard, asked), ""
 
@@ -56,7 +55,7 @@ def _before(heard: Hearing) -> Answer:
             return telling.inheritance(heard), ""
     duplicates = telling.on_issue(heard)
     search = telling.on_search(heard) if heard.is_read else ""
-    return block.joined(duplicates, search), _DUPLICATE * bool(duplicates)
+    return block.joined(duplicates, search), telling.warning(duplicates)
 
 
 def _after(heard: Hearing) -> Answer:

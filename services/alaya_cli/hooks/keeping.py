@@ -9,11 +9,14 @@ from alaya.errors import AlayaError
 from alaya.vocabulary import COMMITTER, FILER
 from alaya_cli.hooks import actions, commits
 from alaya_cli.hooks.hearing import Hearing
+from alaya_cli.hooks.marks import UNCAPTURED
 
 
 def prompt(heard: Hearing) -> None:
-    if not heard.is_on("prompts") or _has_moved(heard):
-        heard.marks.put("uncaptured")  # So that it is not taken from the transcript later.
+    if not heard.is_on("prompts"):
+        heard.marks.put(UNCAPTURED)
+    elif _has_moved(heard):
+        heard.marks.put("moved")
     if heard.is_on("prompts") and not heard.event.subagent:  # That would be its parent's words.
         words = speech.users_words(heard.event.text)
         heard.keep("user", "" if speech.is_go_signal(words) else words)
@@ -75,8 +78,8 @@ def _is_memory(heard: Hearing, path: Path) -> bool:
 def catch_up(heard: Hearing, *, from_transcript: bool) -> None:
     """Observe what was captured, after taking from the transcript what no hook brought."""
     if heard.is_on("continuity") and heard.event.session:
-        may_read = from_transcript and heard.event.transcript and not heard.marks.read("uncaptured")
-        may_read = may_read and not _has_moved(heard)
+        may_read = from_transcript and heard.event.transcript and not heard.marks.read(UNCAPTURED)
+        may_read = may_read and not (heard.marks.read("moved") or _has_moved(heard))
         roles = ["user"] * heard.is_on("prompts") + ["assistant"] * heard.is_on("replies")
         transcript = str(heard.folder / heard.event.transcript) if may_read else ""
         heard.later(

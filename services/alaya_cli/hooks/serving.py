@@ -5,9 +5,10 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
+from alaya import ids
 from alaya.errors import AlayaError
 from alaya_cli import hook
-from alaya_cli.home import CORE
+from alaya_cli.home import CORE, tombstone
 from alaya_cli.hooks import dialects, events, spool, trouble
 from alaya_cli.hooks.handlers import HANDLERS
 from alaya_cli.hooks.hearing import Hearing
@@ -21,13 +22,19 @@ def answer(request: bytes) -> tuple[bytes, Hearing | None]:
     if version != hook.FORMAT:
         raise ValueError
     host, folder, began, until, *variables = map(os.fsdecode, fields)
-    event = events.read(host, rest[int(length) :])
+    payload = rest[int(length) :]
+    event = events.read(host, payload)
     if event is None or event.host not in dialects.DIALECTS:
         return b"", None
     environ = dict(variable.partition("=")[::2] for variable in variables)
     environ["ALAYA_HOME"] = os.path.join(folder, _home(environ))  # noqa: PTH118
     heard = Hearing(event, environ, folder, float(began), float(until))
     try:
+        # Where one event reaches two hosts' hooks, the first to get it answers.
+        is_shared = event.host in events.SHARING
+        is_twin = is_shared and not heard.marks.claim(f"twin {ids.derive(payload.hex())}", host)
+        if is_twin or tombstone(heard.settings).exists():
+            return dialects.answer(event), None
         output = dialects.answer(event, *HANDLERS[event.kind](heard))
         if not heard.is_heavy:
             heard.save()

@@ -4,7 +4,7 @@ import shlex
 
 from alaya import block
 from alaya_cli.home import CORE
-from alaya_cli.hooks import actions, lockcopy, marks
+from alaya_cli.hooks import actions, lockcopy
 from alaya_cli.hooks.hearing import Hearing
 
 _ENDS = 24_000  # Characters. Recall reads no more of each end of a prompt.
@@ -66,7 +66,7 @@ def note_task(heard: Hearing) -> None:
         kind = given.get("subagent_type") or given.get("agent_type")
         names = (f"task {kind or ''} {number}" for number in range(_SUBAGENTS))
         if name := next((name for name in names if not heard.marks.read(name)), None):
-            heard.marks.put(name, ends(task), marks.SHORT)
+            heard.marks.put(name, ends(task))
 
 
 def inheritance(heard: Hearing) -> str:
@@ -89,6 +89,12 @@ def on_issue(heard: Hearing) -> str:
     if not heard.is_on("issues") or not (title := actions.issue_title(heard.event)):
         return ""
     return str(heard.ask("hook.duplicates", title=title).get("block", ""))
+
+
+def warning(duplicates: str) -> str:
+    """The same, for the person."""
+    like = [line for line in duplicates.splitlines() if line.startswith("- ")]
+    return "\n".join(["Alaya: this issue may repeat", *like]) if like else ""
 
 
 def offers(heard: Hearing) -> str:

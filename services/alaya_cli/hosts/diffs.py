@@ -21,14 +21,21 @@ _HIDDEN = "…"
 
 
 def of(plan: Plan, settings: Mapping[str, Any]) -> str:
-    return "".join(f"{line}\n" for one in plan.changes for line in _lines(plan, one, settings))
+    """Settings first, since the commands are long."""
+    changes = sorted(plan.changes, key=lambda one: not _holds_settings(plan, one))
+    return "".join(f"{line}\n" for one in changes for line in _lines(plan, one, settings))
+
+
+def _holds_settings(plan: Plan, change: Change) -> bool:
+    users = plan.users(change.path)
+    return not users or any(part.kind in ("server", "hooks") for _, part in users)
 
 
 def _lines(plan: Plan, change: Change, settings: Mapping[str, Any]) -> Iterator[str]:
     texts = [files.decode(change.before), files.decode(change.after)]
     shown = [text.split("\n") for text in texts]
     users = plan.users(change.path)
-    if not users or any(part.kind in ("server", "hooks") for _, part in users):
+    if _holds_settings(plan, change):
         ours = set(_strings(_our_values(plan, change, texts) if users else dict(settings)))
         shown = [_masked(text, ours).split("\n") for text in texts]
     yield f"--- {'/dev/null' if change.before is None else change.path}"

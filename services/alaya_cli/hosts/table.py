@@ -126,8 +126,8 @@ _ROWS = (
         server={"startup_timeout_sec": 30},  # Its own 10 s is tight for a cold, busy machine.
         forward_key="env_vars",
         invoked="$alaya-recall",
-        after_hooks="Trust the hooks with /hooks: Codex skips new and changed ones until you do.",
-        after_project="Codex reads a project's settings only once you trust the project.",
+        after_hooks="Trust the hooks with /hooks: it skips new and changed ones until you do.",
+        after_project="It reads a project's settings only once you trust the project.",
     ),
     Host(
         "gemini-cli",

@@ -6,6 +6,7 @@ from pathlib import Path
 from alaya.errors import Invalid, NotFound, Refused
 from alaya_cli import terminal
 from alaya_cli.client import Json
+from alaya_cli.home import reinstate
 from alaya_cli.hosts import advice, answers, dialogue, files, packages, survey
 from alaya_cli.hosts.answers import Answers
 from alaya_cli.hosts.entries import Choices
@@ -98,7 +99,10 @@ def set_up(run: Invocation, asked: Answers, *, must_find: bool = False) -> Json:
         return plan
 
     reply = dialogue.carry_out(run, make, settings)
-    reply["notes"] += advice.after_attaching(chosen, machine, choices)
+    if not run.args.dry_run:
+        reinstate(run.settings)
+    if reply["changes"]:
+        reply["notes"] += advice.after_attaching(chosen, machine, choices)
     return {"hosts": [host.name for host in chosen], "scope": asked.scope, **reply}
 
 

@@ -12,6 +12,7 @@ from alaya_cli.hosts import survey
 from alaya_cli.invocation import Invocation
 
 _LITTLE_DISK = 500_000_000
+_PATIENCE = 10.0
 _UP = "Run `alaya up`."
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
@@ -91,6 +92,7 @@ def _hooks(run: Invocation) -> list[Check]:
 
 def _services(run: Invocation) -> Iterator[Check]:
     try:
+        run.client.timeout = _PATIENCE
         report = run.client.call("status")
     except AlayaError as error:
         yield Check("gateway", "fail", error.message, error.hint)

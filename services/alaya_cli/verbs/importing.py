@@ -6,8 +6,10 @@ from pathlib import Path
 from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya_cli import formats, terminal
 from alaya_cli.client import Client, Json
+from alaya_cli.hooks.marks import UNCAPTURED, Marks
 from alaya_cli.invocation import Invocation
 from alaya_cli.readers import history, selection
+from alaya_cli.readers.files import Source
 from alaya_cli.readers.records import Record
 from alaya_cli.readers.selection import Selection
 from alaya_cli.sending import Sending
@@ -79,9 +81,15 @@ def _chosen(invocation: Invocation) -> Selection:
     if args.history:
         with terminal.progress("Looking for transcripts"):
             for source, format in history.of_project(Path.cwd(), invocation.home, chosen.fail):
-                if args.format in (None, format):
+                if args.format in (None, format) and not _was_private(invocation, source, format):
                     chosen.keep(source, format)
     return chosen
+
+
+def _was_private(invocation: Invocation, source: Source, format: str) -> bool:
+    first = next((one.turn for one in selection.records(source, format) if one.turn), None)
+    source.done = 0
+    return bool(first and Marks(invocation.home, first["session"]).read(UNCAPTURED))
 
 
 def _send(chosen: Selection, work: Sending) -> list[Json]:

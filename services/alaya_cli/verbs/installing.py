@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from getpass import getpass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from alaya.errors import AlayaError, Invalid, Refused
 from alaya.settings import SECRET_KEYS, Settings
 from alaya_cli import terminal
 from alaya_cli.client import Json
-from alaya_cli.home import locked
+from alaya_cli.home import locked, tombstone
 from alaya_cli.hosts import answers, archive, dialogue, files, survey, upgrading
 from alaya_cli.hosts.answers import Answers
 from alaya_cli.hosts.machine import Machine
@@ -116,6 +117,11 @@ def uninstall(run: Invocation) -> None:
     reply = dialogue.carry_out(run, make, question=question)
     reply |= {"home": str(home.path), "stopped": [], "archive": None, "purged": False}
     if not args.dry_run:
+        with suppress(OSError, Invalid):
+            tombstone(run.settings).parent.mkdir(parents=True, exist_ok=True)
+            tombstone(run.settings).touch()
+        if reply["changes"]:
+            notes.insert(0, "Restart any host that is open: its tools could start Alaya again.")
         reply["stopped"] = stack.down(home)
         if target or (args.purge and home.path.exists()):
             home.create()
@@ -144,7 +150,7 @@ def uninstall(run: Invocation) -> None:
             f"archived in {target}" if target else "",
             "purged" if args.purge else "",
         ]
-        terminal.note(f"Alaya would then be {', '.join(filter(None, steps))}.")
+        terminal.note(f"Alaya would then be {' and '.join(filter(None, steps))}.")
 
 
 def _cache(run: Invocation) -> Path:

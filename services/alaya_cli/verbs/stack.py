@@ -7,12 +7,11 @@ from alaya.errors import AlayaError, Unavailable
 from alaya_cli import formats, terminal
 from alaya_cli.client import Json
 from alaya_cli.embedded import processes, stack
-from alaya_cli.hooks import chores, lockcopy, spool
+from alaya_cli.hooks import chores, lockcopy
 from alaya_cli.invocation import Invocation
 
 _STALLED = 90.0  # Longer than a restart, or a lost job's second sending.
 _STUCK = 5.0
-_FINISHING = 15.0
 _COPYING = 2.0
 
 
@@ -26,23 +25,19 @@ def up(run: Invocation) -> None:
 
 
 def down(run: Invocation) -> None:
-    if run.home.spool.is_dir():
-        with spool.turn(run.home, time.time() + _FINISHING):  # A hook may be starting it.
-            stopped = _down(run)
-    else:
-        stopped = _down(run)
+    _copy_locks(run)
+    stopped = stack.down(run.home)
     message = "Alaya has stopped." if stopped else "Alaya was not running."
     run.reply({"stopped": stopped}, lambda _: print(message))
 
 
-def _down(run: Invocation) -> list[str]:
-    """First the locks are copied, as hooks will give them until it is up again."""
+def _copy_locks(run: Invocation) -> None:
+    """Hooks will give these until it is up again."""
     with suppress(AlayaError, OSError):
         for workspace in () if run.settings.url else lockcopy.workspaces(run.settings):
             client = run.connect(run.settings.token, workspace)
             client.timeout = _COPYING
             lockcopy.refresh(run.settings, client)
-    return stack.down(run.home)
 
 
 def _store_spool(run: Invocation, patience: float) -> None:

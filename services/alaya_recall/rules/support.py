@@ -58,5 +58,5 @@ def changes(added: int, locked: int, withdrawn: Sequence[str], *, is_first: bool
         f"{locked:,} {'rule' if locked == 1 else 'rules'} locked" * bool(locked),
         f"{len(withdrawn):,} withdrawn or replaced{named}" * bool(withdrawn),
     ]
-    since = "before this agent's first session" if is_first else "since this agent's last session"
-    return f"Changed {since}: {'; '.join(filter(None, parts)) or 'nothing'}."
+    since = "so far" if is_first else "since this agent's last session"
+    return f"Changes {since}: {'; '.join(filter(None, parts)) or 'none'}."

@@ -12,10 +12,6 @@ _MAX_SENTENCES = 40  # More than anybody types; half are taken from each end.
 # Beside a question or an order, a plain sentence mostly describes the trouble at hand.
 _BESIDE_TASK = 1.5
 _BESIDE_TROUBLE = 3.0  # And beside a call to investigate, it nearly always does.
-_BARE = 1.5  # Weak cues alone fit a bug report or a lesson as well as they fit a fact.
-# Weak too, but seldom the wording of either.
-_LASTING_FORMS = {"placement", "setting", "routine", "side effect"}
-_LASTING_FORMS |= {"ban", "kind needs", "styled kind", "to me"}
 _SLIGHT = 2.0  # One weak sign of the moment.
 _UNCLEAR_TOPIC = 2.0  # Friends say "always" and "we decided" too.
 _STRONG = 2.5  # A cue that says outright that this lasts, whatever stands beside it.
@@ -74,10 +70,7 @@ def _bar(evidence: Evidence, *, busy: bool, troubled: bool) -> float:
     """The less a statement says outright that it lasts, the more its company counts against it."""
     is_weak = evidence.strongest < _STRONG
     bar = THRESHOLD + _BESIDE_TASK * (busy and is_weak)
-    if evidence.is_marked:
-        return bar
-    is_bare = is_weak and not evidence.has(*_LASTING_FORMS)
-    return bar + _BESIDE_TROUBLE * troubled + _BARE * is_bare
+    return bar if evidence.is_marked else bar + _BESIDE_TROUBLE * troubled
 
 
 def _read(said: list[sentences.Sentence], assistant: bool) -> tuple[list[Statement | None], bool]:
