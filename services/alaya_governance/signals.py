@@ -56,6 +56,7 @@ async def _draft(at: Decision, signal: SignalEmitted) -> Done:
             confidence=signal.confidence,
             evidence=tuple(dict.fromkeys(found.id for found in cited if found)),
             supersedes=choice.of,
+            quotes_import=bool(signal.extractor and signal.import_id),
         )
         memory = statements.drafted(draft, lookup.act)
         state = await lookup.state()

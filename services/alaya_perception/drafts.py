@@ -47,6 +47,7 @@ def record(
     extractor: Extractor,
 ) -> list[str]:
     is_users = turn.role == "user"
+    import_id = turn.import_id if isinstance(turn, TurnCaptured) and not turn.live else None
     signal_ids = [ids.derive(turn.evidence_id, extractor, number) for number in range(len(found))]
     for signal_id, one in zip(signal_ids, found, strict=True):
         words = {"text": one.text, "evidence": [turn.evidence_id]}
@@ -62,7 +63,7 @@ def record(
                 origin="transcript" if is_users else "agent_inferred",
                 extractor=extractor,
                 corrects=one.corrects and is_users,
-                import_id=turn.import_id if isinstance(turn, TurnCaptured) else None,
+                import_id=import_id,
             )
         )
     return signal_ids

@@ -50,7 +50,7 @@ class Recall(Service):
         counted = (
             select(table.c.standing, func.count())
             .where(visible(table, at.workspace, await viewer_of(at)))
-            .where(table.c.searchable, table.c.standing != "retired")
+            .where(tables.is_held, table.c.standing != "retired")
             .group_by(table.c.standing)
         )
         counts = dict.fromkeys(("evidence", "draft", "active", "locked"), 0)

@@ -27,7 +27,7 @@ from alaya_recall.rules import passages, prompts
 from alaya_recall.rules.calibration import SENTENCES, Calibration
 from alaya_recall.rules.corpus import Numbers
 from alaya_recall.rules.meaning import Embedded
-from alaya_recall.tables import objects, unembedded, vectors
+from alaya_recall.tables import is_held, objects, unembedded, vectors
 from alaya_recall.vectors import ensure_index
 
 logger = logging.getLogger("alaya")
@@ -245,7 +245,7 @@ async def _queue_missing(db: AsyncConnection, model: str) -> None:
     missing = (
         select(objects.c.text, cast(objects.c.standing == "evidence", Integer))
         .join(words, words.c.id == objects.c.text)
-        .where(objects.c.searchable, ~exists().where(vectors.c.text == objects.c.text))
+        .where(is_held, ~exists().where(vectors.c.text == objects.c.text))
     )
     await db.execute(
         insert(unembedded).from_select(["text", "priority"], missing).on_conflict_do_nothing()

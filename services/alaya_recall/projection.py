@@ -81,11 +81,13 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 event.memory_id,
                 standing="draft",
                 audience=audience(entry.actor.person, event.scope, event.sensitivity),
-                **event.model_dump(exclude={"memory_id"}),
+                # Until it is accepted, its turn says the same, with who said it and when.
+                searchable=not event.quotes_import,
+                **event.model_dump(exclude={"memory_id", "quotes_import"}),
             )
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "approved_under": event.rule}
-            yield decided(event.memory_id, "active", vouched=True, **approval)
+            yield decided(event.memory_id, "active", vouched=True, searchable=True, **approval)
         case gov.MemoryLocked():
             yield decided(event.memory_id, "locked", restated=entry.seq)
         case gov.MemoryUnlocked():
@@ -171,7 +173,7 @@ def _object(entry: Entry, id: str, text: str | None, **values: Any) -> Iterator[
         **values,
     }
     yield put(objects, id=id, text=text, **row)
-    if row.get("searchable", True):
+    if row.get("searchable", True) or row["standing"] == "draft":
         # A new memory does not wait behind a long import.
         yield put(unembedded, text=text, priority=int(row["standing"] == "evidence"))
 

@@ -71,6 +71,8 @@ Index(
     postgresql_where=objects.c.decided_at.is_not(None),
 )
 
+is_held = objects.c.searchable | (objects.c.standing == "draft")  # To be counted, and embedded.
+
 # What a query may return. Everything else can still be read by its id.
 is_recallable = (
     objects.c.searchable

@@ -32,6 +32,17 @@ def test_a_stated_rule_becomes_a_draft_that_cites_its_turn(owner, agent):
     assert [one["standing"] for one in owner.recall("generated client")["results"]] == ["draft"]
 
 
+def test_an_imported_turn_stands_for_its_draft_until_that_is_accepted(owner):
+    owner("import", turns=[turn("t7", RULE)])
+    (item,) = drafts(owner)
+    assert owner.settle()["counts"]["draft"] == 1
+    (before,) = owner.recall("generated client")["results"]
+    owner("review.accept", id=item["id"])
+    (after,) = owner.recall("generated client")["results"]
+    assert (before["standing"], after["standing"]) == ("evidence", "active")
+    assert before["source"] == after["source"]
+
+
 def test_a_preview_stores_nothing(owner):
     (found,) = owner("extract.preview", role="user", text=RULE)["candidates"]
     assert "generated client" in found["text"]

@@ -118,7 +118,7 @@ def uninstall(run: Invocation) -> None:
     reply |= {"home": str(home.path), "stopped": [], "archive": None, "purged": False}
     if not args.dry_run:
         with suppress(OSError, Invalid):
-            tombstone(run.settings).parent.mkdir(parents=True, exist_ok=True)
+            tombstone(run.settings).parent.mkdir(exist_ok=True)  # With no cache, it never ran here.
             tombstone(run.settings).touch()
         if reply["changes"]:
             notes.insert(0, "Restart any host that is open: its tools could start Alaya again.")

@@ -39,6 +39,7 @@ class MemoryDrafted(_Governance, Worded):
     """A statement was made. It is a draft until activated. Words: `text`, `tags`, `evidence`."""
 
     TYPE = "memory.drafted"
+    UPCASTERS = (lambda fields: {**fields, "quotes_import": False},)
     memory_id: str
     dimension: Dimension = "fact"
     scope: Scope = "project"
@@ -47,6 +48,7 @@ class MemoryDrafted(_Governance, Worded):
     confidence: float
     evidence: tuple[str, ...] = ()
     supersedes: str | None = None
+    quotes_import: bool = False  # It was drawn from an imported turn.
 
 
 class MemoryActivated(_Governance):
