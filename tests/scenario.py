@@ -47,6 +47,7 @@ def live_through_everything(owner):
     agent("continuity.catch_up")
     agent("continuity.prune")
     agent("hook.briefing", session="monday", afresh=True)
+    owner("import", turns=[turn(number, "Thanks.", session="long") for number in range(201)])
     note = {"id": "m1", "source": "mem0", "text": "Likes short commit messages"}
     owner("undo", import_id=owner("import", memories=[note])["import_id"])
     owner("retract", object_id=owner.remember("Fridays are for deploys"), reason="A joke")

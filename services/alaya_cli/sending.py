@@ -24,7 +24,7 @@ class Sending:
         self._seen: set[str] = set()
         self.id: str | None = None
         self.records = 0
-        self.counts = Counter({"imported": 0, "memories": 0, "drafts": 0})
+        self.counts = Counter({"imported": 0, "memories": 0, "drafts": 0, "unread": 0})
         self.roles = Counter({"user": 0, "assistant": 0})
         self.problems: list[Json] = []
         self.masked: set[str] = set()

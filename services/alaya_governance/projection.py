@@ -1,7 +1,6 @@
 """Governance's tables, and how events change them."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from sqlalchemy import Boolean, Column, Index, MetaData, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
@@ -15,9 +14,11 @@ from alaya.events.recall import Delivered, ExcerptOffered
 from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import Id, Time, key, required
-from alaya.runtime.todos import close_todo, open_todo
+from alaya.runtime.todos import close_todo, open_todo, origin_of
 
 metadata = MetaData()
+
+_MANY = 200  # Events in one entry of an import, past which nobody waits for its drafts.
 
 objects = Table(
     "objects",
@@ -110,8 +111,15 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case SignalEmitted():
             yield _evidence(entry, event.signal_id)
             if event.triage == "draft":
-                origin = {"cause": entry.id, "actor": asdict(entry.actor), "session": entry.session}
-                yield open_todo(entry, "signal", event.signal_id, event=event.stored(), **origin)
+                bulk = bool(import_id and (entry.cause or len(entry.events) > _MANY))
+                yield open_todo(
+                    entry,
+                    "signal",
+                    event.signal_id,
+                    bulk=bulk,
+                    event=event.stored(),
+                    **origin_of(entry),
+                )
         case gov.SignalMerged():
             yield close_todo(event.signal_id)
             if event.memory_id:

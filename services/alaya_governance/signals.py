@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import Integer, cast, literal, select
 
 from alaya import ids
-from alaya.access import Actor, audience
+from alaya.access import audience
 from alaya.events import governance as gov
 from alaya.events.envelope import read_event
 from alaya.events.perception import SignalEmitted
@@ -27,7 +27,7 @@ async def draft_from_signal(service: Service, todo: Todo) -> None:
     """Done in the emitter's name, so it sees what they see. It only ever makes a draft."""
     signal = read_event(todo.data["event"])
     assert isinstance(signal, SignalEmitted)
-    call = todo.call(Actor(**todo.data["actor"]), todo.data["session"])
+    call = todo.call_as_origin()
     await service.decide(call, lambda at: _draft(at, signal), Done, cause=todo.data["cause"])
 
 

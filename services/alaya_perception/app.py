@@ -5,7 +5,7 @@ from alaya.operations.admin import ServiceReport
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya.settings import Settings
-from alaya_perception import continuity, drafts, intake, signals, tasks
+from alaya_perception import continuity, drafts, heuristics, intake, signals, tasks
 from alaya_perception.projection import PROJECTION
 from alaya_perception.reading import Reader
 
@@ -16,7 +16,12 @@ class Perception(Service):
         modules = (intake, drafts, signals, tasks, continuity)
         routes = {name: route for module in modules for name, route in module.routes.items()}
         self._reader = Reader()
-        super().__init__(settings, PROJECTION, routes, {"extract": self._reader})
+        super().__init__(
+            settings,
+            PROJECTION,
+            routes,
+            {"extract": self._reader, "deferred": heuristics.read_later},
+        )
 
     async def report(self, at: Reading) -> ServiceReport:
         troubles = [f"{one.message} {one.hint}" for one in self._reader.trouble.values()]

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from alaya import limits
 from alaya.errors import AlayaError, TooLarge
-from alaya.events.perception import SignalEmitted, TurnCaptured
+from alaya.events.perception import ExtractionDeferred, SignalEmitted, TurnCaptured
 from alaya.operations import perception as ops
 from alaya.operations.shapes import validated
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
-from alaya_perception import notes, turns
+from alaya_perception import heuristics, notes, turns
 
 routes = Routes()
 Model = TypeVar("Model", ops.Turn, ops.Note)
@@ -20,7 +20,9 @@ Model = TypeVar("Model", ops.Turn, ops.Note)
 @routes.command(ops.IMPORT)
 async def import_(at: Decision, request: ops.Import) -> ops.Imported:
     import_id = request.import_id or at.new_id("import")
-    reply = await _take(at, request, import_id, live=False, extract=request.extract)
+    reply = await _take(
+        at, request, import_id, live=False, extract=request.extract, may_defer=not request.dry_run
+    )
     if request.dry_run:
         at.events.clear()
     return reply
@@ -32,12 +34,23 @@ async def capture(at: Decision, request: ops.Capture) -> ops.Imported:
 
 
 async def _take(
-    at: Decision, request: ops.Capture, import_id: str, *, live: bool, extract: bool
+    at: Decision,
+    request: ops.Capture,
+    import_id: str,
+    *,
+    live: bool,
+    extract: bool,
+    may_defer: bool = False,
 ) -> ops.Imported:
     problems: list[ops.BadTurn] = []
     said = list(_valid(ops.Turn, request.turns, 0, problems))
     held = list(_valid(ops.Note, request.memories, len(request.turns), problems))
-    await turns.store(at, said, import_id, live=live, extract=extract)
+    fresh = await turns.store(at, said, import_id, live=live)
+    unread = len(fresh) * (extract and may_defer and len(fresh) > heuristics.AT_ONCE)
+    if unread:
+        at.events.append(ExtractionDeferred(task_id=at.new_id("extraction")))
+    elif extract:
+        await heuristics.draw(at, fresh)
     await notes.store(at, held, import_id)
     roles = Counter[str](one.role for one in at.events if isinstance(one, TurnCaptured))
     signals = Counter(bool(one.note) for one in at.events if isinstance(one, SignalEmitted))
@@ -51,6 +64,7 @@ async def _take(
         masked=sorted({kind for text in at.texts for kind in text.masked}),
         memories=signals[True],
         drafts=signals[False],
+        unread=unread,
     )
 
 

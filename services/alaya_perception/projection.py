@@ -1,7 +1,6 @@
 """Perception's tables, and how events change them."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
@@ -10,6 +9,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from alaya.events import Entry, Event
 from alaya.events.governance import UNDO, Forgotten
 from alaya.events.perception import (
+    ExtractionDeferred,
     Observed,
     Pruned,
     SignalEmitted,
@@ -22,7 +22,7 @@ from alaya.events.recall import ExcerptOffered
 from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import Id, Time, key, required
-from alaya.runtime.todos import close_todo, open_todo
+from alaya.runtime.todos import close_todo, open_todo, origin_of
 
 metadata = MetaData()
 
@@ -109,8 +109,14 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case TaskOpened(extractor="host"):
             yield _task(entry, event, id=event.task_id, evidence=event.evidence_id, role=event.role)
         case TaskOpened():
-            origin = {"cause": entry.id, "actor": asdict(entry.actor), "session": entry.session}
-            yield open_todo(entry, "extract", event.task_id, event=event.stored(), **origin)
+            yield open_todo(
+                entry, "extract", event.task_id, event=event.stored(), **origin_of(entry)
+            )
+        case ExtractionDeferred():
+            said = [one.stored() for one in entry.events if isinstance(one, TurnCaptured)]
+            yield open_todo(
+                entry, "deferred", event.task_id, bulk=True, turns=said, **origin_of(entry)
+            )
         case TaskClaimed():
             yield patch(tasks, id=event.task_id, claimant=entry.actor.name, lease_until=event.until)
         case TaskFinished():

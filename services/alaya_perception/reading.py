@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from alaya import extractors
-from alaya.access import Actor
 from alaya.errors import Unavailable
 from alaya.events.envelope import read_event
 from alaya.events.perception import TaskFinished, TaskOpened
@@ -33,7 +32,7 @@ class Reader:
     async def __call__(self, service: Service, todo: Todo) -> None:
         task = read_event(todo.data["event"])
         assert isinstance(task, TaskOpened)
-        call = todo.call(Actor(**todo.data["actor"]), todo.data["session"])
+        call = todo.call_as_origin()
         async with service.reading(call) as at:
             said = (await words.read(at.db, [task.text])).get(task.text)
         found: list[Candidate] = []

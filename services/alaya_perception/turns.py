@@ -1,6 +1,5 @@
 """Storing turns as evidence."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,13 +14,10 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Words
 from alaya.vocabulary import COMMITTER, FILER, TurnRole
-from alaya_perception import drafts
 from alaya_perception.identities import unstored
 from alaya_perception.projection import turns
 from alaya_perception.rules import intake, tasks
 from alaya_perception.rules.intake import Hearing
-
-_AT_A_STRETCH = 10  # Turns. Then other calls get the process, so that an import delays no prompt.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +41,9 @@ async def words_of(at: Reading, text_ids: Sequence[str]) -> dict[str, Words]:
 
 
 async def store(
-    at: Decision, given: Sequence[Turn], import_id: str, *, live: bool, extract: bool
-) -> None:
+    at: Decision, given: Sequence[Turn], import_id: str, *, live: bool
+) -> list[tuple[TurnCaptured, str]]:
+    """Returns those that are new, each with its masked words."""
     key, heard = await at.store.key(at.workspace), dict[str, _Heard]()
     for turn in given:
         role = turn.role or ("assistant" if turn.speaker.lower() == "assistant" else "user")
@@ -57,14 +54,12 @@ async def store(
             name = "" if role == "document" else turn.id  # An edit renumbers a document's chunks.
             id = ids.derive(at.actor.person, turn.session, name, masked, key=key)
             conversation = conversation_of(at, turn.session, key)
-            said = ids.derive(conversation, role, " ".join(masked.split()), key=key)
-            heard.setdefault(id, _Heard(turn, role, text, conversation, said, when))
+            digest = ids.derive(conversation, role, " ".join(masked.split()), key=key)
+            heard.setdefault(id, _Heard(turn, role, text, conversation, digest, when))
     fresh = await _unheard(at, await unstored(at, turns, heard), live=live)
 
-    before: dict[str, str] = {}
-    for number, (evidence_id, one) in enumerate(fresh.items(), 1):
-        if not number % _AT_A_STRETCH:
-            await asyncio.sleep(0)
+    said: list[tuple[TurnCaptured, str]] = []
+    for evidence_id, one in fresh.items():
         turn = one.turn
         words = {"text": one.text, "speaker": turn.speaker, "ref": turn.id, "session": turn.session}
         stored = at.write(words, about=[evidence_id])
@@ -80,16 +75,10 @@ async def store(
             routine=live and one.role == "tool" and turn.speaker not in (COMMITTER, FILER),
         )
         at.events.append(captured)
-        if extract and one.role in ("user", "assistant"):
-            if live and one.conversation not in before:
-                before[one.conversation] = await _last_said(at, one.conversation)
-            masked = stored.words["text"]
-            found = drafts.candidates(one.role, masked, before.get(one.conversation, ""))
-            if drawn := drafts.record(at, captured, found, "heuristics"):
-                at.link(stored.id, about=drawn)  # It repeats them, so it goes when they do.
-            before[one.conversation] = masked
+        said.append((captured, stored.words["text"]))
         if live and tasks.is_worth_reading(one.role, one.text):
             _open_tasks(at, captured)
+    return said
 
 
 async def _unheard(at: Decision, heard: dict[str, _Heard], *, live: bool) -> dict[str, _Heard]:
@@ -107,16 +96,6 @@ async def _unheard(at: Decision, heard: dict[str, _Heard], *, live: bool) -> dic
             earlier[one.said].append(one.when)
             fresh[id] = one
     return fresh
-
-
-async def _last_said(at: Decision, conversation: str) -> str:
-    last = (
-        select(turns.c.text)
-        .where(turns.c.conversation == conversation, turns.c.role.in_(("user", "assistant")))
-        .order_by(turns.c.said_at.desc(), turns.c.place.desc())
-    )
-    found = await words_of(at, (await at.db.scalars(last.limit(1))).all())
-    return "".join(words["text"] for words in found.values())
 
 
 def _open_tasks(at: Decision, turn: TurnCaptured) -> None:

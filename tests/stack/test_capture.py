@@ -43,6 +43,14 @@ def test_an_imported_turn_stands_for_its_draft_until_that_is_accepted(owner):
     assert before["source"] == after["source"]
 
 
+def test_a_long_import_is_read_afterwards_and_undone_with_its_drafts(owner):
+    reply = owner("import", turns=[turn("t7", RULE), *(turn(n, "Thanks.") for n in range(200))])
+    assert (reply["drafts"], reply["unread"]) == (0, 201)
+    (item,) = drafts(owner)
+    assert owner("show", object_id=item["object_id"])["source"]["ref"] == "t7"
+    assert owner("undo", import_id=reply["import_id"])["drafts"] == 1
+
+
 def test_a_preview_stores_nothing(owner):
     (found,) = owner("extract.preview", role="user", text=RULE)["candidates"]
     assert "generated client" in found["text"]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from statistics import median
 
@@ -59,7 +59,8 @@ def compared(
     env = alaya.env | {"ALAYA_WORKSPACE_ID": _WORKSPACE}
     command = [sys.executable, "-I", "-S", hook.__file__, "claude-code"]
     bare = _Program("`python -c pass`", [sys.executable, "-c", "pass"], env)
-    ours, hurried = _Program("Alaya", command, env), _Program("Alaya", command, env)
+    ours = _Program("Alaya", command, env)
+    hurried, hurried_bare = (replace(one, seconds=[]) for one in (ours, bare))
     others = []
     for peer in (one for one in peers if one.hook):
         peer.load(memories, unasked=True)
@@ -72,17 +73,17 @@ def compared(
             program.run(_event(alaya, number, prompt))
         _check(alaya, is_warm=number >= _WARMING)
     for number, prompt in islice(prompts, _BURST):
-        hurried.run(_event(alaya, number, prompt))
+        for program in (hurried_bare, hurried):
+            program.run(_event(alaya, number, prompt))
         _check(alaya, is_warm=True)
 
-    at, beside = f"Prompt hook at {held:,} memories", f"{bare.name}: {bare.usual:.0f} ms"
-
-    def times(program: _Program) -> str:
-        return f"{program.usual:.0f} ms, {program.usual / bare.usual:.1f} times"
+    def beside(program: _Program, base: _Program) -> tuple[str, str, str]:
+        result = f"{program.usual:.0f} ms, {program.usual / base.usual:.1f} times"
+        return result, f"{base.name}: {base.usual:.0f} ms", "4 times"
 
     return [
-        figure(f"{at}, median of {_PROMPTS}", times(ours), beside, "4 times"),
-        figure("The same, with no pause between prompts", times(hurried), beside),
+        figure(f"Prompt hook at {held:,} memories, median of {_PROMPTS}", *beside(ours, bare)),
+        figure("The same, with no pause between prompts", *beside(hurried, hurried_bare)),
         figure("Its 95th percentile", f"{milliseconds(ours.seconds[_WARMING:], 95):.0f} ms"),
         figure("Prompts that were given a block", f"{ours.answered} of {len(ours.seconds)}"),
         *(

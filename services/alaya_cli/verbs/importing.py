@@ -150,7 +150,9 @@ def _summary(reply: Json, invocation: Invocation) -> None:
     if bad:
         parts.append(f"{count(bad, 'bad record')} skipped")
     print(terminal.safe("; ".join(parts)) + ".")
-    if drafts := reply["drafts"] + reply["memories"]:
+    if reply["unread"]:
+        print("Drafts are being drawn from them, for `alaya review`.")
+    elif drafts := reply["drafts"] + reply["memories"]:
         where = "would wait for review" if dry else "for `alaya review`"
         print(f"{count(drafts, 'draft')} {where}.")
     if dry and reply["masked"]:

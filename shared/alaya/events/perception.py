@@ -74,6 +74,13 @@ class TaskOpened(_Perception, Worded):
     expires: datetime
 
 
+class ExtractionDeferred(_Perception):
+    """This entry has too many turns to read before answering. `task.finished` follows."""
+
+    TYPE = "extraction.deferred"
+    task_id: str
+
+
 class TaskClaimed(_Perception):
     """An agent took a task, and has it until the lease ends."""
 

@@ -89,6 +89,9 @@ class Imported(Reply):
     masked: list[str]
     memories: int = Field(0, description="Of `imported`, those that were another tool's memories.")
     drafts: int = Field(0, description="The statements that were drawn from the turns.")
+    unread: int = Field(
+        0, description="Turns whose drafts will be drawn once the import has ended."
+    )
 
 
 class Preview(Request):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -31,6 +32,7 @@ _RETRY_AFTER_FAULT = 5.0
 _POLL = 0.05
 _LINGER = 0.1  # Unless a reader is waiting, entries that come this close share a transaction.
 _IDLE_BEATS = 10
+_FLOOD = 200  # Events in one entry.
 
 
 class Diverged(Unavailable):
@@ -71,6 +73,7 @@ class Projector:
         self._wanted = asyncio.Event()
         self._watched: dict[Table, asyncio.Event] = defaultdict(asyncio.Event)
         self.position = 0
+        self.flooded_at = -math.inf  # By the loop's clock.
         self.following = False
         self.problem: AlayaError | None = None
 
@@ -147,6 +150,8 @@ class Projector:
             await changes.write(db, rows)
             await _drop_forgotten_words(db, rows)
         self.position = entries[-1].seq
+        if any(len(entry.events) > _FLOOD for entry in entries):
+            self.flooded_at = asyncio.get_running_loop().time()
         for table in {change.table for change in rows if change.action == "put"}:
             self._watched[table].set()
         self._moved.set()

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sqlalchemy import select
@@ -22,7 +22,7 @@ from alaya.runtime.tables import among, todos
 logger = logging.getLogger("alaya")
 
 _TAKE = 20
-_BULK = 200  # Events in one entry.
+_QUIET = 1.0  # Work in bulk waits this long after a flood of events, so that an import ends first.
 _RETRY = 2.0  # After a failure.
 _REDO = 10.0  # After handing work on, as to Dramatiq, whose queue may be lost.
 
@@ -47,8 +47,12 @@ class Todo:
             command=ids.derive(self.kind, self.id),
         )
 
+    def call_as_origin(self) -> Call:
+        """In the name of whoever caused it, so that it sees what they see."""
+        return self.call(Actor(**self.data["actor"]), self.data["session"])
 
-def open_todo(entry: Entry, kind: str, id: str, **data: Any) -> Change:
+
+def open_todo(entry: Entry, kind: str, id: str, *, bulk: bool = False, **data: Any) -> Change:
     return put(
         todos,
         id=id,
@@ -57,8 +61,13 @@ def open_todo(entry: Entry, kind: str, id: str, **data: Any) -> Change:
         seq=entry.seq,
         trace=entry.trace,
         data=data,
-        bulk=len(entry.events) > _BULK,
+        bulk=bulk,
     )
+
+
+def origin_of(entry: Entry) -> dict[str, Any]:
+    """The data for `Todo.call_as_origin`."""
+    return {"cause": entry.id, "actor": asdict(entry.actor), "session": entry.session}
 
 
 def close_todo(id: str) -> Change:
@@ -99,6 +108,9 @@ class TodoWorker:
                 return True
             rows = (await db.execute(query.limit(_TAKE))).all()
         for row in rows:
+            if row.bulk and (wait := self._projector.flooded_at + _QUIET - clock()) > 0:
+                await self._projector.added_to(todos, wait)
+                break
             with tracing.span(f"react {row.kind}", row.trace):
                 try:
                     await self._react(Todo(*row))
