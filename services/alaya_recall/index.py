@@ -126,8 +126,16 @@ class Indexes:
         asked = select(deliveries.c.workspace).group_by(deliveries.c.workspace)
         last = asked.order_by(func.max(deliveries.c.time).desc()).limit(_WARMED)
         for workspace in (await db.scalars(last)).all():
-            latest = await db.scalar(select(LATEST), {"workspace": workspace})
-            await self.current(db, workspace, latest or 0)
+            await self._catch_up(db, workspace)
+
+    async def follow(self, db: AsyncConnection) -> None:
+        """For the one that is in use."""
+        if self._open:
+            await self._catch_up(db, next(reversed(self._open)))
+
+    async def _catch_up(self, db: AsyncConnection, workspace: str) -> None:
+        latest = await db.scalar(select(LATEST), {"workspace": workspace})
+        await self.current(db, workspace, latest or 0)
 
     async def current(self, db: AsyncConnection, workspace: str, latest: int) -> Corpus:
         """`latest` is what `LATEST` gave."""

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any
@@ -28,12 +28,13 @@ from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Embedded, Meaning
 from alaya_recall.rules.ranking import Ranked, Tuning
-from alaya_recall.tables import overrides
+from alaya_recall.tables import objects, overrides
 
 _Embedding = tuple[Loaded, Embedded] | str | None  # Or why it failed, or None if it is not wanted.
 
 _PATIENCE = 0.5  # A late answer costs an agent more than a slightly old one.
 _RECORDING = 2.0
+_IDLE, _BETWEEN, _CALM = 60.0, 0.1, 2.0  # Seconds, for following writes into the index.
 
 _IN_FORCE = (overrides.c.session == bindparam("session"), overrides.c.expires > bindparam("now"))
 _STATE = select(
@@ -77,7 +78,7 @@ class Searched:
     def deliver(
         self,
         via: Via,
-        objects: Sequence[str],
+        given: Sequence[str],
         constraints: Sequence[str],
         miss: Miss | None = None,
         *,
@@ -85,9 +86,9 @@ class Searched:
     ) -> str:
         at, asked = self.at, self.found.asked
         id = at.new_id("delivery", at.now.isoformat())
-        given = {"objects": tuple(objects), "constraints": tuple(constraints)}
+        handed = {"objects": tuple(given), "constraints": tuple(constraints)}
         at.events.append(
-            Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, afresh=afresh, **given)
+            Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, afresh=afresh, **handed)
         )
         if miss and at.settings.log_misses:
             counts = {"terms": len(asked), "unknown_terms": len(self.found.unknown)}
@@ -132,6 +133,14 @@ class Search:
                 await self._indexes.warm(db)
         except Exception as error:  # The first search builds it, or says what is wrong.
             explain(error, "warming the index")
+        # Each prompt is captured, so each search would begin by indexing the one before.
+        while True:
+            if await projector.added_to(objects, _IDLE):
+                await asyncio.sleep(_BETWEEN)
+                with suppress(Exception):  # The next search does it, or says what is wrong.
+                    if asyncio.get_running_loop().time() > projector.flooded_at + _CALM:
+                        async with projector.at_head(0) as (db, _):
+                            await self._indexes.follow(db)
 
     async def _embed(self, wanted: Wanted) -> _Embedding:
         if "meaning" in wanted.tuning.without or wanted.browsing:
@@ -196,6 +205,8 @@ class Search:
                 await self._service.texts.store(at.texts)
                 entry = at.entry("recall", "delivery", None, None)
                 await self._service.log.append_unguarded(entry, inert=is_inert)
+            if not is_inert:
+                self._service.projector.expect_reader()
         except Exception as error:
             why = (
                 "NATS was slow." if isinstance(error, TimeoutError) else explain(error, "recording")

@@ -31,6 +31,8 @@ _RETRY = 0.25
 _RETRY_AFTER_FAULT = 5.0
 _POLL = 0.05
 _LINGER = 0.1  # Unless a reader is waiting, entries that come this close share a transaction.
+# A delivery's answer is still on its way out when its entry arrives, and shares the process.
+_GIVING_WAY = 0.008
 _IDLE_BEATS = 10
 _FLOOD = 200  # Events in one entry.
 
@@ -105,11 +107,21 @@ class Projector:
         async with aclosing(self._log.follow(read)) as batches:
             async for entries in batches:
                 idle, read = (0, entries[-1].seq) if entries else (idle + 1, read)
+                if entries and entries[-1].kind == "delivery" and self._needed <= self.position:
+                    await self._linger(_GIVING_WAY)
                 await (self._apply(entries) if entries else self._rest(idle, read))
                 self.problem, self.following = None, True
                 if 0 < len(entries) < FETCH and self._needed <= self.position:
-                    self._wanted.clear()
-                    await _wait(self._wanted, _LINGER)
+                    await self._linger(_LINGER)
+
+    async def _linger(self, seconds: float) -> None:
+        self._wanted.clear()
+        await _wait(self._wanted, seconds)
+
+    def expect_reader(self) -> None:
+        """Project what was just delivered as soon as its answer has left, and not when the next
+        search is already waiting for that."""
+        asyncio.get_running_loop().call_later(_GIVING_WAY, self._wanted.set)
 
     async def _verified_position(self, db: AsyncConnection) -> int:
         """Going on from another log's position would skip entries, and orphan their texts."""
