@@ -93,6 +93,12 @@ def test_the_end_of_a_turn_offers_a_command_that_locks_the_rule(alaya, owner, ho
     assert host("Stop", last_assistant_message="Welcome.") == {}
 
 
+def test_a_rule_is_offered_once_where_no_answer_is_captured(hosts):
+    host = hosts("vscode")
+    host("UserPromptSubmit", prompt=RULE)
+    assert [bool(host("Stop")) for _ in range(2)] == [True, False]
+
+
 def test_after_compaction_a_session_gets_its_locks_and_its_summary(owner, host, captured, tmp_path):
     owner("lock", text="Sign every tag")
     owner.remember(INDEX)

@@ -90,10 +90,8 @@ def _compacts(heard: Hearing) -> bool:
     if heard.dialect.snapshot and heard.event.transcript:
         with suppress(OSError):
             made = Path(heard.event.transcript).read_bytes().count(heard.dialect.snapshot)
-            known, is_manual = (
-                int(heard.marks.read("snapshots") or 0),
-                heard.event.cause == "manual",
-            )
+            known = int(heard.marks.read("snapshots") or 0)
+            is_manual = heard.event.cause == "manual"
             heard.marks.put("snapshots", str(max(made, known) + is_manual))
             return is_manual or made > known
     return True

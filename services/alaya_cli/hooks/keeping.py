@@ -43,8 +43,8 @@ def reply(heard: Hearing) -> None:
 
 def action(heard: Hearing) -> None:
     event = heard.event
-    made = heard.is_on("commits") and (printed := actions.commit(event))
-    if made and printed and (commit := commits.describe(heard.folder, *printed)):
+    printed = actions.commit(event) if heard.is_on("commits") else None
+    if printed and (commit := commits.describe(heard.folder, *printed)):
         heard.keep("tool", commit[1], COMMITTER, id=commit[0])
     elif heard.is_on("actions"):
         if (title := actions.issue_title(event)) and not actions.failed(event):

@@ -2,7 +2,7 @@
 
 import shlex
 
-from alaya import block
+from alaya import block, ids
 from alaya_cli.home import CORE
 from alaya_cli.hooks import actions, lockcopy
 from alaya_cli.hooks.hearing import Hearing
@@ -101,21 +101,25 @@ def offers(heard: Hearing) -> str:
     """Commands for the person to run. Only a person's lock takes effect at once."""
     from alaya_cli.terminal import safe
 
-    def plain(text: str) -> str:
-        return " ".join(text.split()).rstrip(".。").casefold()
-
-    stated = [
-        one["text"] for one in heard.ask("hook.offers", session=heard.session).get("rules", ())
-    ]
-    locked = lockcopy.read(heard.settings, heard.workspace).get("locks", ()) if stated else ()
-    known = {plain(lock["text"]) for lock in locked}
+    rules = heard.ask("hook.offers", session=heard.session).get("rules", ())
+    locks = lockcopy.read(heard.settings, heard.workspace).get("locks", ()) if rules else ()
+    locked = {_plain(lock["text"]) for lock in locks}
+    # Where no answer is captured, the server cannot tell that a turn has ended before.
+    is_answered = heard.event.text and heard.is_on("replies")
+    if rules and not is_answered:
+        offered = heard.marks.read("offered").split()
+        digests = {one["text"]: ids.short(ids.derive(heard.session, one["text"])) for one in rules}
+        heard.marks.put("offered", " ".join(digests.values()))
+        rules = [one for one in rules if digests[one["text"]] not in offered]
     place = ["--workspace", heard.workspace] if heard.settings.workspace else []
     commands = [
-        shlex.join(
-            ["alaya", "lock", *place, *["--"] * text.startswith("-"), " ".join(text.split())]
-        )
-        for text in stated
-        if plain(text) not in known
+        shlex.join(["alaya", "lock", *place, *["--"] * text.startswith("-"), text])
+        for text in (" ".join(one["text"].split()) for one in rules)
+        if _plain(text) not in locked
     ]
     heading = "Alaya: to make what you just said a binding rule in every session, run"
     return safe("\n  ".join([heading, *commands[:_OFFERED]])) if commands else ""
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split()).rstrip(".。").casefold()
