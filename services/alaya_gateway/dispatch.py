@@ -98,9 +98,10 @@ class Dispatcher:
             # Waiting only for the requests before it overlaps the work, and still bounds the lag.
             return (await asyncio.gather(answer, self._settle(operation.followed_by, call)))[0]
         reply = await answer
-        await self._settle(operation.followed_by, call)
+        reactors = [operation.followed_by]
         if operation is IMPORT:  # Its turns go to recall, and its drafts to governance.
-            await self._settle("governance", call)
+            reactors.append("governance")
+        await asyncio.gather(*(self._settle(reactor, call) for reactor in reactors))
         return reply
 
     async def _settle(self, reactor: ServiceName | None, call: Call) -> None:

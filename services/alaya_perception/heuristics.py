@@ -16,6 +16,7 @@ from alaya_perception.turns import words_of
 
 AT_ONCE = 200  # Turns in a request. Reading more before answering would slow an import by a third.
 _AT_A_STRETCH = 10  # Turns. Then other calls get the process, so that an import delays no prompt.
+_PAUSE = 0.005  # About as long as they took: a call needs many turns of the loop, not one.
 
 
 async def read_later(service: Service, todo: Todo) -> None:
@@ -37,7 +38,7 @@ async def draw(at: Decision, said: Sequence[tuple[TurnCaptured, str]]) -> None:
     spoken = (one for one in said if one[0].role in ("user", "assistant"))
     for number, (turn, text) in enumerate(spoken, 1):
         if not number % _AT_A_STRETCH:
-            await asyncio.sleep(0)
+            await asyncio.sleep(_PAUSE)
         if turn.live and turn.conversation not in before:
             before[turn.conversation] = await _last_said(at, turn.conversation)
         found = drafts.candidates(turn.role, text, before.get(turn.conversation, ""))

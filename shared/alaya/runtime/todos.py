@@ -22,6 +22,7 @@ from alaya.runtime.tables import among, todos
 logger = logging.getLogger("alaya")
 
 _TAKE = 20
+_BETWEEN = 0.02  # After each row in bulk, so that calls get the process too.
 _QUIET = 1.0  # Work in bulk waits this long after a flood of events, so that an import ends first.
 _RETRY = 2.0  # After a failure.
 _REDO = 10.0  # After handing work on, as to Dramatiq, whose queue may be lost.
@@ -119,4 +120,6 @@ class TodoWorker:
                     self.problem = explain(error, f"reacting to entry {row.seq}")
                     logger.warning("To-do %s will be tried again: %s", row.id, self.problem)
                     self._resting[row.id] = clock() + _RETRY
+            if row.bulk:
+                await asyncio.sleep(_BETWEEN)
         return bool(rows)
