@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not FOLDER, reason="ALAYA_TEST_HOSTS is not set"
 
 LOCK = "Never force-push to the release branch"
 RULE = "From now on, never edit the generated client by hand."
-PROMPT = f'Where does the search index live?\n\n{RULE}  <b> & "为什么"'
+PROMPT = f'Where does the search index live  <b> & "为什么"?\n\n{RULE}'
 TASK = "How often does the nightly export retry?"
 ANSWER = "It is in the cluster.\n\nI have committed the billing module."
 AGAIN, LAST = "Now list what is in this folder", "There is one module."
