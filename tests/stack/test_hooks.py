@@ -264,13 +264,13 @@ def test_a_teammates_hook_needs_no_local_stack(alaya, fresh, owner, agent):
     assert "revoked" in str(json.loads(laptop.shell("doctor", "--json").stdout)["checks"][-2:])
 
 
-def transcript(path, session, *said):
+def transcript(path, session, *said, time="2026-01-05T09:30:00Z"):
     lines = [
         {
             "type": "user",
             "uuid": unique("u"),
             "sessionId": session,
-            "timestamp": "2026-01-05T09:30:00Z",
+            "timestamp": time,
         }
         | {"message": {"role": "user", "content": text}}
         for text in said
@@ -308,6 +308,14 @@ def test_a_transcript_is_not_read_into_a_fork_or_another_project(hosts, captured
         transcript_path=transcript(tmp_path / "m.jsonl", moved.session, "said elsewhere"),
     )
     assert captured(fork) == captured(moved) == []
+
+
+def test_a_transcript_is_read_only_up_to_the_hook_that_named_it(host, captured, tmp_path):
+    later = transcript(
+        tmp_path / "t.jsonl", host.session, "said after", time="2999-01-01T00:00:00Z"
+    )
+    host("PreCompact", trigger="auto", transcript_path=later)
+    assert captured(host) == []
 
 
 def test_turns_outlast_a_wrong_setting_and_go_to_whoever_is_signed_in(fresh, owner):

@@ -119,12 +119,13 @@ def _import_missed(client: Client, chore: Chore) -> None:
 
     path, sending = Path(chore["transcript"]), Sending(client, dry_run=False, extract=True)
     try:
-        said = list(readers.transcript(path))
+        timed = ((turn, turn["time"] or "") for turn in readers.transcript(path))
+        said = [turn for turn, at in timed if chore["since"] <= at <= chore["until"]]
     except (AlayaError, OSError):
         return
     for turn, following in zip(said, [*said[1:], None], strict=False):
         is_final = following is None or following["role"] == "user"
         is_kept = not speech.is_go_signal(turn["text"]) if turn["role"] == "user" else is_final
-        if is_kept and turn["role"] in chore["roles"] and (turn["time"] or "") >= chore["since"]:
+        if is_kept and turn["role"] in chore["roles"]:
             sending.add(path, Record(0, redact_json(turn, set())))
     sending.finish()

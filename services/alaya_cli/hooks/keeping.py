@@ -88,4 +88,5 @@ def catch_up(heard: Hearing, *, from_transcript: bool) -> None:
             transcript=transcript,
             roles=roles,
             since=heard.marks.read("since"),
+            until=heard.time,  # It is read later, and later turns have hooks of their own.
         )
