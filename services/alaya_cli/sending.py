@@ -104,9 +104,7 @@ def _counted(body: Json) -> Json:
         except AlayaError as error:
             problems.append({"index": index, "message": error.message})
         else:
-            roles[
-                turn.role or ("assistant" if turn.speaker.lower() == "assistant" else "user")
-            ] += 1
+            roles[turn.spoken_as] += 1
             redact(turn.text, masked)
     for memory in body["memories"]:
         redact(memory["text"], masked)

@@ -46,7 +46,7 @@ async def store(
     """Returns those that are new, each with its masked words."""
     key, heard = await at.store.key(at.workspace), dict[str, _Heard]()
     for turn in given:
-        role = turn.role or ("assistant" if turn.speaker.lower() == "assistant" else "user")
+        role = turn.spoken_as
         if text := intake.words(role, turn.text, live=live):
             # The text is part of the identity, because two files may both have a turn "1".
             # It is masked first, or the id could confirm a guess at a password.

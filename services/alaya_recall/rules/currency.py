@@ -8,6 +8,7 @@ import numpy as np
 from alaya.vocabulary import OPPOSING_EDGES
 from alaya_recall.rules import gist, likeness, weights
 from alaya_recall.rules.calibration import Calibration
+from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.likeness import Statement
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Ranked, Tuning, in_order
@@ -109,10 +110,7 @@ def _by_words(
     """Pairs among the first results, the better one first."""
     short = [one for one in ranked[:_COMPARED] if found["length"][one.slot] <= gist.STATEMENT]
     traits = [int(found["traits"][one.slot]) for one in short]
-    said = [
-        Statement.of(_stems(found, one), one.item.values.split(), bool(own & gist.NEGATED))
-        for one, own in zip(short, traits, strict=True)
-    ]
+    said = [statement(found, one.slot, one.item) for one in short]
     vectors = np.array([one.vector for one in short if one.vector is not None])
     cosines = (
         calibration(vectors @ vectors.T) if len(vectors) else np.zeros((len(short), len(short)))
@@ -133,9 +131,10 @@ def _by_words(
             yield first, second, how
 
 
-def _stems(found: Matches, one: Ranked) -> list[str]:
-    """Without the whole identifiers, which follow them."""
-    return one.item.passages.split()[: int(found["length"][one.slot])]
+def statement(found: Matches, slot: int, item: Item) -> Statement:
+    stems = item.passages.split()[: int(found["length"][slot])]  # Whole identifiers follow them.
+    is_negated = bool(int(found["traits"][slot]) & gist.NEGATED)
+    return Statement.of(stems, item.values.split(), is_negated)
 
 
 def _numbers(one: Ranked) -> list[str]:

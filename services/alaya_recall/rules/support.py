@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from itertools import islice
 
 from alaya.vocabulary import OPPOSING_EDGES
-from alaya_recall.rules import gist, likeness, trust
+from alaya_recall.rules import currency, likeness, trust
 from alaya_recall.rules.corpus import Item
-from alaya_recall.rules.likeness import Statement
 from alaya_recall.rules.matches import Matches
 
 _GENERAL = ("goal", "constraint", "hazard", "preference")  # They hold whatever the task is.
@@ -25,7 +24,10 @@ def best(found: Matches, count: int) -> list[Item]:
         return item.uses - 2 * item.harms, item.kind.dimension in _GENERAL, item.confidence, slot
 
     leading = heapq.nlargest(_SPARE * count, active, key=support)
-    compared = {slot: _statement(found, slot) for slot in (*active[-_RIVALS:], *leading)}
+    compared = {
+        slot: currency.statement(found, slot, corpus.items[slot])
+        for slot in (*active[-_RIVALS:], *leading)
+    }
 
     def is_sound(slot: int) -> bool:
         item = corpus.items[slot]
@@ -42,12 +44,6 @@ def best(found: Matches, count: int) -> list[Item]:
         return not (contested or outdated or (item.harms and item.believed < trust.DISTRUSTED))
 
     return [corpus.items[slot] for slot in islice(filter(is_sound, leading), count)]
-
-
-def _statement(found: Matches, slot: int) -> Statement:
-    item, is_negated = found.corpus.items[slot], int(found["traits"][slot]) & gist.NEGATED
-    stems = item.passages.split()[: int(found["length"][slot])]
-    return Statement.of(stems, item.values.split(), bool(is_negated))
 
 
 def changes(added: int, locked: int, withdrawn: Sequence[str], *, is_first: bool) -> str:

@@ -38,6 +38,11 @@ class Turn(Request):
     time: Annotated[Time | None, _BlankIsAbsent] = None
     text: Annotated[str, Field(min_length=1), NotBlank]
 
+    @property
+    def spoken_as(self) -> TurnRole:
+        """Its role, or else the one that its speaker's name implies."""
+        return self.role or ("assistant" if self.speaker.lower() == "assistant" else "user")
+
 
 class Note(Request):
     """A memory that another tool holds."""
