@@ -5,9 +5,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from alaya_cli.grammar import Argument, Verb, benching, hosts, importing, running, tools
+from alaya_cli.grammar import (
+    Argument,
+    Verb,
+    benching,
+    hosts,
+    importing,
+    joining,
+    reviewing,
+    rulefiles,
+    running,
+    tools,
+)
 
-_OWN = (*running.VERBS, *importing.VERBS, *hosts.VERBS, *tools.VERBS, *benching.VERBS)
+_GRAMMARS = (running, importing, hosts, tools, benching, joining, reviewing, rulefiles)
+_OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
 
 
 def operations() -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from alaya.ids import short
-from alaya_cli import capture_formats, recall_formats, terminal
+from alaya_cli import capture_formats, consent_formats, identity_formats, recall_formats, terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import age, safe, styled
 
@@ -79,19 +79,6 @@ def decided(reply: Json) -> None:
     print(f"{reply['verdict'].capitalize()}. {short(reply['object_id'])} is {standing}.")
 
 
-def _token(reply: Json) -> None:
-    print(reply["token"])
-    terminal.note(f"{reply['name']} acts for {reply['person']}. Keep it now: it is not stored.")
-
-
-def _tokens(reply: Json) -> None:
-    rows = [
-        (one["name"], one["role"], one["person"], age(one["created_at"]), one["only"] or "all")
-        for one in reply["tokens"]
-    ]
-    terminal.table(("Name", "Role", "For", "Made", "Workspace"), rows)
-
-
 def behind(report: Json, service: Json) -> int:
     """How many of the log's entries a service in a status report has still to project."""
     return max(int(report["head"] - service["position"]), 0)
@@ -128,7 +115,6 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "review.accept": decided,
     "review.reject": decided,
     "policy.set": lambda reply: print(f"This workspace's policy is {reply['preset']}."),
-    "token.create": _token,
-    "token.revoke": lambda reply: print(f"{safe(reply['name'])} no longer works."),
-    "token.list": _tokens,
+    **identity_formats.FORMATS,
+    **consent_formats.FORMATS,
 }

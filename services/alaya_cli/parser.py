@@ -11,10 +11,12 @@ from alaya_cli.grammar import Verb
 
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import undo",
+    "Governing": "contradict merge promote policy agent rules domain",
     "Your agents": "hosts attach detach package extract continuity hook",
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
-    "Teams and programs": "mcp token policy tools soul garden serve secrets completion",
+    "Teams": "admin invite login logout whoami people token key consent",
+    "Programs": "mcp tools soul garden serve secrets completion",
 }
 _GROUPS = {
     "review": "List, accept or reject what waits for a decision.",
@@ -24,6 +26,13 @@ _GROUPS = {
     "mcp": "Serve MCP to an agent.",
     "token": "Create, list and revoke tokens.",
     "policy": "Choose who decides.",
+    "agent": "See each agent's record, and set its trust.",
+    "rules": "Keep the accepted rules in the repository, as files.",
+    "domain": "Choose the domains whose memories reach this workspace.",
+    "admin": "Make a new server's first admin.",
+    "people": "List or remove the team's people.",
+    "key": "Hold a key that signs your writes, and check signatures.",
+    "consent": "List or revoke what MCP clients were allowed.",
     "tools": "List the MCP tools, or call one with JSON.",
     "soul": "The soul.* tools, as verbs.",
     "garden": "The garden.* tools, as verbs.",

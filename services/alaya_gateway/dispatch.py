@@ -14,7 +14,7 @@ from alaya import ids, inbound, limits
 from alaya.access import ALAYA, Actor
 from alaya.errors import START_HINT, AlayaError, Forbidden, Invalid, Unauthenticated, Unavailable
 from alaya.events.envelope import aggregate
-from alaya.events.governance import TokenIssued
+from alaya.events.identity import TokenIssued
 from alaya.operations.admin import STATUS, Report, ServiceReport
 from alaya.operations.perception import IMPORT
 from alaya.operations.shapes import Operation, validated

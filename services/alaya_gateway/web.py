@@ -24,7 +24,7 @@ from alaya.runtime import tracing
 from alaya.runtime.failures import explain
 from alaya.settings import Settings
 from alaya.vocabulary import Role
-from alaya_gateway import openapi, tools
+from alaya_gateway import callers, openapi, tools
 from alaya_gateway.dispatch import Caller, Dispatcher
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
@@ -69,25 +69,11 @@ class Gateway:
             tasks.create_task(self._dispatcher.connect())
             await self._server.serve([self._listener])
 
-    async def _caller(self, request: Request) -> Caller:
-        scheme, _, secret = (_header(request, "authorization") or "").partition(" ")
-        secret = secret.strip() if scheme.lower() == "bearer" else ""
-        return Caller(
-            secret=secret,
-            token=await self._dispatcher.authenticate(secret),
-            workspace=_header(request, "alaya-workspace"),
-            session=_header(request, "alaya-session") or _header(request, "mcp-session-id"),
-            # Over MCP the headers belong to the connection, not to one call.
-            idempotency_key=None
-            if request.url.path == "/mcp"
-            else _header(request, "idempotency-key"),
-        )
-
     async def _operation(self, request: Request) -> Response:
-        with tracing.span("POST /v1", _header(request, "traceparent")):
+        with tracing.span("POST /v1", callers.header(request, "traceparent")):
             try:
                 data = await _body(request)
-                caller = await self._caller(request)
+                caller = await callers.of(self._dispatcher, request)
                 operation = operations.find(request.path_params["operation"])
                 body = inbound.parse(data, "The request") if data.strip() else {}
                 response = _json(await self._dispatcher.call(caller, operation, body))
@@ -98,7 +84,7 @@ class Gateway:
 
     async def _serve_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            scope["alaya.caller"] = await self._caller(Request(scope))
+            scope["alaya.caller"] = await callers.of(self._dispatcher, Request(scope))
         except Exception as error:
             await _failure(explain(error, "checking a token"))(scope, receive, send)
         else:
@@ -106,10 +92,10 @@ class Gateway:
 
     async def _whoami(self, request: Request) -> Response:
         try:
-            token = (await self._caller(request)).token
+            token = (await callers.of(self._dispatcher, request)).token
         except Exception as error:
             return _failure(explain(error, "checking a token"))
-        return JSONResponse({"name": token.name, "person": token.person, "role": token.role})
+        return JSONResponse(callers.described(token))
 
     async def _ready(self, _: Request) -> Response:
         """Ready without maintenance: a stopped garden stops nothing else."""
@@ -167,15 +153,6 @@ def _mcp_caller(context: tools.Context) -> Caller:
     assert isinstance(context.request, Request)
     caller: Caller = context.request.scope["alaya.caller"]
     return caller
-
-
-def _header(request: Request, name: str) -> str | None:
-    """Clients send names in UTF-8 or in Latin-1, and Starlette reads all of them as Latin-1."""
-    value = request.headers.get(name)
-    try:
-        return value and value.encode("latin-1").decode().strip()
-    except UnicodeDecodeError:
-        return value
 
 
 async def _body(request: Request) -> bytes:

@@ -12,10 +12,13 @@ from alaya_governance import (
     proposals,
     resolutions,
     review,
+    rulefiles,
     signals,
-    tokens,
     undo,
 )
+from alaya_governance.identity import routes as identity
+from alaya_governance.identity import tokens
+from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
 
 _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
@@ -40,6 +43,6 @@ class Governance(Service):
 
 
 def build(settings: Settings) -> Service:
-    modules = (memories, proposals, resolutions, listings, review, tokens, undo)
+    modules = (memories, proposals, resolutions, listings, review, undo, rulefiles, identity, oauth)
     routes = {name: route for module in modules for name, route in module.routes.items()}
     return Governance(settings, PROJECTION, routes, {"signal": signals.draft_from_signal})

@@ -15,7 +15,7 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.texts import Words
 from alaya.vocabulary import ItemKind
 from alaya_governance.lookup import Lookup
-from alaya_governance.projection import items
+from alaya_governance.tables import items
 
 routes = Routes()
 

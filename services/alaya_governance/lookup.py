@@ -14,8 +14,8 @@ from alaya.runtime.tables import among, words
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.runtime.words import fingerprint
-from alaya_governance.projection import items, objects
 from alaya_governance.rules.state import Act, Item, Memory, State
+from alaya_governance.tables import items, objects
 
 _MEMORY_FIELDS = [field.name for field in fields(Memory)]
 

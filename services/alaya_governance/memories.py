@@ -13,11 +13,11 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import OPPOSING_EDGES, Dimension, Origin, Scope, Sensitivity
 from alaya_governance.lookup import Lookup
-from alaya_governance.projection import items
 from alaya_governance.rules import statements
 from alaya_governance.rules.effects import standing_after
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Memory
+from alaya_governance.tables import items
 
 routes = Routes()
 

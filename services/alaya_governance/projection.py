@@ -1,9 +1,6 @@
-"""Governance's tables, and how events change them."""
+"""How events change governance's tables."""
 
 from collections.abc import Iterator
-
-from sqlalchemy import Boolean, Column, Index, MetaData, Table, Text
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from alaya.access import audience
 from alaya.events import Entry, Event
@@ -13,88 +10,12 @@ from alaya.events.perception import Observed, SignalEmitted, TurnCaptured
 from alaya.events.recall import Delivered, ExcerptOffered
 from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
-from alaya.runtime.tables import Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo, origin_of
-
-metadata = MetaData()
+from alaya_governance.identity import projection as identity
+from alaya_governance.oauth import projection as oauth
+from alaya_governance.tables import deliveries, imports, items, merges, metadata, objects
 
 _MANY = 200  # Events in one entry of an import, past which nobody waits for its drafts.
-
-objects = Table(
-    "objects",
-    metadata,
-    key(),
-    required("workspace", Id),
-    required("standing", Text),
-    required("person", Text),
-    required("audience", Text),
-    Column("dimension", Text),
-    required("scope", Text, default="personal"),
-    required("sensitivity", Text, default="public"),
-    required("presence", Text, default="hot"),
-    Column("supersedes", Id),
-    Column("superseded_by", Id),
-    required("forgotten", Boolean, default=False),
-    required("vouched", Boolean, default=False),
-    Column("text", Id),
-)
-Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
-
-# What each request of an import brought.
-imports = Table(
-    "imports",
-    metadata,
-    key(),
-    required("import_id", Id, index=True),
-    required("workspace", Id),
-    required("person", Text),
-    required("objects", ARRAY(Text)),
-)
-
-merges = Table("merges", metadata, key(), required("memory_id", Id, index=True))
-
-items = Table(
-    "items",
-    metadata,
-    key(),
-    required("workspace", Id),
-    required("kind", Text),
-    required("object_id", Id, index=True),
-    Column("other_id", Id, index=True),
-    required("change", JSONB),
-    required("author", Text),
-    required("person", Text),
-    Column("session", Id),
-    required("created_at", Time),
-    Column("due", Time),
-    Column("expires", Time),
-    Column("verdict", Text),
-    Column("decided_by", Text),
-)
-Index("queue", items.c.workspace, items.c.created_at, postgresql_where=items.c.verdict.is_(None))
-
-deliveries = Table(
-    "deliveries",
-    metadata,
-    key(),
-    required("workspace", Id),
-    required("agent", Text),
-    Column("session", Id),
-    required("objects", ARRAY(Text)),
-)
-
-tokens = Table(
-    "tokens",
-    metadata,
-    key(),
-    required("name", Text),
-    required("person", Text),
-    required("role", Text),
-    Column("only", Id),
-    Column("text", Id),
-    required("created_at", Time),
-    required("revoked", Boolean, default=False),
-)
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
@@ -181,11 +102,9 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 session=entry.session,
                 objects=[*event.objects, *event.constraints],
             )
-        case gov.TokenIssued():
-            fields = event.model_dump(exclude={"token_id"})
-            yield put(tokens, id=event.token_id, created_at=entry.time, **fields)
-        case gov.TokenRevoked():
-            yield patch(tokens, id=event.token_id, revoked=True)
+        case _:
+            yield from identity.project(entry, event)
+            yield from oauth.project(entry, event)
 
 
 def _import(entry: Entry, import_id: str) -> Change:
@@ -210,8 +129,15 @@ def _evidence(entry: Entry, id: str) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    2,
+    3,
     metadata,
     project,
-    keeps=(SignalEmitted, gov.MemoryDrafted, gov.MemoryUpdated, gov.ItemOpened, gov.TokenIssued),
+    keeps=(
+        SignalEmitted,
+        gov.MemoryDrafted,
+        gov.MemoryUpdated,
+        gov.ItemOpened,
+        *identity.KEEPS,
+        *oauth.KEEPS,
+    ),
 )

@@ -7,9 +7,9 @@ from alaya.operations import review as ops
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya_governance.lookup import Lookup
-from alaya_governance.projection import items
 from alaya_governance.resolutions import find_delivery
 from alaya_governance.rules import queue, statements
+from alaya_governance.tables import items
 
 routes = Routes()
 

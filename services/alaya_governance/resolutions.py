@@ -12,8 +12,8 @@ from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya_governance.lookup import Lookup
-from alaya_governance.projection import deliveries
 from alaya_governance.rules import resolutions
+from alaya_governance.tables import deliveries
 
 routes = Routes()
 

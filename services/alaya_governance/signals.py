@@ -16,9 +16,9 @@ from alaya.runtime.tables import mentions
 from alaya.runtime.texts import Words
 from alaya.runtime.todos import Todo
 from alaya_governance.lookup import Lookup
-from alaya_governance.projection import objects
 from alaya_governance.rules import clues, memorability, statements
 from alaya_governance.rules.memorability import Choice
+from alaya_governance.tables import objects
 
 _COMPARED = 50  # The memories that share the most words with a statement.
 

@@ -14,8 +14,8 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among
 from alaya_governance.lookup import Lookup
-from alaya_governance.projection import imports, merges, objects
 from alaya_governance.rules import undoing
+from alaya_governance.tables import imports, merges, objects
 
 routes = Routes()
 

@@ -9,7 +9,7 @@ Role = Literal["agent", "reviewer", "admin"]
 Policy = Literal["solo", "team"]
 
 Standing = Literal["evidence", "draft", "active", "locked", "retired"]
-Retirement = Literal["rejected", "retracted", "superseded"]
+Retirement = Literal["rejected", "retracted", "superseded", "merged", "expired"]
 Tier = Literal["hot", "warm", "cold"]
 Presence = Literal[Tier, "dormant", "erased"]
 Retention = Literal["working", "consolidated", "canon", "archived", "tombstoned"]
@@ -27,7 +27,9 @@ Dimension = Literal[
 ]
 Scope = Literal["personal", "project", "global_domain", "global_core"]
 Sensitivity = Literal["public", "private", "sensitive"]
-Origin = Literal["stated", "corrected", "transcript", "agent_inferred"]
+Origin = Literal[
+    "stated", "corrected", "validated", "transcript", "agent_inferred", "document", "speculative"
+]
 TurnRole = Literal["user", "assistant", "system", "tool", "document"]
 # The speakers of two tool turns that are worth more than the rest: a commit, and a filed issue.
 COMMITTER, FILER = "git", "gh"
@@ -78,8 +80,13 @@ ItemKind = Literal[
     "edge",
     "stale",
     "evidence_refresh",
+    "dispute",
+    "merge",
+    "promotion",
 ]
-Verdict = Literal["accepted", "rejected", "superseded"]
+Verdict = Literal["accepted", "rejected", "superseded", "expired"]
+# What found that two memories conflict or repeat each other.
+Basis = Literal["comparison", "agent", "report"]
 Resolution = Literal["confirm", "reject", "correct", "stale", "defer", "not_relevant"]
 Via = Literal["recall", "context", "briefing"]
 Usage = Literal["used", "skipped", "not_applicable"]

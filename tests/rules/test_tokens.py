@@ -1,7 +1,7 @@
 import pytest
 
 from alaya.access import Actor
-from alaya.events.governance import TokenIssued, TokenRevoked
+from alaya.events.identity import TokenIssued, TokenRevoked
 from alaya_governance.rules import tokens
 from alaya_governance.rules.tokens import Token
 from tests.support import refusal

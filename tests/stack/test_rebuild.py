@@ -8,7 +8,7 @@ from alaya.runtime.service import Done, Service
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES
 from alaya_governance.projection import PROJECTION
-from tests.scenario import live_through_everything
+from tests.scenarios import live_through_everything
 from tests.support import refusal
 
 

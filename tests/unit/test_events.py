@@ -60,7 +60,7 @@ def test_an_old_event_is_upcast_one_version_at_a_time(monkeypatch):
     [
         {"format": 2},
         {"events": [{"type": "memory.teleported", "version": 1}]},
-        {"events": [{"type": "policy.set", "version": 2}]},
+        {"events": [{"type": "policy.set", "version": 99}]},
     ],
 )
 def test_what_a_newer_alaya_wrote_is_refused(newer):

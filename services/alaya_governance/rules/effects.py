@@ -52,7 +52,7 @@ def apply(state: State, change: ItemOpened, rule: str, revised: str | None = Non
             return [edge]
         case "stale":
             return [*move(memory, "dormant"), *_close(state, memory, "stale")]
-        case "evidence_refresh":
+        case _:
             return []
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from alaya.access import Actor
 from alaya.errors import Forbidden, NotFound, Refused
 from alaya.events import Event
-from alaya.events.governance import TokenIssued, TokenRevoked
+from alaya.events.identity import TokenIssued, TokenRevoked
 from alaya.vocabulary import Role
 
 OWNER = "owner"

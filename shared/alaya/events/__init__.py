@@ -1,6 +1,6 @@
 """Everything that the log can hold. Importing this package registers each event type."""
 
-from alaya.events import governance, maintenance, perception, recall
+from alaya.events import governance, identity, maintenance, oauth, perception, recall
 from alaya.events.envelope import TYPES, Entry, Event, TextRef, UnknownFormat, Worded
 
 __all__ = [
@@ -11,7 +11,9 @@ __all__ = [
     "UnknownFormat",
     "Worded",
     "governance",
+    "identity",
     "maintenance",
+    "oauth",
     "perception",
     "recall",
 ]

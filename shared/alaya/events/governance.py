@@ -1,4 +1,4 @@
-"""What governance records: standing, the review queue, policy and tokens.
+"""What governance records: standing, the review queue and policy.
 
 `rule` names what allowed a change: `review` for a decision on the queue, else a policy's rule.
 """
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from alaya.events.envelope import Event, Worded
 from alaya.vocabulary import (
+    Basis,
     Dimension,
     EdgeTrigger,
     EdgeType,
@@ -20,7 +21,6 @@ from alaya.vocabulary import (
     Resolution,
     Retention,
     Retirement,
-    Role,
     Scope,
     Sensitivity,
     ServiceName,
@@ -31,12 +31,15 @@ from alaya.vocabulary import (
 UNDO = "undo"  # The rule under which an import is taken back. What it forgets may be imported anew.
 
 
-class _Governance(Event):
+class Governed(Event):
     WRITER: ClassVar[ServiceName] = "governance"
 
 
-class MemoryDrafted(_Governance, Worded):
-    """A statement was made. It is a draft until activated. Words: `text`, `tags`, `evidence`."""
+class MemoryDrafted(Governed, Worded):
+    """A statement was made. It is a draft until activated.
+
+    Words: `text`, `tags`, `evidence`, `path`, `domain`.
+    """
 
     TYPE = "memory.drafted"
     UPCASTERS = (lambda fields: {**fields, "quotes_import": False},)
@@ -51,7 +54,7 @@ class MemoryDrafted(_Governance, Worded):
     quotes_import: bool = False  # It was drawn from an imported turn.
 
 
-class MemoryActivated(_Governance):
+class MemoryActivated(Governed):
     """Somebody vouched for a draft, so recall serves it without a warning."""
 
     TYPE = "memory.activated"
@@ -59,7 +62,7 @@ class MemoryActivated(_Governance):
     rule: str
 
 
-class MemoryLocked(_Governance):
+class MemoryLocked(Governed):
     """A memory became a binding rule."""
 
     TYPE = "memory.locked"
@@ -67,7 +70,7 @@ class MemoryLocked(_Governance):
     rule: str
 
 
-class MemoryUnlocked(_Governance):
+class MemoryUnlocked(Governed):
     """A binding rule became an ordinary active memory."""
 
     TYPE = "memory.unlocked"
@@ -75,7 +78,7 @@ class MemoryUnlocked(_Governance):
     rule: str
 
 
-class MemoryUpdated(_Governance, Worded):
+class MemoryUpdated(Governed, Worded):
     """An update was accepted. Words: as for a draft, replacing the earlier ones."""
 
     TYPE = "memory.updated"
@@ -84,8 +87,27 @@ class MemoryUpdated(_Governance, Worded):
     retention: Retention | None = None
 
 
-class MemoryRetired(_Governance, Worded):
-    """A memory was rejected, retracted or superseded. Words: `reason`."""
+class MemorySupported(Governed, Worded):
+    """Another source said the same as this memory. Words: `text`, as it was said this time."""
+
+    TYPE = "memory.supported"
+    memory_id: str
+    source: str  # One token's one session.
+    person: str
+    similarity: float | None = None  # Absent when the words were the same.
+
+
+class MemoryPromoted(Governed, Worded):
+    """A person checked a memory, so its origin is now `validated`. Words: `reason`."""
+
+    TYPE = "memory.promoted"
+    memory_id: str
+    confidence: float
+    rule: str
+
+
+class MemoryRetired(Governed, Worded):
+    """A memory was rejected, retracted, superseded or merged, or it expired. Words: `reason`."""
 
     TYPE = "memory.retired"
     memory_id: str
@@ -94,7 +116,7 @@ class MemoryRetired(_Governance, Worded):
     successor: str | None = None
 
 
-class Forgotten(_Governance, Worded):
+class Forgotten(Governed, Worded):
     """Every text about this memory or piece of evidence must be destroyed. Words: `reason`."""
 
     TYPE = "object.forgotten"
@@ -102,7 +124,7 @@ class Forgotten(_Governance, Worded):
     rule: str
 
 
-class SignalMerged(_Governance):
+class SignalMerged(Governed):
     """A signal made no draft: it repeats a memory, or was forgotten first."""
 
     TYPE = "signal.merged"
@@ -123,22 +145,55 @@ class UpdateTerms(BaseModel, frozen=True):
     retention: Retention | None = None
 
 
-class ItemOpened(_Governance, Worded):
+class PairTerms(BaseModel, frozen=True):
+    basis: Basis
+    similarity: float | None = None
+
+
+class ItemOpened(Governed, Worded):
     """A change waits for a decision. Words: `reason`, and `changes` for an update."""
 
     TYPE = "item.opened"
+    UPCASTERS = (lambda fields: {**fields, "pair": None, "triage": False},)
     item_id: str
     kind: ItemKind
     object_id: str
     other_id: str | None = None
     edge: EdgeTerms | None = None
     update: UpdateTerms | None = None
+    pair: PairTerms | None = None  # For a dispute or a merge, whose object is the later memory.
+    triage: bool = False  # The policy lets a model decide it.
     due: datetime | None = None
     expires: datetime | None = None
     deliveries: tuple[str, ...] = ()
 
 
-class ItemDecided(_Governance, Worded):
+class ItemAssigned(Governed):
+    """A review item was given to a person, or a deadline, in place of any earlier ones."""
+
+    TYPE = "item.assigned"
+    item_id: str
+    assignee: str | None
+    deadline: datetime | None
+
+
+class ItemDeferred(Governed, Worded):
+    """A review item leaves the queue until this time. Words: `reason`."""
+
+    TYPE = "item.deferred"
+    item_id: str
+    until: datetime
+
+
+class ItemApproved(Governed, Worded):
+    """A reviewer approved an item that needs more approvals. Words: `reason`."""
+
+    TYPE = "item.approved"
+    item_id: str
+    approvers: tuple[str, ...]  # Every person so far.
+
+
+class ItemDecided(Governed, Worded):
     """A review item was decided, or was overtaken by another change. Words: `reason`."""
 
     TYPE = "item.decided"
@@ -146,7 +201,7 @@ class ItemDecided(_Governance, Worded):
     verdict: Verdict
 
 
-class EdgeAdded(_Governance):
+class EdgeAdded(Governed):
     """A proposed link between two memories was accepted."""
 
     TYPE = "edge.added"
@@ -157,7 +212,17 @@ class EdgeAdded(_Governance):
     confidence: float
 
 
-class DeliveryResolved(_Governance, Worded):
+class PairDoubted(Governed):
+    """Comparing could not tell how two memories bear on each other, so an agent may be asked."""
+
+    TYPE = "pair.doubted"
+    task_id: str
+    memory_id: str
+    other_id: str
+    texts: tuple[str, str]
+
+
+class DeliveryResolved(Governed, Worded):
     """A caller passed judgement on something that it was given. Words: `reason`, `policy`."""
 
     TYPE = "delivery.resolved"
@@ -167,7 +232,7 @@ class DeliveryResolved(_Governance, Worded):
     classification: str | None = None
 
 
-class PresenceRequested(_Governance):
+class PresenceRequested(Governed):
     """Governance agreed that a memory should sleep, wake or change tier."""
 
     TYPE = "presence.requested"
@@ -175,26 +240,36 @@ class PresenceRequested(_Governance):
     presence: Presence
 
 
-class PolicySet(_Governance):
+class AcceptRule(BaseModel, frozen=True):
+    """Accepts, with no reviewer, what is of these kinds and meets every other condition."""
+
+    name: str
+    kinds: tuple[Dimension | EdgeType, ...]
+    origins: tuple[Origin, ...] = ()
+    agents: tuple[str, ...] = ()
+    min_trust: float = 0
+    min_people: int = 1
+
+
+class PolicyTerms(BaseModel, frozen=True):
+    quorum: int = 1  # The people who must approve a change to the locks, under `team`.
+    draft_days: float = 30  # As long as a proposed edge waits. With 0, drafts never expire.
+    triage_floor: float | None = None
+    rules: tuple[AcceptRule, ...] = ()
+
+
+class PolicySet(Governed):
     """The workspace has a new policy."""
 
     TYPE = "policy.set"
+    UPCASTERS = (lambda fields: {**fields, "terms": {}},)
     preset: Policy
+    terms: PolicyTerms = PolicyTerms()
 
 
-class TokenIssued(_Governance, Worded):
-    """A token was made. Its id is a hash of its secret. Words: `workspace`, if it is limited."""
+class TrustSet(Governed):
+    """An admin fixed an agent's trust here, or with no score, let its record decide again."""
 
-    TYPE = "token.issued"
-    token_id: str
-    name: str
-    person: str
-    role: Role
-    only: str | None = None
-
-
-class TokenRevoked(_Governance):
-    """A token stopped working."""
-
-    TYPE = "token.revoked"
-    token_id: str
+    TYPE = "trust.set"
+    agent: str
+    score: float | None

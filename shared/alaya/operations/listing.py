@@ -61,7 +61,7 @@ def in_group(role: Role, group: str | None) -> tuple[Tool, ...]:
         {
             "name": operation.tool_name,
             "description": operation.description,
-            "inputSchema": slim(operation.input_schema),
+            "inputSchema": slim(operation.input_schema, operation.unlisted),
             **({"annotations": _HINTS[operation.effect]} if operation.effect in _HINTS else {}),
         }
         for operation in offered(role)
@@ -87,7 +87,7 @@ def _loader(role: Role) -> Tool:
     }
 
 
-def slim(schema: dict[str, Any]) -> dict[str, Any]:
+def slim(schema: dict[str, Any], unlisted: Collection[str] = ()) -> dict[str, Any]:
     """What a model needs to fill a request in. The gateway checks the request by the full one."""
     if options := [one for one in schema.get("anyOf", ()) if one != {"type": "null"}]:
         rest = {key: value for key, value in schema.items() if key != "anyOf"}
@@ -99,7 +99,7 @@ def slim(schema: dict[str, Any]) -> dict[str, Any]:
         kept["properties"] = {
             name: _field(name, one)
             for name, one in kept["properties"].items()
-            if name not in _TUNING
+            if name not in _TUNING and name not in unlisted
         }
     if "items" in kept:
         kept["items"] = slim(kept["items"])

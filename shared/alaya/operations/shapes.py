@@ -11,6 +11,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from alaya.errors import AlayaError, Invalid, TooLarge
+from alaya.places import plain_path
 from alaya.vocabulary import Role, ServiceName
 
 
@@ -48,9 +49,19 @@ def _small(value: dict[str, Any]) -> dict[str, Any]:
     return value
 
 
+def _plain(name: str) -> str:
+    if not all(char.isalnum() or char in "._-@+' " for char in name):
+        raise ValueError("a name may hold letters, digits, spaces and . _ - @ + '")
+    return name.strip()
+
+
 NotBlank = AfterValidator(_not_blank)
 Id = Annotated[str, Field(min_length=1, max_length=256)]
 Label = Annotated[str, Field(min_length=1, max_length=1024)]
+# Names sign the audit, which cannot be erased, so they are short and plain.
+Name = Annotated[str, Field(min_length=1, max_length=64), NotBlank, AfterValidator(_plain)]
+RepoPath = Annotated[str, Field(max_length=1024), AfterValidator(plain_path)]
+Domain = Annotated[Name, AfterValidator(str.lower)]
 Query = Annotated[str, Field(max_length=65_536)]
 Text = Annotated[str, Field(min_length=1, max_length=16_384), NotBlank]
 Content = Annotated[str, Field(min_length=1, max_length=65_536), NotBlank]
@@ -99,6 +110,7 @@ class Operation(Generic[In, Out]):
     verb: str | None = None  # On the command line, where the name would not do.
     positional: tuple[str, ...] = ()
     flags: Mapping[str, str] = field(default_factory=dict)
+    unlisted: tuple[str, ...] = ()  # Fields that MCP accepts, and does not put to a model.
     example: str = ""
 
     @property

@@ -1,11 +1,11 @@
-"""A week in a minute: every kind of event, through the real operations."""
+"""Capturing, stating, recalling and forgetting."""
 
 from datetime import UTC, datetime, timedelta
 
 from tests.support import signal, turn
 
 
-def live_through_everything(owner):
+def live(owner):
     agent = owner.invite("agent", only=owner.workspace)
     owner("policy.set", preset="solo")
     owner("import", turns=[turn(1, "The staging host is called birch."), turn(2, "Thanks.")])
@@ -53,4 +53,3 @@ def live_through_everything(owner):
     owner("retract", object_id=owner.remember("Fridays are for deploys"), reason="A joke")
     owner("forget", object_id=owner.remember("The door code is on the wall"), reason="Careless")
     owner("token.revoke", name=agent.name)
-    owner.settle()

@@ -13,14 +13,14 @@ from sqlalchemy import Row, select
 from alaya import ids
 from alaya.access import ALAYA
 from alaya.events import Event
-from alaya.events.governance import TokenIssued, TokenRevoked
-from alaya.operations import admin as ops
+from alaya.events.identity import TokenIssued, TokenRevoked
+from alaya.operations import identity as ops
 from alaya.runtime import words
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Done, Service
-from alaya_governance.projection import tokens
+from alaya_governance.identity.projection import tokens
 from alaya_governance.rules import tokens as rules
 
 routes = Routes()

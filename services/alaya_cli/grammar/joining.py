@@ -1,0 +1,5 @@
+"""Joining a team, and keys."""
+
+from alaya_cli.grammar import Verb
+
+VERBS: tuple[Verb, ...] = ()

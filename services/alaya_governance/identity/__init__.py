@@ -1,0 +1,1 @@
+"""Who may call: people, their tokens and their keys."""

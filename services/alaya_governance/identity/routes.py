@@ -1,0 +1,5 @@
+"""Every operation on identity."""
+
+from alaya_governance.identity import tokens
+
+routes = tokens.routes

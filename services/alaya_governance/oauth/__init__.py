@@ -1,0 +1,1 @@
+"""The clients and consents behind OAuth."""

@@ -1,0 +1,5 @@
+"""Serving OAuth's operations."""
+
+from alaya.runtime.routes import Routes
+
+routes = Routes()

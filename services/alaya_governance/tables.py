@@ -1,0 +1,71 @@
+"""Governance's tables of memories and the queue."""
+
+from sqlalchemy import Boolean, Column, Index, MetaData, Table, Text
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from alaya.runtime.tables import Id, Time, key, required
+
+metadata = MetaData()
+
+objects = Table(
+    "objects",
+    metadata,
+    key(),
+    required("workspace", Id),
+    required("standing", Text),
+    required("person", Text),
+    required("audience", Text),
+    Column("dimension", Text),
+    required("scope", Text, default="personal"),
+    required("sensitivity", Text, default="public"),
+    required("presence", Text, default="hot"),
+    Column("supersedes", Id),
+    Column("superseded_by", Id),
+    required("forgotten", Boolean, default=False),
+    required("vouched", Boolean, default=False),
+    Column("text", Id),
+)
+Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
+
+# What each request of an import brought.
+imports = Table(
+    "imports",
+    metadata,
+    key(),
+    required("import_id", Id, index=True),
+    required("workspace", Id),
+    required("person", Text),
+    required("objects", ARRAY(Text)),
+)
+
+merges = Table("merges", metadata, key(), required("memory_id", Id, index=True))
+
+items = Table(
+    "items",
+    metadata,
+    key(),
+    required("workspace", Id),
+    required("kind", Text),
+    required("object_id", Id, index=True),
+    Column("other_id", Id, index=True),
+    required("change", JSONB),
+    required("author", Text),
+    required("person", Text),
+    Column("session", Id),
+    required("created_at", Time),
+    Column("due", Time),
+    Column("expires", Time),
+    Column("verdict", Text),
+    Column("decided_by", Text),
+)
+Index("queue", items.c.workspace, items.c.created_at, postgresql_where=items.c.verdict.is_(None))
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    key(),
+    required("workspace", Id),
+    required("agent", Text),
+    Column("session", Id),
+    required("objects", ARRAY(Text)),
+)

@@ -1,0 +1,1 @@
+"""What governance records about OAuth clients and consents."""
