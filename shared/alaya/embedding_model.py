@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from alaya import ids
 from alaya.errors import Unavailable
 from alaya.settings import Settings
 
@@ -33,6 +34,13 @@ def files(settings: Settings) -> tuple[Path, Path]:
             hint="Check ALAYA_EMBEDDINGS, then run `alaya up`.",
         )
     return weights, folder / _TOKENIZER
+
+
+def name_of(weights: Path) -> str:
+    """Says which model made a stored vector, wherever its folder is."""
+    with weights.open("rb") as file:
+        sample = file.read(1 << 20).hex()
+    return ids.short(ids.derive(sample, weights.stat().st_size))
 
 
 def needs_fetching(settings: Settings) -> bool:
