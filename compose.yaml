@@ -27,6 +27,11 @@ x-part: &part
 x-policy: &policy
   ALAYA_POLICY: ${ALAYA_POLICY:-team}
 
+x-embeddings: &embeddings
+  ALAYA_EMBEDDINGS: ${ALAYA_EMBEDDINGS:-local}
+  ALAYA_EMBEDDINGS_MODEL: ${ALAYA_EMBEDDINGS_MODEL:-}
+  ALAYA_EMBEDDINGS_KEY: ${ALAYA_EMBEDDINGS_KEY:-}
+
 services:
   # Runs once. Each part mounts only the folder with its own credentials.
   secrets:
@@ -108,23 +113,24 @@ services:
     <<: *part
     command: [alaya, serve, governance, --health-file=/tmp/healthy]
     environment:
-      <<: *policy
+      <<: [*policy, *embeddings]
       ALAYA_NATS_URL: file:/secrets/governance/nats-url
       ALAYA_DATABASE_URL: file:/secrets/governance/database-url
       ALAYA_OWNER_TOKEN: file:/secrets/governance/owner-token
+      ALAYA_TRIAGE_URL: ${ALAYA_TRIAGE_URL:-}
+      ALAYA_TRIAGE_MODEL: ${ALAYA_TRIAGE_MODEL:-}
+      ALAYA_TRIAGE_KEY: ${ALAYA_TRIAGE_KEY:-}
     volumes:
       - governance-secrets:/secrets/governance:ro
+      - cache:/cache
 
   recall:
     <<: *part
     command: [alaya, serve, recall, --health-file=/tmp/healthy]
     environment:
-      <<: *policy
+      <<: [*policy, *embeddings]
       ALAYA_NATS_URL: file:/secrets/recall/nats-url
       ALAYA_DATABASE_URL: file:/secrets/recall/database-url
-      ALAYA_EMBEDDINGS: ${ALAYA_EMBEDDINGS:-local}
-      ALAYA_EMBEDDINGS_MODEL: ${ALAYA_EMBEDDINGS_MODEL:-}
-      ALAYA_EMBEDDINGS_KEY: ${ALAYA_EMBEDDINGS_KEY:-}
       ALAYA_LOG_MISSES: ${ALAYA_LOG_MISSES:-0}
     volumes:
       - recall-secrets:/secrets/recall:ro

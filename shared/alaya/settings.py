@@ -35,6 +35,9 @@ KEYS = (
     "extraction_model",
     "extraction_key",
     "extractors",
+    "triage_url",
+    "triage_model",
+    "triage_key",
 )
 SECRET_KEYS = (
     "token",
@@ -43,6 +46,7 @@ SECRET_KEYS = (
     "owner_token",
     "embeddings_key",
     "extraction_key",
+    "triage_key",
 )
 _OFF = ("0", "false", "no", "off")
 
@@ -171,6 +175,19 @@ class Settings:
     def extractors(self) -> list[str]:
         """The command line of each plugin that may run."""
         return self._list("extractors", "\n")
+
+    @property
+    def triage_url(self) -> str | None:
+        """The chat model that triages drafts where a policy sets a triage floor."""
+        return self._get("triage_url")
+
+    @property
+    def triage_model(self) -> str | None:
+        return self._get("triage_model")
+
+    @property
+    def triage_key(self) -> str | None:
+        return self._secret("triage_key")
 
     def _list(self, key: str, separator: str) -> list[str]:
         value = self._environ.get(f"ALAYA_{key.upper()}") or self._file.get(key) or ""

@@ -38,6 +38,9 @@ _SHAPING = (
     "EXTRACTION_MODEL",
     "EXTRACTION_KEY",
     "EXTRACTORS",
+    "TRIAGE_URL",
+    "TRIAGE_MODEL",
+    "TRIAGE_KEY",
     "NATS_URL",
     "DATABASE_URL",
     "NATS_SERVER",
@@ -216,6 +219,9 @@ class Stack:
             "ALAYA_EXTRACTION_MODEL": settings.extraction_model or "",
             "ALAYA_EXTRACTION_KEY": settings.extraction_key or "",
             "ALAYA_EXTRACTORS": "\n".join(settings.extractors),
+            "ALAYA_TRIAGE_URL": settings.triage_url or "",
+            "ALAYA_TRIAGE_MODEL": settings.triage_model or "",
+            "ALAYA_TRIAGE_KEY": settings.triage_key or "",
         }
         outside = {name: value for name, value in os.environ.items() if name[:6] != "ALAYA_"}
         # `up` has tried the download, where progress shows. Two arenas keep threads small.
