@@ -52,7 +52,8 @@ class Client:
             {name: value.encode() for name, value in headers.items() if value},
         )
         if status == Unauthenticated.status:
-            raise Unauthenticated(reply["error"]["message"], hint=self.token_hint)
+            error = reply["error"]
+            raise Unauthenticated(error["message"], hint=self.token_hint, code=error.get("code"))
         if status != 200:
             raise errors.from_json(status, reply)
         return reply

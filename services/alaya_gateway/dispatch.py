@@ -5,6 +5,7 @@ import json
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 import nats.errors
@@ -42,7 +43,7 @@ class Caller:
 
     @property
     def actor(self) -> Actor:
-        return Actor(self.token.name, self.token.person, self.token.role)
+        return Actor(self.token.name, self.token.person, self.token.role, self.token.sensitivity)
 
 
 class Dispatcher:
@@ -69,6 +70,12 @@ class Dispatcher:
             tokens = aggregate(ids.SYSTEM, "governance", "token")
             entry = await self.log.last(tokens, ids.of_token(secret))
             if entry and isinstance(token := entry.events[-1], TokenIssued):
+                if token.limits.has_expired(datetime.now(UTC)):
+                    raise Unauthenticated(
+                        f"The token {token.name} expired at {token.expires:%Y-%m-%d %H:%M} UTC.",
+                        hint="Ask for another, from `alaya token create` or `alaya invite`.",
+                        code="TOKEN_EXPIRED",
+                    )
                 return token
         raise Unauthenticated(
             "That token is unknown or revoked." if secret else "A token is required.",
@@ -81,6 +88,12 @@ class Dispatcher:
                 f"{operation.name} needs the role {operation.role}, and the token "
                 f"{caller.token.name} has the role {caller.token.role}.",
                 hint="Ask a person with that role to do it.",
+            )
+        if caller.token.read_only and operation.effect != "reads":
+            raise Forbidden(
+                f"{operation.name} writes, and the token {caller.token.name} is read-only.",
+                hint="Use a token that may write.",
+                code="READ_ONLY",
             )
         body = inbound.clean(body)
         fields = ", ".join(operation.request.model_fields) or "no fields"
@@ -135,6 +148,8 @@ class Dispatcher:
             workspace=workspace,
             actor=caller.actor,
             only=token.only,
+            expires=token.expires,
+            read_only=token.read_only,
             session=ids.of_session(token.name, workspace, caller.session or ""),
             command=ids.derive("command", caller.secret, workspace, key),
             fingerprint=request and ids.derive("request", caller.secret, key, request),

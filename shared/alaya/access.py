@@ -1,11 +1,31 @@
 """Who is calling, and what they may see. Every service applies this one rule."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from alaya.vocabulary import Policy, Role, Scope, Sensitivity
 
 EVERYONE = "everyone"
 _RANKS: tuple[Role, ...] = ("agent", "reviewer", "admin")
+_LEVELS: tuple[Sensitivity, ...] = ("public", "private", "sensitive")
+
+
+def within(sensitivity: Sensitivity | None, ceiling: Sensitivity | None) -> bool:
+    """None is no limit."""
+    return _LEVELS.index(sensitivity or "sensitive") <= _LEVELS.index(ceiling or "sensitive")
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """What narrows a token, beside its role."""
+
+    only: str | None = None  # A workspace's id.
+    expires: datetime | None = None
+    read_only: bool = False
+    sensitivity: Sensitivity | None = None  # The highest that it may read or write.
+
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires is not None and self.expires <= now
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +35,7 @@ class Actor:
     name: str
     person: str
     role: Role
+    sensitivity: Sensitivity | None = None  # The token's limit. Reactions in its name keep to it.
 
     @property
     def is_person(self) -> bool:
@@ -31,7 +52,7 @@ ALAYA = Actor(name="(alaya)", person="(alaya)", role="agent")
 def audience(person: str, scope: Scope = "personal", sensitivity: Sensitivity = "public") -> str:
     """Whom a thing is for. The defaults are those of evidence: one person and their agents."""
     if sensitivity != "public":
-        return f"private:{person}"
+        return f"{sensitivity}:{person}"
     return f"person:{person}" if scope == "personal" else EVERYONE
 
 
@@ -42,10 +63,9 @@ class Viewer:
 
     @property
     def audiences(self) -> tuple[str, ...]:
-        shared = (EVERYONE, audience(self.actor.person))
-        if self.actor.is_person:
-            return (*shared, audience(self.actor.person, sensitivity="private"))
-        return shared
+        ceiling = self.actor.sensitivity if self.actor.is_person else "public"
+        levels = (level for level in _LEVELS if within(level, ceiling))
+        return (EVERYONE, *(audience(self.actor.person, sensitivity=level) for level in levels))
 
     @property
     def sees_all_drafts(self) -> bool:

@@ -20,6 +20,9 @@ tokens = Table(
     required("person", Text),
     required("role", Text),
     Column("only", Id),
+    Column("expires", Time),
+    required("read_only", Boolean, default=False),
+    Column("sensitivity", Text),
     Column("text", Id),
     required("created_at", Time),
     required("revoked", Boolean, default=False),
@@ -29,7 +32,7 @@ tokens = Table(
 def project(entry: Entry, event: Event) -> Iterator[Change]:
     match event:
         case TokenIssued():
-            fields = event.model_dump(include={"name", "person", "role", "only", "text"})
+            fields = event.model_dump(include=set(tokens.c.keys()))
             yield put(tokens, id=event.token_id, created_at=entry.time, **fields)
         case TokenRevoked():
             yield patch(tokens, id=event.token_id, revoked=True)

@@ -6,12 +6,13 @@ That is all the gateway reads, so a revocation holds at once and needs no servic
 
 import hmac
 import secrets
+from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Row, select
 
 from alaya import ids
-from alaya.access import ALAYA
+from alaya.access import ALAYA, Limits
 from alaya.events import Event
 from alaya.events.identity import TokenIssued, TokenRevoked
 from alaya.operations import identity as ops
@@ -27,11 +28,12 @@ routes = Routes()
 
 
 def _token(row: Row[Any]) -> rules.Token:
-    return rules.Token(row.id, row.name, row.person, row.role, row.only, row.revoked)
+    limits = Limits(row.only, row.expires, row.read_only, row.sensitivity)
+    return rules.Token(row.id, row.name, row.person, row.role, limits, row.revoked)
 
 
 async def _all(at: Reading) -> list[rules.Token]:
-    return [_token(row) for row in await at.db.execute(select(tokens))]
+    return [_token(row) for row in await at.db.execute(select(tokens).order_by("created_at"))]
 
 
 def _record(at: Decision, events: list[Event]) -> Done:
@@ -52,26 +54,33 @@ async def create(service: Service, call: Call, request: ops.CreateToken) -> ops.
     secret = "alaya_" + hmac.digest(key, call.seed.encode(), "sha256").hex()
     person = request.person or call.actor.person
 
-    async def issue(at: Decision) -> Done:
+    async def issue(at: Decision) -> ops.Described:
         token_id = ids.of_token(secret)
         only = request.only and request.only.strip()
+        asked = Limits(
+            ids.of_workspace(only) if only else None,
+            ops.moment(request.expires, at.now) if request.expires else None,
+            request.read_only,
+            request.sensitivity,
+        )
         new = TokenIssued(
             token_id=token_id,
             name=request.name,
             person=person,
             role=request.role,
-            only=ids.of_workspace(only) if only else call.only,
             text=at.note([token_id], workspace=only),
+            **asdict(rules.inherited(asked, call.limits)),
         )
-        return _record(at, rules.issue(await _all(at), at.actor, call.only, new))
+        _record(at, rules.issue(await _all(at), at.actor, call.limits, new, at.now))
+        return ops.Described.model_validate(new.model_dump())
 
-    await service.decide(_system(call), issue, Done, kind="token")
-    return ops.TokenCreated(token=secret, name=request.name, person=person, role=request.role)
+    made = await service.decide(_system(call), issue, ops.Described, kind="token")
+    return ops.TokenCreated(token=secret, **dict(made))
 
 
 async def revoke(service: Service, call: Call, request: ops.RevokeToken) -> ops.Revoked:
     async def end(at: Decision) -> Done:
-        return _record(at, rules.revoke(await _all(at), at.actor, call.only, request.name))
+        return _record(at, rules.revoke(await _all(at), at.actor, call.limits, request.name))
 
     await service.decide(_system(call), end, Done, kind="token")
     return ops.Revoked(name=request.name)
@@ -86,7 +95,7 @@ async def list_tokens(at: Reading, _: ops.ListTokens) -> ops.Tokens:
     live = await at.db.execute(
         select(tokens).where(~tokens.c.revoked).order_by(tokens.c.created_at)
     )
-    rows = [row for row in live if rules.manages(at.actor, at.call.only, _token(row))]
+    rows = [row for row in live if rules.manages(at.actor, at.call.limits, _token(row))]
     names = await words.read(at.db, [row.text for row in rows])
     return ops.Tokens(
         tokens=[
@@ -95,6 +104,9 @@ async def list_tokens(at: Reading, _: ops.ListTokens) -> ops.Tokens:
                 person=row.person,
                 role=row.role,
                 only=names.get(row.text, {}).get("workspace", row.only),
+                expires=row.expires,
+                read_only=row.read_only,
+                sensitivity=row.sensitivity,
                 created_at=row.created_at,
             )
             for row in rows

@@ -1,10 +1,11 @@
 """Who may make and revoke tokens."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
-from alaya.access import Actor
-from alaya.errors import Forbidden, NotFound, Refused
+from alaya.access import Actor, Limits, within
+from alaya.errors import Forbidden, Invalid, NotFound, Refused
 from alaya.events import Event
 from alaya.events.identity import TokenIssued, TokenRevoked
 from alaya.vocabulary import Role
@@ -18,29 +19,65 @@ class Token:
     name: str
     person: str
     role: Role
-    only: str | None = None
+    limits: Limits = field(default_factory=Limits)
     revoked: bool = False
 
+    def works(self, now: datetime) -> bool:
+        return not self.revoked and not self.limits.has_expired(now)
 
-def manages(actor: Actor, limit: str | None, token: Token | TokenIssued) -> bool:
+    @property
+    def manages_everything(self) -> bool:
+        """A limit passes to all that a token makes, so a limited admin could not replace it."""
+        limits = self.limits
+        narrowed = limits.only or limits.expires or limits.read_only
+        return self.role == "admin" and not narrowed and within(None, limits.sensitivity)
+
+
+def inherited(asked: Limits, maker: Limits) -> Limits:
+    return Limits(
+        asked.only or maker.only,
+        asked.expires or maker.expires,
+        asked.read_only or maker.read_only,
+        asked.sensitivity or maker.sensitivity,
+    )
+
+
+def check_reach(maker: Limits, new: Limits) -> None:
+    if maker.expires and not (new.expires and new.expires <= maker.expires):
+        excess = f"outlive yours, which expires at {maker.expires:%Y-%m-%d %H:%M} UTC"
+    elif not within(new.sensitivity, maker.sensitivity):
+        excess = f"reach above the sensitivity `{maker.sensitivity}`, as yours cannot"
+    elif maker.read_only and not new.read_only:
+        excess = "write, as yours cannot"
+    else:
+        return
+    raise Forbidden(
+        f"The new token cannot {excess}.", hint="Leave that limit out, and it takes yours."
+    )
+
+
+def manages(actor: Actor, limits: Limits, token: Token | TokenIssued) -> bool:
     """An admin manages everybody's tokens, and a reviewer their own agents'. Neither reaches past
     the workspace that their own token is limited to."""
-    if limit not in (None, token.only):
+    if limits.only not in (None, token.limits.only):
         return False
     return actor.holds("admin") or (token.person, token.role) == (actor.person, "agent")
 
 
 def issue(
-    tokens: Sequence[Token], actor: Actor, limit: str | None, new: TokenIssued
+    tokens: Sequence[Token], actor: Actor, limits: Limits, new: TokenIssued, now: datetime
 ) -> list[Event]:
-    if not manages(actor, limit, new):
+    if not manages(actor, limits, new):
         raise Forbidden(
             "A token cannot be given rights that its maker's token cannot give.",
             hint="A reviewer may make agent tokens for themselves. Ask an admin for any other.",
         )
+    check_reach(limits, new.limits)
+    if new.limits.has_expired(now):
+        raise Invalid("`expires` is not in the future.", hint="Give a later time, such as 30d.")
     for token in tokens:
         # A name may be used again, to rotate a token, but the audit must not confuse two people.
-        if token.name == new.name and not (token.revoked and token.person == new.person):
+        if token.name == new.name and (token.works(now) or token.person != new.person):
             raise Refused(
                 f"The name {new.name} is taken by another token.",
                 hint="Choose another name. To replace a token of yours, revoke it first.",
@@ -49,18 +86,18 @@ def issue(
     return [new]
 
 
-def revoke(tokens: Sequence[Token], actor: Actor, limit: str | None, name: str) -> list[Event]:
-    named = [token for token in tokens if token.name == name and manages(actor, limit, token)]
+def revoke(tokens: Sequence[Token], actor: Actor, limits: Limits, name: str) -> list[Event]:
+    named = [token for token in tokens if token.name == name and manages(actor, limits, token)]
     if not named:
         raise NotFound(f"You have no token named {name}.", hint="`alaya token list` shows them.")
-    admins = [token for token in tokens if token.role == "admin" and not token.only]
-    if all(token.revoked or token.name == name for token in admins):
+    if {token.name for token in tokens if token.manages_everything and not token.revoked} == {name}:
         raise Refused(
-            f"{name} is the last admin token, and nobody could manage Alaya without it.",
-            hint="Make another admin token first.",
+            f"{name} is the last admin token without limits, and Alaya needs one.",
+            hint="Make another admin token first, with no limit and no expiry.",
             code="LAST_ADMIN",
         )
-    return [TokenRevoked(token_id=token.id) for token in named if not token.revoked]
+    # The name's earlier holders have expired, so the latest comes first.
+    return [TokenRevoked(token_id=token.id) for token in reversed(named) if not token.revoked]
 
 
 def owner_steps(tokens: Sequence[Token], token_id: str) -> list[Event]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from alaya.access import Limits
 from alaya.events.envelope import Worded
 from alaya.events.governance import Governed
 from alaya.vocabulary import Role, Sensitivity
@@ -20,6 +21,10 @@ class TokenIssued(Governed, Worded):
     expires: datetime | None = None
     read_only: bool = False
     sensitivity: Sensitivity | None = None  # The highest that it may read or write.
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.only, self.expires, self.read_only, self.sensitivity)
 
 
 class TokenRevoked(Governed):

@@ -1,12 +1,13 @@
 """What the gateway sends a service, and what comes back."""
 
+from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
 from alaya import errors
-from alaya.access import Actor
+from alaya.access import Actor, Limits
 from alaya.vocabulary import ServiceName
 
 SETTLE = "settle"  # Not an operation: asks a service to answer once it has reacted to the log.
@@ -25,11 +26,17 @@ class Call(BaseModel, frozen=True):
     workspace: str
     actor: Actor
     only: str | None = None  # The one workspace that the token may use, if it is limited.
+    expires: datetime | None = None
+    read_only: bool = False
     session: str | None = None
     command: str  # The same for every retry under one Idempotency-Key.
     fingerprint: str | None = None
     seed: str = ""  # Secret, and the same for every retry. It is never stored.
     trace: str | None = None
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.only, self.expires, self.read_only, self.actor.sensitivity)
 
 
 def success(reply: BaseModel | None) -> bytes:

@@ -8,8 +8,10 @@ from typing import Any
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya import ids
-from alaya.access import Actor
+from alaya.access import Actor, within
+from alaya.errors import Forbidden
 from alaya.events import Entry, Event, TextRef, Worded
+from alaya.events.recall import Delivered
 from alaya.runtime import texts, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.texts import Text, Texts, Words
@@ -67,8 +69,21 @@ class Decision(Reading):
         self.events.extend(events)
 
     @property
+    def allowed(self) -> list[Event]:
+        """The token's limits are held here, where every service's every write passes."""
+        if self.call.read_only:  # The audit still learns what it was given, and no more.
+            return [event for event in self.events if isinstance(event, Delivered)]
+        ceiling = self.actor.sensitivity
+        if not all(within(getattr(one, "sensitivity", "public"), ceiling) for one in self.events):
+            raise Forbidden(
+                f"The token {self.actor.name} cannot write above the sensitivity `{ceiling}`.",
+                hint="Use a token without that limit.",
+            )
+        return self.events
+
+    @property
     def texts(self) -> list[Text]:
-        used = {event.text for event in self.events if isinstance(event, Worded)}
+        used = {event.text for event in self.allowed if isinstance(event, Worded)}
         return [text for text, _ in self._prepared.values() if text.id in used]
 
     def entry(
@@ -89,8 +104,8 @@ class Decision(Reading):
             session=self.call.session,
             cause=cause,
             trace=tracing.traceparent(),
-            events=tuple(self.events),
-            texts=(*written, *self._links),
+            events=tuple(self.allowed),
+            texts=() if self.call.read_only else (*written, *self._links),
             reply=reply,
             fingerprint=self.call.fingerprint,
         )

@@ -160,7 +160,7 @@ class Service:
                         return reply_type.model_validate(earlier.reply)
                     decision = Decision(at.db, call, at.now, self.settings, self.texts)
                     reply = await handler(decision)
-                if not decision.events:
+                if not decision.allowed:
                     return reply
                 entry = decision.entry(self.name, kind, reply.model_dump(mode="json"), cause)
                 await self.texts.store(decision.texts)

@@ -1,0 +1,63 @@
+"""Tokens that expire, only read, or stop at a sensitivity."""
+
+from datetime import datetime
+
+from alaya.operations import OPERATIONS
+from tests.support import refusal, until
+
+
+def test_an_expired_token_says_so_and_what_it_made_ends_with_it(owner):
+    person = owner.invite("reviewer", expires="3s")
+    agent = person.invite("agent")
+    error = until(lambda: _refused(agent))
+    assert (error.status, error.code) == (401, "TOKEN_EXPIRED")
+    assert "expired" in refusal(person, "status").message
+
+
+def _refused(caller):
+    try:
+        return refusal(caller, "review.pending")
+    except AssertionError:
+        return None
+
+
+def test_an_expiry_is_a_duration_or_a_time_to_come(owner):
+    made = owner("token.create", name=owner.workspace, role="agent", expires="2999-01-31")
+    assert datetime.fromisoformat(made["expires"]).year == 2999
+    for bad in ("soon", "30", "-1d", "0s", "2001-01-01", "", "99999999999d"):
+        assert refusal(owner.invite, "agent", expires=bad).status == 400
+    assert refusal(owner.invite("admin", expires="1h").invite, "agent", expires="2h").status == 403
+
+
+def test_a_read_only_token_leaves_nothing_but_receipts(owner, stores):
+    owner.remember("Invoices are numbered by quarter")
+    reader, agent = owner.invite("admin", read_only=True), owner.invite("agent", read_only=True)
+    owner.settle()
+    before = stores.head()
+
+    for operation in OPERATIONS:
+        if operation.effect != "reads":
+            assert refusal(reader, operation.name).code == "READ_ONLY"
+    turn = "From now on always number the invoices by quarter, and never by month, in every report"
+    assert agent.texts("invoices", recent_turn=turn) == ["Invoices are numbered by quarter"]
+    agent.recall(turn)
+
+    entries = stores.entries(before)
+    assert [event.TYPE for one in entries for event in one.events] == ["delivery.made"] * 2
+    assert not any(one.texts for one in entries)
+
+
+def test_a_sensitivity_limit_holds_for_reading_and_writing(owner):
+    hidden = owner.remember("The audit starts in March", sensitivity="sensitive")
+    owner.remember("The audit is in room four", sensitivity="private")
+    limited = owner.invite("admin", sensitivity="private")
+
+    assert limited.texts("audit") == ["The audit is in room four"]
+    assert refusal(limited, "show", object_id=hidden).status == 404
+    assert refusal(limited, "forget", object_id=hidden).status == 404
+    for text in ("The audit starts in March", "Something else"):
+        assert refusal(limited.remember, text, sensitivity="sensitive").status == 403
+    again = limited("remember", text="The audit starts in March", sensitivity="private")
+    assert (again["duplicate_of"], again["conflicts_with"]) == (None, [])
+    assert limited.invite("admin", sensitivity="public").texts("audit") == []
+    assert refusal(limited.invite("admin"), "show", object_id=hidden).status == 404
