@@ -3,6 +3,7 @@
 from alaya.ids import short
 from alaya_cli import terminal
 from alaya_cli.client import Json
+from alaya_cli.memory_formats import backing
 from alaya_cli.terminal import age, safe, styled, wrapped
 
 _BAR = 60  # Columns for a factor of 1.
@@ -18,15 +19,18 @@ def recalled(reply: Json) -> None:
             source["speaker"] if is_turn else result["author"],
             age(result["created_at"]),
             source["ref"] and f"turn {source['ref']}",
+            "" if result["origin"] in (None, "stated") else result["origin"].replace("_", " "),
+            backing(result),
         ]
         name, standing = styled(short(result["object_id"]), "bold"), result["standing"]
         origin = styled(" · ".join(filter(None, about)), "dim")
         print(f"{name}  {terminal.standing(standing)}  {origin}")
         print(wrapped(result["content_preview"], "  "))
+        if result["workspace"]:
+            print(styled(f"  From the workspace {result['workspace']}, read-only.", "cyan"))
+        _caveats(result, "  ")
         if result["override"]:
             print(styled("  Overridden for this session.", "yellow"))
-        for warning in result["staged_warnings"]:
-            print(styled(f"  {warning['summary']}", "yellow"))
         print(styled(wrapped(result["selection_reason"], "  "), "dim"))
         if others := result.get("stands_for"):
             print(
@@ -46,10 +50,26 @@ def recalled(reply: Json) -> None:
         if rule["standing"] == "locked" and rule["object_id"] not in shown
     ]
     if locks:
-        print(styled("Locked rules that always apply", "magenta"))
+        is_everywhere = not any(rule["path"] or rule["overridden_by"] for rule in locks)
+        print(styled("Locked rules" + " that always apply" * is_everywhere, "magenta"))
     for rule in locks:
         print(wrapped(f"{short(rule['object_id'])}  {' '.join(rule['content'].split())}", "  "))
+        _caveats(rule, " " * 12)
     _ending(reply)
+
+
+def _caveats(memory: Json, indent: str) -> None:
+    # A lender's name has been given, and says more than "another workspace".
+    holds = memory["holds"]
+    if memory.get("workspace"):
+        holds = holds.partition("from another workspace")[0].rstrip(", ")
+    if holds:
+        print(styled(wrapped(f"{holds[0].upper()}{holds[1:]}.", indent), "cyan"))
+    for one in memory["overridden_by"]:
+        print(styled(f"{indent}Overridden {one['where']} by {short(one['object_id'])}.", "yellow"))
+    for warning in memory["staged_warnings"]:
+        colour = "red" if warning["severity"] == "blocking" else "yellow"
+        print(styled(f"{indent}{warning['summary']}", colour))
 
 
 def _reading(reading: Json) -> None:

@@ -16,6 +16,7 @@ from alaya.settings import Settings
 from alaya_recall import (
     briefing,
     context,
+    domains,
     duplicates,
     feedback,
     objects,
@@ -39,7 +40,7 @@ class Recall(Service):
             LOCKS.name: lambda _, call, request: briefing.locks(search, call),
             DUPLICATES.name: lambda _, call, request: duplicates.find(search, call, request),
         }
-        routes |= objects.routes | feedback.routes | summaries.routes
+        routes |= objects.routes | feedback.routes | summaries.routes | domains.routes
         super().__init__(settings, projection.PROJECTION, routes)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:

@@ -1,5 +1,7 @@
 """Serving `hook.briefing`, which a session starts with, and `hook.locks`."""
 
+from dataclasses import replace
+
 from sqlalchemy import func, select
 
 from alaya import block, ids, sizes
@@ -8,7 +10,8 @@ from alaya.operations import context as ops
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.visibility import visible
-from alaya_recall.context import TOLD, challenge, for_agents, in_session, locks_of, version_of
+from alaya_recall import caveats, context
+from alaya_recall.context import TOLD, for_agents
 from alaya_recall.objects import worded
 from alaya_recall.rules import budget, passages, support
 from alaya_recall.search import Search, Wanted
@@ -18,22 +21,29 @@ _EVERYTHING = Wanted("", for_agents, 0, browsing=True)
 
 
 async def brief(search: Search, call: Call, request: ops.Briefing) -> ops.Injected:
-    async with search(in_session(call, request.session), _EVERYTHING) as done:
-        at, viewer, locked = done.at, done.found.only.viewer, locks_of(done.found)
+    wanted = replace(_EVERYTHING, only=context.at_place(request.path, request.walk))
+    async with search(context.in_session(call, request.session), wanted) as done:
+        at, found, viewer = done.at, done.found, done.found.only.viewer
+        locked = context.locks_of(found.corpus, found.only)
         told = set(
             () if request.afresh else await at.db.scalars(TOLD, {"session": at.call.session})
         )
-        best = [one for one in support.best(done.found, request.max_memories) if one.id not in told]
-        rows = await worded(at, viewer, (one.id for one in (*locked, *best)))
-        rules = {
-            one.id: block.line(one.id, rows[one.id].body["text"], challenge(rows[one.id]))
-            for one in locked
-            if one.id in rows
-        }
-        sound = [rows[one.id] for one in best if one.id in rows and not rows[one.id].challenger]
-        lines = [block.line(row.id, passages.preview(row.body["text"], 0)) for row in sound]
+        # A lock that is overridden somewhere is only half of the rule.
+        exceptions = (one for lock in locked for one in caveats.exceptions(done, lock))
+        supported = support.best(found, request.max_memories, done.disputes)
+        active = {one.id: one for one in (*exceptions, *supported) if one.kind.standing == "active"}
+        best = [one for one in list(active.values())[: request.max_memories] if one.id not in told]
+        rows = await worded(at, found.only, (one.id for one in (*locked, *best)))
+        rules = context.rule_lines(done, locked, rows)
+        sound = [(one, row) for one in best if (row := rows.get(one.id)) and not row.challenger]
+        lines = [
+            block.line(
+                one.id, passages.preview(row.body["text"], 0), caveats.in_block(done, one, row)
+            )
+            for one, row in sound
+        ]
         kept = budget.fitting(lines, request.max_chars, request.max_chars)
-        notes = {sound[place].id: lines[place] for place in kept}
+        notes = {sound[place][0].id: lines[place] for place in kept}
         remarks = await _changes(at, viewer)
         delivery_id = done.deliver("briefing", list(notes), list(rules), afresh=request.afresh)
     text = block.of(list(rules.values()), list(notes.values()), *remarks)
@@ -44,7 +54,7 @@ async def brief(search: Search, call: Call, request: ops.Briefing) -> ops.Inject
         token_estimate=sizes.tokens(text),
         warnings=done.warnings,
         empty_reason=None if text else "This workspace has no memory yet.",
-        locks_version=version_of(locked),
+        locks_version=context.locks_version(found),
     )
 
 
@@ -71,13 +81,15 @@ async def _changes(at: Reading, viewer: Viewer) -> list[str]:
 
 async def locks(search: Search, call: Call) -> ops.Locks:
     async with search(call, _EVERYTHING) as done:
-        locked = locks_of(done.found)
-        rows = await worded(done.at, done.found.only.viewer, (one.id for one in locked))
+        locked = context.locks_of(done.found.corpus, done.found.only)
+        rows = await worded(done.at, done.found.only, (one.id for one in locked))
     return ops.Locks(
         locks=[
-            ops.Lock(object_id=one.id, text=rows[one.id].body["text"])
+            ops.Lock(
+                object_id=one.id, text=rows[one.id].body["text"], caveat=caveats.of_place(done, one)
+            )
             for one in locked
             if one.id in rows
         ],
-        version=version_of(locked),
+        version=context.locks_version(done.found),
     )

@@ -1,6 +1,6 @@
 """Serving `context`: every lock once, a few memories that bear on the prompt, or nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +9,14 @@ from sqlalchemy import Row, bindparam, func, select
 from alaya import block, ids, sizes
 from alaya.access import Viewer
 from alaya.operations.context import Context, Injected
+from alaya.places import Walk
 from alaya.runtime.calls import Call
-from alaya_recall import explanations
+from alaya_recall import caveats, explanations
 from alaya_recall.objects import worded
-from alaya_recall.rules import budget, gate, passages, reasons
-from alaya_recall.rules.corpus import Item
+from alaya_recall.rules import budget, gate, passages, precedence, reasons
+from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
-from alaya_recall.rules.ranking import Ranked
 from alaya_recall.search import Search, Searched, Wanted
 from alaya_recall.tables import AFRESH, given, objects
 
@@ -42,53 +42,86 @@ def in_session(call: Call, name: str | None) -> Call:
     return call.model_copy(update={"session": session})
 
 
-def locks_of(found: Matches) -> list[Item]:
-    return [one for one in found.corpus.binding(found.only) if one.kind.standing == "locked"]
+def at_place(path: str, walk: Walk | None) -> Callable[[Viewer], Filter]:
+    return lambda viewer: for_agents(viewer).at(path, walk)
 
 
-def version_of(locks: Sequence[Item]) -> str:
-    return ids.derive(*(one.text for one in locks))
+def locks_of(corpus: Corpus, only: Filter) -> list[Item]:
+    return [one for one in corpus.binding(only) if one.kind.standing == "locked"]
 
 
-def challenge(row: Row[Any]) -> str:
-    return f"a correction waits for review: {ids.short(row.challenger)}" if row.challenger else ""
+def locks_version(found: Matches) -> str:
+    """Of the locks at every path, with their exceptions."""
+    corpus, anywhere = found.corpus, found.only.unnarrowed
+    return ids.derive(
+        *(
+            one.text
+            for lock in locks_of(corpus, anywhere)
+            for one in (lock, *precedence.exceptions_to(corpus, anywhere, lock))
+        )
+    )
+
+
+def companions(done: Searched, item: Item) -> list[Item]:
+    """What must be read with it: its exceptions, and the accepted sides of its disputes."""
+    corpus, only = done.found.corpus, done.found.only
+    rivals = corpus.slots_of(side.id for side in done.disputes.get(item.id, ()))
+    others = (*caveats.exceptions(done, item), *(corpus.items[slot] for slot in rivals))
+    notes = (one for one in others if one.kind.standing == "active" and one.kind.is_sound)
+    return [one for one in notes if not only.hides(one.kind) and only.concerns(one.kind.path)]
+
+
+def _groups(done: Searched, leading: list[Item], rules: list[Item], most: int) -> list[list[Item]]:
+    """The notes, with those that belong together in one group. Only the first is ever cut."""
+    groups: list[list[Item]] = []
+    taken: set[str] = set()
+    for item in (*leading, *rules):
+        together = [item] * (item.kind.standing != "locked") + companions(done, item)
+        group = list({one.id: one for one in together if one.id not in taken}.values())
+        if group := group[:most] if not groups else group * (len(taken) + len(group) <= most):
+            groups.append(group)
+            taken.update(one.id for one in group)
+    return groups
 
 
 async def inject(search: Search, call: Call, request: Context) -> Injected:
     call = in_session(call, request.session)
     is_named = call.session != ids.of_session(call.actor.name, call.workspace, "")
-    wanted = Wanted(request.prompt, for_agents, request.max_memories, why_not=request.why_not)
+    only = at_place(request.path, request.walk)
+    wanted = Wanted(request.prompt, only, request.max_memories, why_not=request.why_not)
     async with search(call, wanted) as done:
         at, found, ranked = done.at, done.found, done.ranked
         is_open = gate.opens(found, ranked, done.meant)
         objections = {
             one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
         }
-        fitting = [one for one in ranked if not objections[one.item.id]]
+        fitting = [one.item for one in ranked if not objections[one.item.id]]
         remembers = is_named and not request.afresh
         told = set(await at.db.scalars(TOLD, {"session": call.session}) if remembers else ())
 
         # A lock comes with a session's first context, and again whenever it bears on the prompt.
-        locks = {one.item.id: one for one in fitting if one.item.kind.standing == "locked"}
-        binding = locks_of(found)
-        bearing = [id for id in locks if not (request.locks_once and id in told)]
-        rule_ids = list(dict.fromkeys([*bearing, *(o.id for o in binding if o.id not in told)]))
+        locks = [one for one in fitting if one.kind.standing == "locked"]
+        binding = locks_of(found.corpus, found.only)
+        bearing = [one for one in locks if not (request.locks_once and one.id in told)]
+        due = list(
+            {o.id: o for o in (*bearing, *(o for o in binding if o.id not in told))}.values()
+        )
         # Cut before the repeats are dropped, or worse memories would move up to fill their places.
-        leading = [one for one in fitting if one.item.id not in locks][: request.max_memories]
-        fresh = [one for one in leading if one.item.id not in told]
-        rows = await worded(at, found.only.viewer, [*rule_ids, *(one.item.id for one in fresh)])
-        disputes = {one.item.id: _naming("disputed by", one.conflicts) for one in ranked}
-        rules = {
-            id: block.line(id, rows[id].body["text"], disputes.get(id) or challenge(rows[id]))
-            for id in rule_ids
-            if id in rows
-        }
-        notes = _notes(done, request, [one for one in fresh if one.item.id in rows], rows)
-        miss = reasons.miss(found, fitting, len(notes) or len(locks) or len(leading) - len(fresh))
+        best = [one for one in fitting if one.kind.standing != "locked"][: request.max_memories]
+        groups = _groups(done, best, due, request.max_memories)
+        leading = [one.id for group in groups for one in group]
+        fresh = [id for id in leading if id not in told]
+        rows = await worded(at, found.only, [*(one.id for one in due), *fresh])
+        rules = rule_lines(done, due, rows)
+        notes = _notes(
+            done, request, [[o for o in group if o.id in rows] for group in groups], rows
+        )
+        matching = [one for one in ranked if not objections[one.item.id]]
+        miss = reasons.miss(found, matching, len(notes) or len(locks) or len(leading) - len(fresh))
         delivery_id = done.deliver("context", list(notes), list(rules), miss, afresh=request.afresh)
     text = block.of(list(rules.values()), list(notes.values()))
     hurdles = {id: ("gate", why) for id, why in objections.items() if why}
-    hurdles |= dict.fromkeys(told & {one.item.id for one in leading}, ("session", _REPEATED))
+    hurdles |= dict.fromkeys(told.intersection(leading), ("session", _REPEATED))
     hurdles |= {one.id: ("session", _REPEATED) for one in binding if one.id in told}
     return Injected(
         block=text,
@@ -97,44 +130,53 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
         token_estimate=sizes.tokens(text),
         warnings=done.warnings,
         empty_reason=None if text else _why_empty(done, bool(fitting), bool(leading and not fresh)),
-        left_out=explanations.left_out(
-            done, [*rules, *notes], [one.item.id for one in leading], hurdles
-        ),
-        locks_version=version_of(binding),
+        left_out=explanations.left_out(done, [*rules, *notes], leading, hurdles),
+        locks_version=locks_version(found),
     )
 
 
-def _naming(relation: str, others: Sequence[str]) -> str:
-    return f"{relation} {', '.join(map(ids.short, others[:3]))}" if others else ""
+def rule_lines(done: Searched, locks: list[Item], rows: Mapping[str, Row[Any]]) -> dict[str, str]:
+    return {
+        one.id: block.line(one.id, row.body["text"], caveats.in_block(done, one, row))
+        for one in locks
+        if (row := rows.get(one.id))
+    }
 
 
 def _notes(
-    done: Searched, request: Context, chosen: list[Ranked], rows: Mapping[str, Row[Any]]
+    done: Searched, request: Context, groups: list[list[Item]], rows: Mapping[str, Row[Any]]
 ) -> dict[str, str]:
-    lines = []
-    for one in chosen:
-        correction = done.overrides.get(one.item.id)
-        text = correction.said if correction else rows[one.item.id].body["text"]
-        # The session may have been told the older one, which is not sent again.
-        replaces = [
-            o.item.id for o in done.ranked if one.item.id in o.replaced_by and o not in chosen
-        ]
-        caveats = (
-            "corrected for this session" * bool(correction),
-            _naming("disputed by", one.conflicts),
-            _naming("may be replaced by", one.replaced_by),
-            _naming("older than", one.older_than),
-            _naming("may replace", replaces),
-            challenge(rows[one.item.id]),
-            "reported as harmful" * (one.item.harms > one.item.uses),
-            "open goal" * one.item.kind.is_open_goal,
-        )
-        caveat = "; ".join(filter(None, caveats))
-        preview = passages.preview(text, 0 if correction else one.passage)
-        lines.append(block.line(one.item.id, preview, caveat))
+    chosen = {item.id: item for group in groups for item in group}
+    lines = {id: _note(done, item, rows[id], chosen) for id, item in chosen.items()}
     room = (request.max_tokens - sizes.tokens(block.FRAME), request.max_chars - len(block.FRAME))
-    kept = budget.fitting((f"{line}\n" for line in lines), *room)
-    return {chosen[place].item.id: lines[place] for place in kept}
+    # Where no group fits whole, one side is given, and its caveat names the other.
+    for some in (groups, [[item] for item in chosen.values()]):
+        texts = ("".join(f"{lines[item.id]}\n" for item in group) for group in some)
+        if kept := [item.id for place in budget.fitting(texts, *room) for item in some[place]]:
+            return {id: lines[id] for id in kept}
+    return {}
+
+
+def _note(done: Searched, item: Item, row: Row[Any], chosen: Container[str]) -> str:
+    one = next((one for one in done.ranked if one.item.id == item.id), None)
+    correction = done.overrides.get(item.id)
+    # The session may have been told the older one, which is not sent again.
+    older = [o.item.id for o in done.ranked if item.id in o.replaced_by and o.item.id not in chosen]
+    caveat = caveats.in_block(
+        done,
+        item,
+        row,
+        "corrected for this session" * bool(correction),
+        caveats.naming("may be replaced by", one.replaced_by if one else ()),
+        caveats.naming("older than", one.older_than if one else ()),
+        caveats.naming("may replace", older),
+        "reported as harmful" * (item.harms > item.uses),
+        "open goal" * item.kind.is_open_goal,
+    )
+    text = correction.said if correction else row.body["text"]
+    return block.line(
+        item.id, passages.preview(text, one.passage if one and not correction else 0), caveat
+    )
 
 
 def _why_empty(done: Searched, any_fits: bool, all_told: bool) -> str:

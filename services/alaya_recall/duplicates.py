@@ -7,6 +7,7 @@ from alaya.access import Viewer
 from alaya.operations.context import Duplicates, Injected
 from alaya.runtime.calls import Call
 from alaya.vocabulary import FILER
+from alaya_recall import caveats
 from alaya_recall.context import for_agents
 from alaya_recall.objects import worded
 from alaya_recall.rules import passages
@@ -36,9 +37,13 @@ async def find(search: Search, call: Call, request: Duplicates) -> Injected:
         call, Wanted(request.title, _with_evidence, _SEARCHED, None, unfolded)
     ) as done:
         like = list(filter(_is_like, done.ranked))[:_SHOWN]
-        rows = await worded(done.at, done.found.only.viewer, (one.item.id for one in like))
+        rows = await worded(done.at, done.found.only, (one.item.id for one in like))
         lines = {
-            id: block.line(id, passages.preview(rows[id].body["text"], one.passage))
+            id: block.line(
+                id,
+                passages.preview(rows[id].body["text"], one.passage),
+                caveats.of_place(done, one.item) * one.item.kind.is_governed,
+            )
             for one in like
             if (id := one.item.id) in rows
         }

@@ -17,6 +17,8 @@ async def offer(
     at: Decision, messages: Sequence[tuple[str, str]], turn_index: int, about: Iterable[str]
 ) -> None:
     """`about` is what was delivered for it: the excerpt may repeat that, so they go together."""
+    if at.call.read_only:
+        return
     if sum(len(text.strip()) for _, text in messages) < receipts.EXCERPT_SHORTEST:
         return
     # Masked before it is cut: half of a secret would no longer be recognised.

@@ -55,7 +55,11 @@ def _stage(
 ) -> tuple[str, str]:
     if row.id in given:
         return "included", f"It was not left out: it is number {given.index(row.id) + 1}."
-    if objection := _objection(done, row):
+    successor = done.successor
+    if lent := next((one for one in done.others if one.at.workspace == row.workspace), None):
+        done = lent
+        place = next((n for n, one in enumerate(done.ranked) if one.item.id == row.id), None)
+    if objection := _objection(done, row, successor):
         return "filter", objection
     if row.id in hurdles:
         return hurdles[row.id]
@@ -72,13 +76,18 @@ def _stage(
     )
 
 
-def _objection(done: Searched, row: Any) -> str | None:
+def _objection(done: Searched, row: Any, successor: str | None) -> str | None:
     found = done.found
     if not row.body:
         return "It was forgotten."
     if row.standing == "retired":
-        successor = f" by {ids.short(row.superseded_by)}" if row.superseded_by else ""
-        return f"It was {row.retired_as}{successor}."
+        if row.retired_as == "expired":
+            return "It expired, with nobody having accepted it."
+        word = "into" if row.retired_as == "merged" else "by"
+        named = f" {word} {ids.short(successor)}" if successor else ""
+        return f"It was {row.retired_as}{named}."
+    if row.workspace != done.at.workspace and row.id not in found.only.outside:
+        return "It is another workspace's, and this one has not joined its domain or named it."
     if not (slots := found.corpus.slots_of([row.id])):
         return "It is kept as a record, and is never searched."
     item = found.corpus.items[slots[0]]

@@ -9,18 +9,20 @@ from alaya.errors import Forbidden, Refused
 from alaya.events.recall import FeedbackGiven, OverrideApplied, ReceiptGiven
 from alaya.operations import recall as ops
 from alaya.operations.objects import Belief
+from alaya.operations.scopes import read_only
 from alaya.operations.trust import FEEDBACK, FeedbackNoted, GiveFeedback
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among
-from alaya.runtime.visibility import viewer_of
 from alaya_recall import excerpts
-from alaya_recall.objects import find
+from alaya_recall.objects import find_own
 from alaya_recall.rules import receipts, trust
 from alaya_recall.tables import deliveries, objects, uses, verdicts
 
 routes = Routes()
+
+_WHOLE_ID = 32
 
 
 @routes.command(ops.REPORT_USAGE)
@@ -28,6 +30,8 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     named = select(deliveries).where(
         deliveries.c.workspace == at.workspace, starts_with(deliveries.c.id, request.delivery_id)
     )
+    if len(request.delivery_id.strip()) < _WHOLE_ID:  # A guess finds nobody else's.
+        named = named.where(deliveries.c.agent == at.actor.name)
     delivery = await one(at.db, named, "delivery", request.delivery_id)
     if delivery.agent != at.actor.name:
         raise Forbidden(
@@ -35,12 +39,20 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
             hint="Report on the delivery_id of your own soul_recall.",
             code="NEEDS_CONTEXT",
         )
-    receipt = receipts.read(
-        delivery.objects,
+    handed = [*delivery.objects, *delivery.borrowed]
+    whole = receipts.read(
+        handed,
         request.usage_state,
         request.used_object_ids,
         [(given.object_id, given.usage_status) for given in request.delivered_objects],
     )
+    receipt = whole.without(delivery.borrowed)
+    if whole.used and not receipt.used and not receipt.skipped:
+        raise read_only(whole.used[0])
+    anchors = [
+        (receipts.delivered_id(handed, anchor.object_id), anchor.anchor_role)
+        for anchor in request.per_anchor_usage
+    ]
     # An object counts once for each delivery, however often it is reported.
     counted = exists().where(uses.c.delivery_id == delivery.id, uses.c.object_id == objects.c.id)
     new = select(*objects.c["id", "uses", "presence"]).where(among(objects.c.id, receipt.used))
@@ -51,23 +63,22 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
             usage=request.usage_state,
             used=receipt.used,
             skipped=receipt.skipped,
-            anchors=tuple(
-                (receipts.delivered_id(delivery.objects, anchor.object_id), anchor.anchor_role)
-                for anchor in request.per_anchor_usage
-            ),
+            anchors=tuple(anchor for anchor in anchors if anchor[0] in delivery.objects),
             uses={row.id: row.uses + 1 for row in rows},
             woken=tuple(row.id for row in rows if row.presence != "hot"),
-            text=at.note([delivery.id, *delivery.objects], reason=request.reason),
+            text=at.note([delivery.id, *handed], reason=request.reason),
         )
     )
     if request.turn_index is not None and request.turn_digest:
         said = [(one.role, one.content_excerpt) for one in request.turn_digest.last_messages]
-        await excerpts.offer(at, said, request.turn_index, about=delivery.objects)
-    return ops.Recorded(delivery_id=delivery.id)
+        await excerpts.offer(at, said, request.turn_index, about=handed)
+    return ops.Recorded(
+        delivery_id=delivery.id, ignored=[id for id in whole.used if id in delivery.borrowed]
+    )
 
 
 async def _live(at: Decision, given: str, hint: str) -> Row[Any]:
-    row = await find(at, await viewer_of(at), given)
+    row = await find_own(at, given)
     if row.standing == "retired":
         said = f"Memory {ids.short(row.id)} was retired, so recall no longer returns it."
         raise Refused(said, hint=hint, code="RETIRED")

@@ -14,7 +14,7 @@ from alaya_recall.rules import gist
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Kind
 from alaya_recall.rules.gist import Gist
-from alaya_recall.tables import deliveries, edges, gists, objects
+from alaya_recall.tables import deliveries, edges, gists, is_global, objects
 
 _WORKSPACES = 128  # Past this, the least recently used is dropped and built again on demand.
 _WARMED = 3
@@ -22,15 +22,18 @@ _AT_ONCE = 500  # Objects. Other calls are served between two such reads.
 
 WORKSPACE = bindparam("workspace", type_=objects.c.workspace.type)
 _AFTER = bindparam("after", type_=objects.c.changed.type)
-# The last entry that changed the workspace's objects or edges.
+# An index also holds every workspace's global memories. Each search says which of them it may see.
+_IS_OWN = objects.c.workspace == WORKSPACE
+# The last entry that changed any of that, or the workspace's edges.
 LATEST = func.greatest(
     select(func.max(objects.c.changed)).where(objects.c.workspace == WORKSPACE).scalar_subquery(),
     select(func.max(edges.c.seq)).where(edges.c.workspace == WORKSPACE).scalar_subquery(),
+    select(func.max(objects.c.changed)).where(is_global).scalar_subquery(),
     0,
 )
 _CHANGED = (
     select(objects.c.id)
-    .where(objects.c.workspace == WORKSPACE, objects.c.changed > _AFTER)
+    .where(_IS_OWN | (is_global & objects.c.vouched), objects.c.changed > _AFTER)
     .where(objects.c.searchable | objects.c.conversation.is_not(None))  # A pruned turn must go.
     .order_by(objects.c.seq, objects.c.place)
 )
@@ -48,14 +51,19 @@ _ROWS = (
     .add_columns(*objects.c["confidence", "uses", "harms"])
     .add_columns(func.nullif(objects.c.evidence, text("'{}'")), words.c.body["tags"])
     .add_columns(objects.c.conversation, words.c.body["speaker"].astext, objects.c.role)
+    .add_columns(objects.c.origin == "speculative", case((~_IS_OWN, objects.c.id)))
+    .add_columns(words.c.body["path"].astext, words.c.body["domain"].astext)
     .add_columns(*(gists.c[name] for name in Gist._fields))
     .outerjoin(words, words.c.id == objects.c.text)
     .outerjoin(gists, (gists.c.text == objects.c.text) & objects.c.searchable)
     .where(objects.c.id == any_(func.string_to_array(bindparam("ids"), " ")))
     .order_by(objects.c.seq, objects.c.place)
 )
-_EDGES = select(*edges.c["source", "target", "type"]).where(
-    edges.c.workspace == WORKSPACE, edges.c.seq > _AFTER
+_EDGE = select(*edges.c["source", "target", "type"]).where(edges.c.seq > _AFTER)
+_EDGES = _EDGE.where(edges.c.workspace == WORKSPACE).union_all(
+    _EDGE.join(objects, objects.c.id == edges.c.source).where(
+        is_global, objects.c.changed > _AFTER, ~_IS_OWN
+    )
 )
 
 
@@ -73,7 +81,7 @@ class _Index:
                 since = {"workspace": self._workspace, "after": self._position}
                 changed = (await db.scalars(_CHANGED, since)).all()
                 for start in range(0, len(changed), _AT_ONCE):
-                    some = {"ids": " ".join(changed[start : start + _AT_ONCE])}
+                    some = {**since, "ids": " ".join(changed[start : start + _AT_ONCE])}
                     self._take((await db.execute(_ROWS, some)).all())
                 for edge in await db.execute(_EDGES, since):
                     self._corpus.link(*edge)
@@ -83,7 +91,7 @@ class _Index:
     def _take(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
         corpus = self._corpus
         for row in rows:
-            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[20:])
+            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[24:])
             for cited in item.evidence if retired_as in ("retracted", "superseded") else ():
                 corpus.withdrawn[cited].add(item.kind.audience)
             if item.kind.standing == "retired" or stored.terms is None:
@@ -96,11 +104,11 @@ class _Index:
 
 def _item(row: tuple[Any, ...]) -> Item:
     created_at, last_used_at, confidence, uses, harms, evidence, tags = row[10:17]
-    conversation, speaker, role = row[17:20]
+    conversation, speaker, role, is_speculative, outside, path, domain = row[17:24]
     return Item(
         id=row[0],
         text=row[1],
-        kind=_kind(*row[4:10]),
+        kind=_kind(*row[4:10], bool(is_speculative), outside, path or "", domain or ""),
         created_at=created_at,
         last_used_at=last_used_at,
         confidence=confidence,

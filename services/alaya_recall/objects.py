@@ -1,62 +1,97 @@
 """Reading one object by its id. Browsing appends nothing."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
+from dataclasses import asdict
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Row, Select, any_, bindparam, case, func, or_, select
+from sqlalchemy import ColumnElement, Row, Select, any_, bindparam, case, func, or_, select
 
-from alaya.access import Viewer
+from alaya.errors import NotFound
 from alaya.operations import objects as ops
 from alaya.operations.recall import Source
+from alaya.operations.scopes import read_only
+from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.runtime.words import read
-from alaya_recall.rules import trust
-from alaya_recall.tables import edges, objects
+from alaya_recall import outside, relations
+from alaya_recall.outside import seen
+from alaya_recall.rules import precedence, trust
+from alaya_recall.rules.filters import Filter
+from alaya_recall.tables import edges, is_governed, lenders, objects
 
 routes = Routes()
 
 
-async def find(at: Reading, viewer: Viewer, given: str) -> Row[Any]:
-    """Its `body` is None once it is forgotten."""
-    query = (
-        select(objects, words.c.body)
-        .outerjoin(words, words.c.id == objects.c.text)
-        .where(visible(objects, at.workspace, viewer), starts_with(objects.c.id, given))
-    )
-    return await one(at.db, query, "memory", given)
+class Found(NamedTuple):
+    """An object, and the view in which it was seen: all that it names is read in that one too."""
+
+    row: Row[Any]  # Its `body` is None once it is forgotten.
+    at: Reading
+    only: Filter
 
 
-def evidence_of(row: Row[Any]) -> list[str]:
-    """What it cites, as it was cited: ids here, or references to things elsewhere."""
-    return list((row.body or {}).get("evidence") or row.evidence)
+async def _views(at: Reading) -> AsyncIterator[tuple[Reading, Filter]]:
+    """This workspace; with the global memories; then each that the caller has recalled from."""
+    viewer = await viewer_of(at)
+    yield at, Filter(viewer)
+    if at.call.only:
+        return
+    if offered := frozenset(await at.db.scalars(outside.offered(at, viewer))):
+        yield at, Filter(viewer, outside=offered)
+    its = (lenders.c.workspace == at.workspace, lenders.c.agent == at.actor.name)
+    for lender in (await at.db.scalars(select(lenders.c.lender).where(*its))).all():
+        there = outside.within(at, lender)
+        yield there, Filter(await viewer_of(there))
+
+
+async def find(at: Reading, given: str) -> Found:
+    named = select(objects, words.c.body).outerjoin(words, words.c.id == objects.c.text)
+    named, misses = named.where(starts_with(objects.c.id, given)), []
+    async for there, only in _views(at):
+        query = named.where(seen(objects, there.workspace, only))
+        try:
+            return Found(await one(at.db, query, "memory", given), there, only)
+        except NotFound as miss:
+            misses.append(miss)
+    raise misses[0]
+
+
+async def find_own(at: Reading, given: str) -> Row[Any]:
+    """For a change."""
+    row = (await find(at, given)).row
+    if row.workspace != at.workspace:
+        raise read_only(row.id)
+    return row
 
 
 @lru_cache(maxsize=256)
-def _worded(workspace: str, viewer: Viewer) -> Select[Any]:
+def _worded(workspace: str, only: Filter) -> Select[Any]:
     is_whole = objects.c.id == any_(bindparam("whole"))
     body = case((is_whole, words.c.body), else_=words.c.body.op("-")("text")).label("body")
     draft = objects.alias("draft")
     challenger = (
         select(func.min(draft.c.id))
         .where(draft.c.supersedes == objects.c.id, draft.c.standing == "draft")
-        .where(draft.c.origin != "agent_inferred", visible(draft, workspace, viewer))
+        .where(draft.c.origin != "agent_inferred", draft.c.origin != "speculative")
+        .where(visible(draft, workspace, only.viewer))
     )
     return (
         select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
+        .add_columns(*objects.c["workspace", "origin", "person", "supported"])
         .add_columns(objects.c.evidence, objects.c.supersedes, body)
         .add_columns(challenger.scalar_subquery().label("challenger"))
         .join(words, words.c.id == objects.c.text)
-        .where(visible(objects, workspace, viewer), objects.c.id == any_(bindparam("ids")))
+        .where(seen(objects, workspace, only), objects.c.id == any_(bindparam("ids")))
     )
 
 
 async def worded(
-    at: Reading, viewer: Viewer, ids: Iterable[str], cited: Iterable[str] = ()
+    at: Reading, only: Filter, ids: Iterable[str], cited: Iterable[str] = ()
 ) -> dict[str, Row[Any]]:
     """Those that the viewer may see and that still have their words. Postgres has the last word
     on both, whatever the index in memory says. What is only `cited` comes without its text.
@@ -64,8 +99,17 @@ async def worded(
     whole = list(ids)
     if not (wanted := [*whole, *cited]):
         return {}
-    rows = await at.db.execute(_worded(at.workspace, viewer), {"ids": wanted, "whole": whole})
-    return {row.id: row for row in rows}
+    query = _worded(at.workspace, only.unnarrowed)
+    return {row.id: row for row in await at.db.execute(query, {"ids": wanted, "whole": whole})}
+
+
+def placed(row: Row[Any], workspace: str) -> dict[str, Any]:
+    """The fields of `Placed`, for a caller in that workspace."""
+    body, is_outside = row.body or {}, row.workspace != workspace
+    place = Place(row.scope, body.get("path") or "", body.get("domain") or "")
+    # A turn is always its person's own, and holds nowhere.
+    holds = precedence.where(Place() if row.dimension is None else place, is_outside=is_outside)
+    return {"path": place.path, "domain": place.domain, "holds": holds, "read_only": is_outside}
 
 
 def source_of(row: Row[Any], cited: Mapping[str, Row[Any]]) -> Source:
@@ -77,8 +121,12 @@ def source_of(row: Row[Any], cited: Mapping[str, Row[Any]]) -> Source:
 
 @routes.query(ops.SHOW)
 async def show(at: Reading, request: ops.Show) -> ops.Shown:
-    viewer = await viewer_of(at)
-    row = await find(at, viewer, request.object_id)
+    row, there, only = await find(at, request.object_id)
+    backing = (await relations.backing_of(there, only, [row]))[row.id]
+    successors = await relations.visible_among(there, only, [row.superseded_by])
+    sides = (await relations.disputes_of(there, only, [row.id])).get(row.id, ())
+    excepting = ops.ExploreGraph(memory_id=row.id, edge_types=["exception_to"])
+    exceptions = await _neighbors(Found(row, there, only), excepting, is_governed)
     body, belief = row.body or {}, trust.belief(row.confidence, row.uses, row.harms, row.standing)
     return ops.Shown.model_validate(
         {
@@ -87,8 +135,13 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
             "text": body.get("text"),
             "presence": row.presence if row.body else "erased",
             "tags": body.get("tags", []),
-            "evidence": evidence_of(row),
-            "source": source_of(row, await worded(at, viewer, (), row.evidence)),
+            **asdict(backing),
+            **placed(row, at.workspace),
+            "superseded_by": next(iter(successors), None),
+            "conflicts_with": [side.id for side in sides],
+            "exceptions": [one.memory_id for one in exceptions if one.direction == "inbound"],
+            "exception_to": [one.memory_id for one in exceptions if one.direction == "outbound"],
+            "source": source_of(row, await worded(there, only, (), row.evidence)),
             "confidence": belief.mean if row.uses or row.harms else row.confidence,
             "belief": belief._asdict(),
             "reason": (await read(at.db, [row.reason])).get(row.reason, {}).get("reason"),
@@ -98,14 +151,14 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
 
 @routes.query(ops.OPEN_POINTER)
 async def open_pointer(at: Reading, request: ops.OpenPointer) -> ops.Pointer:
-    row = await find(at, await viewer_of(at), request.object_id)
-    body = row.body or {}
+    row, there, only = await find(at, request.object_id)
+    body, backing = row.body or {}, await relations.backing_of(there, only, [row])
     content = ops.PointerContent(
         object_id=row.id,
         object_kind="memory_entry",
         content=body.get("text"),
         domain_tags=body.get("tags", []),
-        evidence_refs=evidence_of(row),
+        evidence_refs=backing[row.id].evidence,
     )
     return ops.Pointer(
         object_id=row.id, object_kind=content.object_kind, standing=row.standing, content=content
@@ -114,8 +167,15 @@ async def open_pointer(at: Reading, request: ops.OpenPointer) -> ops.Pointer:
 
 @routes.query(ops.EXPLORE_GRAPH)
 async def explore_graph(at: Reading, request: ops.ExploreGraph) -> ops.Neighbors:
-    viewer = await viewer_of(at)
-    start = (await find(at, viewer, request.memory_id)).id
+    found = await find(at, request.memory_id)
+    neighbors = await _neighbors(found, request, objects.c.standing != "retired")
+    return ops.Neighbors(source_memory_id=found.row.id, neighbors=neighbors, count=len(neighbors))
+
+
+async def _neighbors(
+    found: Found, request: ops.ExploreGraph, is_wanted: ColumnElement[bool]
+) -> list[ops.Neighbor]:
+    at, start = found.at, found.row.id
     ways = {
         "outbound": (edges.c.source == start) & (edges.c.target == objects.c.id),
         "inbound": (edges.c.target == start) & (edges.c.source == objects.c.id),
@@ -124,12 +184,12 @@ async def explore_graph(at: Reading, request: ops.ExploreGraph) -> ops.Neighbors
     query = (
         select(edges)
         .join(objects, joined)
-        .where(visible(objects, at.workspace, viewer), objects.c.standing != "retired")
+        .where(seen(objects, at.workspace, found.only), is_wanted)
         .order_by(objects.c.seq, edges.c.id)
     )
     if request.edge_types:
         query = query.where(among(edges.c.type, request.edge_types))
-    neighbors = [
+    return [
         ops.Neighbor(
             memory_id=edge.target if edge.source == start else edge.source,
             edge_type=edge.type,
@@ -138,4 +198,3 @@ async def explore_graph(at: Reading, request: ops.ExploreGraph) -> ops.Neighbors
         )
         for edge in await at.db.execute(query)
     ]
-    return ops.Neighbors(source_memory_id=start, neighbors=neighbors, count=len(neighbors))

@@ -10,6 +10,8 @@ from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, Pruned, SignalEmitted, TaskFinished, TurnCaptured
 from alaya.events.recall import (
     Delivered,
+    DomainJoined,
+    DomainLeft,
     ExcerptOffered,
     FeedbackGiven,
     OverrideApplied,
@@ -24,12 +26,16 @@ from alaya_recall.rules import gist
 from alaya_recall.tables import (
     AFRESH,
     deliveries,
+    disputes,
+    domains,
     edges,
     gists,
     given,
+    lenders,
     metadata,
     objects,
     overrides,
+    supports,
     unembedded,
     uses,
     verdicts,
@@ -88,6 +94,23 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "approved_under": event.rule}
             yield decided(event.memory_id, "active", vouched=True, searchable=True, **approval)
+            if event.rule == "review":
+                yield change(event.memory_id, reviewer=entry.actor.person, reviewed=entry.seq)
+        case gov.MemoryPromoted():
+            yield change(event.memory_id, origin="validated", confidence=event.confidence)
+        case gov.MemorySupported():
+            yield put(supports, object_id=event.memory_id, source=event.source, person=event.person)
+            yield patch(objects, id=event.memory_id, supported=True)
+        case gov.ItemOpened(kind="dispute", other_id=str()):
+            sides = {"later": event.object_id, "earlier": event.other_id}
+            yield put(disputes, id=event.item_id, workspace=entry.workspace, seq=entry.seq, **sides)
+        case gov.ItemDecided():
+            yield drop(disputes, id=event.item_id)
+        case DomainJoined():
+            made = {"workspace": entry.workspace, "author": entry.actor.name, "time": entry.time}
+            yield put(domains, id=event.membership_id, text=event.text, **made)
+        case DomainLeft():
+            yield drop(domains, id=event.membership_id)
         case gov.MemoryLocked():
             yield decided(event.memory_id, "locked", restated=entry.seq)
         case gov.MemoryUnlocked():
@@ -118,6 +141,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             ends = {"source": event.source, "target": event.target}
             where = {"workspace": entry.workspace, "seq": entry.seq}
             yield put(edges, id=event.edge_id, type=event.edge_type, **ends, **where)
+            yield change(event.source)  # If it is global, every workspace's index must hear of it.
         case Delivered():
             yield put(
                 deliveries,
@@ -125,11 +149,15 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 workspace=entry.workspace,
                 agent=entry.actor.name,
                 objects=[*event.objects, *event.constraints],
+                borrowed=event.borrowed,
                 via=event.via,
                 session=entry.session,
                 time=entry.time,
             )
-            for id in (*event.objects, *event.constraints) if event.via != "recall" else ():
+            for id in event.lenders:
+                yield put(lenders, workspace=entry.workspace, agent=entry.actor.name, lender=id)
+            handed = (*event.objects, *event.constraints, *event.borrowed)
+            for id in handed if event.via != "recall" else ():
                 yield put(given, session=entry.session, object_id=id, seq=entry.seq)
             if event.afresh:
                 yield put(given, session=entry.session, object_id=AFRESH, seq=entry.seq)
@@ -185,7 +213,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    3,
+    4,
     metadata,
     project,
     keeps=(
@@ -194,6 +222,7 @@ PROJECTION = Projection(
         Observed,
         ExcerptOffered,
         OverrideApplied,
+        DomainJoined,
         gov.MemoryDrafted,
         gov.MemoryUpdated,
         gov.MemoryRetired,

@@ -1,19 +1,22 @@
 """Serving `soul.recall`: the best that there is, within the budget, each with its reason."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row
 
-from alaya import ids, sizes
+from alaya import sizes
 from alaya.access import Viewer
 from alaya.operations import recall as ops
 from alaya.runtime.calls import Call
 from alaya.vocabulary import Miss
-from alaya_recall import excerpts, explanations
-from alaya_recall.objects import evidence_of, source_of, worded
+from alaya_recall import caveats, excerpts, explanations, relations
+from alaya_recall.objects import placed, source_of, worded
+from alaya_recall.relations import Backing
 from alaya_recall.rules import budget, passages, reasons
+from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.ranking import Ranked, Tuning
 from alaya_recall.search import Search, Searched, Wanted
@@ -29,6 +32,11 @@ _WHY_EMPTY: dict[Miss | None, str] = {
 }
 
 
+class _Hit(NamedTuple):
+    of: Searched  # The caller's own search, or a lender's.
+    one: Ranked
+
+
 def _wanted(request: ops.Recall) -> Wanted:
     def only(viewer: Viewer) -> Filter:
         return Filter(
@@ -39,30 +47,45 @@ def _wanted(request: ops.Recall) -> Wanted:
             since=request.since,
             until=request.until,
             time_field=request.time_field,
-        )
+        ).at(request.path, request.walk)
 
     today = (request.source_observed_at or datetime.now(UTC)).date()
     tuning = Tuning(request.graph_weight, frozenset(request.without))
-    return Wanted(request.query, only, request.max_results, today, tuning, request.why_not)
+    wanted = Wanted(request.query, only, request.max_results, today, tuning, request.why_not)
+    return replace(wanted, domains=request.domains, lenders=request.from_workspaces)
+
+
+def _merged(done: Searched) -> list[_Hit]:
+    """By score, the caller's own first in a tie. A global memory is ranked as this workspace sees
+    it, though its own workspace be a lender too."""
+    hits = [_Hit(done, one) for one in done.ranked]
+    if not done.others:
+        return hits
+    reaching = {one.item.id for one in done.ranked}
+    hits += [
+        _Hit(of, one) for of in done.others for one in of.ranked if one.item.id not in reaching
+    ]
+    return sorted(hits, key=lambda hit: (not hit.one.lanes, -hit.one.score))
 
 
 async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalled:
     async with search(call, _wanted(request)) as done:
-        at, only = done.at, done.found.only
-        matching = [one for one in done.ranked if one.lanes]
-        closest = done.ranked[:_LAST_RESORT] if done.meant else []
+        at, hits = done.at, _merged(done)
+        matching = [hit for hit in hits if hit.one.lanes]
+        closest = hits[:_LAST_RESORT] if any(hit.of.meant for hit in hits) else []
         leading = (matching or closest)[: request.max_results]
-        binding = done.found.corpus.binding(only.unnarrowed)
-        rules = [item.id for item in binding[: request.active_constraints_cap]]
-        cited = (id for one in leading for id in one.item.evidence)
-        rows = await worded(at, only.viewer, [*(one.item.id for one in leading), *rules], cited)
-        results = list(
-            _results(done, request, [one for one in leading if one.item.id in rows], rows)
-        )
-        constraints = [_constraint(rows[id]) for id in rules if id in rows]
+        binding = done.found.corpus.binding(done.found.only)
+        rules = binding[: request.active_constraints_cap]
+        rows, backing = await _read(done, leading, rules)
+        present = [hit for hit in leading if hit.one.item.id in backing]
+        full = reasons.full_score([hit.one for hit in hits[:1]])
+        results = list(_results(done, request, present, rows, backing, full))
+        constraints = [_constraint(done, one, rows[one.id]) for one in rules if one.id in rows]
         given = [result.object_id for result in results]
         binds = [constraint.object_id for constraint in constraints]
-        miss = reasons.miss(done.found, matching, len(given)) if request.max_results else None
+        searched = next((hit.of for hit in hits), done).found
+        miss = reasons.miss(searched, [hit.one for hit in matching], len(given))
+        miss = miss if request.max_results else None
         delivery_id = done.deliver("recall", given, binds, miss)
         if not at.actor.is_person or request.recent_turn:
             turn = [("user", request.recent_turn or request.query)]
@@ -74,46 +97,81 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
             f"Only {len(rules)} of {len(binding)} locks, constraints and hazards are listed. "
             "Raise active_constraints_cap, or search for the others."
         )
+    done.warnings.extend(
+        f"The workspace {of.lender!r} holds nothing that you can recall. Check its name."
+        for of in done.others
+        if not of.found.corpus.passing(of.found.only.unnarrowed).any()
+    )
     return ops.Recalled(
         delivery_id=delivery_id,
         results=results,
         total_count=len(results),
         strategy_mix=ops.StrategyMix(
-            semantic_supplement=done.meant is not None,
+            semantic_supplement=any(of.meant for of in (done, *done.others)),
             graph_support=any("graph" in result.source_channels for result in results),
+            global_recall=any(result.read_only for result in results),
         ),
         active_constraints=constraints,
         active_constraints_count=len(binding),
         warnings=done.warnings,
         empty_reason=None if results else _WHY_EMPTY["over_budget" if leading else miss],
         explanation=explanations.reading(done) if request.explain else None,
-        left_out=explanations.left_out(done, given, [one.item.id for one in leading]),
+        left_out=explanations.left_out(done, given, [hit.one.item.id for hit in leading]),
     )
 
 
+async def _read(
+    done: Searched, leading: list[_Hit], rules: list[Item]
+) -> tuple[dict[str, Row[Any]], dict[str, Backing]]:
+    """Each in the view of the workspace that gave it."""
+    rows, backing = dict[str, Row[Any]](), dict[str, Backing]()
+    for of in (*done.others, done):
+        items, only = [hit.one.item for hit in leading if hit.of is of], of.found.only
+        whole = [item.id for item in (*items, *rules * (of is done))]
+        its = await worded(of.at, only, whole, (id for item in items for id in item.evidence))
+        results = [its[item.id] for item in items if item.id in its]
+        backing |= await relations.backing_of(of.at, only, results, its)
+        rows |= {id: row for id, row in its.items() if id in whole or id not in rows}
+    return rows, backing
+
+
 def _results(
-    done: Searched, request: ops.Recall, leading: list[Ranked], rows: Mapping[str, Row[Any]]
+    done: Searched,
+    request: ops.Recall,
+    leading: list[_Hit],
+    rows: Mapping[str, Row[Any]],
+    backing: Mapping[str, Backing],
+    full: float,
 ) -> Iterator[ops.Result]:
-    originals = [passages.preview(rows[one.item.id].body["text"], one.passage) for one in leading]
+    originals = [passages.preview(rows[o.item.id].body["text"], o.passage) for _, o in leading]
     if originals and sizes.tokens(originals[0]) > request.max_tokens:
-        originals[0] = passages.best_sentence(originals[0], done.found.words_in(leading[0].slot))
-    corrections = [done.overrides.get(one.item.id) for one in leading]
+        of, one = leading[0]
+        originals[0] = passages.best_sentence(originals[0], of.found.words_in(one.slot))
+    corrections = [done.overrides.get(one.item.id) for _, one in leading]
     previews = [one.said if one else text for one, text in zip(corrections, originals, strict=True)]
-    remaining, full = request.max_tokens, reasons.full_score(done.ranked)
+    remaining, lenders = request.max_tokens, {of.at.workspace: of.lender for of in done.others}
     for count, place in enumerate(budget.fitting(previews, request.max_tokens), 1):
-        one, correction, cost = leading[place], corrections[place], sizes.tokens(previews[place])
-        row, remaining = rows[one.item.id], remaining - cost
+        (of, one), correction = leading[place], corrections[place]
+        row, behind, cost = rows[one.item.id], backing[one.item.id], sizes.tokens(previews[place])
+        remaining -= cost
         yield ops.Result(
             object_id=row.id,
             standing=row.standing,
             dimension=row.dimension,
+            scope_class=row.scope,
+            **placed(row, done.at.workspace),
+            workspace=lenders.get(row.workspace),
+            origin=row.origin,
             author=row.author,
+            sources=behind.sources,
+            people=behind.people,
             created_at=row.created_at,
             source=source_of(row, rows),
             relevance_score=round(one.score / full, 6),
             content_preview=previews[place],
-            evidence_pointers=evidence_of(row),
-            selection_reason=reasons.selection(done.found, one),
+            evidence_pointers=behind.evidence,
+            hidden_evidence=behind.hidden_evidence,
+            selection_reason=reasons.selection(of.found, one),
             source_channels=one.lanes or ["meaning"],
             score_factors=reasons.factors(one, full),
             budget_state=ops.BudgetState(
@@ -123,7 +181,8 @@ def _results(
                 remaining_entries=request.max_results - count,
                 remaining_tokens=remaining,
             ),
-            staged_warnings=list(_warnings(done, one, row)),
+            staged_warnings=list(caveats.staged(of, one, row, behind.supersedes)),
+            overridden_by=caveats.overriding(of, one.item),
             override=ops.Override(override_id=correction.id, original=originals[place])
             if correction
             else None,
@@ -132,34 +191,7 @@ def _results(
         )
 
 
-def _warnings(done: Searched, one: Ranked, row: Row[Any]) -> Iterator[ops.StagedWarning]:
-    def warning(kind: Any, summary: str, target: str, *options: str) -> ops.StagedWarning:
-        return ops.StagedWarning(
-            kind=kind,
-            policy=done.found.only.viewer.policy,
-            summary=summary,
-            target_object_id=target,
-            resolution_options=list(options or ["escalate_human"]),
-        )
-
-    if row.standing == "draft":
-        replaces = f" It would replace {ids.short(row.supersedes)}." if row.supersedes else ""
-        summary = f"A draft that nobody has accepted yet.{replaces}"
-        yield warning(
-            "low_confidence", summary, row.id, "accept_pending", "reject_pending", "defer"
-        )
-    for other in one.conflicts:
-        yield warning(
-            "contradiction_pending", f"It conflicts with memory {ids.short(other)}.", other
-        )
-    for other in dict.fromkeys(filter(None, [*one.replaced_by, row.challenger])):
-        yield warning("supersede_candidate", f"It may be replaced by {ids.short(other)}.", other)
-    if one.is_withdrawn:
-        summary = "A memory drawn from it was since retracted or superseded."
-        yield warning("supersede_candidate", summary, row.id)
-
-
-def _constraint(row: Row[Any]) -> ops.Constraint:
+def _constraint(done: Searched, item: Item, row: Row[Any]) -> ops.Constraint:
     is_lock = row.standing == "locked"
     return ops.Constraint(
         object_id=row.id,
@@ -167,8 +199,11 @@ def _constraint(row: Row[Any]) -> ops.Constraint:
         content=row.body["text"],
         dimension=row.dimension,
         scope_class=row.scope,
+        **placed(row, done.at.workspace),
         governance_state=ops.GovernanceState(
             governance_class="strictly_governed" if is_lock else "recall_allowed",
             source_channels=["lock" if is_lock else "claim_status"],
         ),
+        staged_warnings=caveats.disputed(done, row.id),
+        overridden_by=caveats.overriding(done, item),
     )

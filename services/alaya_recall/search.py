@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -18,17 +18,17 @@ from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import policies, words
 from alaya.vocabulary import Miss, Via
-from alaya_recall import index, vectors
+from alaya_recall import index, outside, relations, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
 from alaya_recall.objects import find
-from alaya_recall.rules import currency, meaning, question, ranking
+from alaya_recall.rules import currency, meaning, precedence, question, ranking
 from alaya_recall.rules.calibration import Calibration
-from alaya_recall.rules.corpus import NONE
+from alaya_recall.rules.disputes import Disputes
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Embedded, Meaning
-from alaya_recall.rules.ranking import Ranked, Tuning
-from alaya_recall.tables import objects, overrides
+from alaya_recall.rules.ranking import Ranked, Shortlist, Tuning
+from alaya_recall.tables import disputes, is_global, is_governed, objects, overrides
 
 _Embedding = tuple[Loaded, Embedded] | str | None  # Or why it failed, or None if it is not wanted.
 
@@ -42,6 +42,8 @@ _STATE = select(
     index.LATEST,
     vectors.STORED,
     exists().where(*_IN_FORCE),
+    exists().where(disputes.c.workspace == index.WORKSPACE),
+    exists().where(is_global, is_governed, objects.c.workspace != index.WORKSPACE),
 )
 # For one memory the highest priority wins, and then the latest.
 _OVERRIDES = (
@@ -61,6 +63,8 @@ class Wanted:
     tuning: Tuning = field(default_factory=Tuning)
     why_not: str | None = None
     browsing: bool = False  # There is no query, and the caller reads the corpus itself.
+    domains: Sequence[str] = ()
+    lenders: Sequence[str] = ()  # Other workspaces to search, by name.
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +76,15 @@ class Searched:
     graph_weight: float
     overrides: dict[str, Row[Any]]  # This session's, by object.
     asked_about: Row[Any] | None
+    successor: str | None  # Of what was asked about, if the caller may see it.
     fell_back: bool  # To words alone, for want of embeddings.
     warnings: list[str]
+    disputes: Disputes
+    lender: str | None = None  # Its name, if this is the search of another workspace.
+    others: Sequence["Searched"] = ()  # One for each lender.
+
+    def own(self, some: Sequence[str]) -> list[str]:
+        return [one.item.id for one in self.ranked if one.item.id in some]
 
     def deliver(
         self,
@@ -84,9 +95,16 @@ class Searched:
         *,
         afresh: bool = False,
     ) -> str:
-        at, asked = self.at, self.found.asked
+        at, asked, only = self.at, self.found.asked, self.found.only
         id = at.new_id("delivery", at.now.isoformat())
-        handed = {"objects": tuple(given), "constraints": tuple(constraints)}
+        lent = {id: one.at.workspace for one in self.others for id in one.own(given)}
+        borrowed = [id for id in (*given, *constraints) if id in lent or id in only.outside]
+        handed = {
+            "objects": tuple(id for id in given if id not in borrowed),
+            "constraints": tuple(id for id in constraints if id not in borrowed),
+            "borrowed": tuple(dict.fromkeys(borrowed)),
+            "lenders": tuple(dict.fromkeys(lent.values())),
+        }
         at.events.append(
             Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, afresh=afresh, **handed)
         )
@@ -98,6 +116,36 @@ class Searched:
         return id
 
 
+async def _asked_about(at: Decision, given: str | None) -> tuple[Row[Any] | None, str | None]:
+    if not given:
+        return None, None
+    row, there, only = await find(at, given)
+    return row, next(iter(await relations.visible_among(there, only, [row.superseded_by])), None)
+
+
+def _abroad(wanted: Wanted) -> Wanted:
+    """A path means nothing in another repository."""
+    return replace(wanted, only=lambda viewer: wanted.only(viewer).at("", "any"), why_not=None)
+
+
+def _partners(found: Matches, listed: Shortlist, disputed: Disputes) -> list[int]:
+    """The exceptions to what is listed, and the other sides of its disputes, where not listed."""
+    corpus = found.corpus
+    if not (corpus.links or disputed):
+        return []
+    slots = listed.slots.tolist()
+    partners = [
+        other.id
+        for item in (corpus.items[slot] for slot in slots)
+        for others in (
+            precedence.exceptions_to(corpus, found.only, item),
+            disputed.get(item.id, ()),
+        )
+        for other in others
+    ]
+    return found.passing(sorted(set(corpus.slots_of(partners)).difference(slots)))
+
+
 class Search:
     def __init__(self, service: Service, embeddings: Embeddings) -> None:
         self._service = service
@@ -107,13 +155,18 @@ class Search:
     @asynccontextmanager
     async def __call__(self, call: Call, wanted: Wanted) -> AsyncIterator[Searched]:
         """What the block delivers is recorded when it ends."""
-        service = self._service
+        service, lenders = self._service, outside.lenders(call, wanted.lenders)
         # The model runs in a thread, while the log's head is awaited and the words are matched.
         embedding = asyncio.create_task(self._embed(wanted))
         try:
             async with service.projector.at_head(_PATIENCE, changes_only=True) as (db, current):
                 at = Decision(db, call, datetime.now(UTC), service.settings, service.texts)
-                searched = await self._search(at, wanted, embedding)
+                # The caller's own comes last, so that its index is the one that follows writes.
+                others = [
+                    await self._search(outside.within(at, id), _abroad(wanted), embedding, name)
+                    for name, id in lenders.items()
+                ]
+                searched = replace(await self._search(at, wanted, embedding), others=others)
                 yield searched
         finally:
             embedding.cancel()
@@ -148,17 +201,24 @@ class Search:
         return await self._embeddings.of_query(wanted.query)
 
     async def _search(
-        self, at: Decision, wanted: Wanted, embedding: Awaitable[_Embedding]
+        self,
+        at: Decision,
+        wanted: Wanted,
+        embedding: Awaitable[_Embedding],
+        lender: str | None = None,
     ) -> Searched:
         db, tuning = at.db, wanted.tuning
         session = {"session": at.call.session, "now": at.now}
         state = await db.execute(_STATE, {"workspace": at.workspace, **session})
-        policy, latest, stored, has_overrides = state.one()
+        policy, latest, stored, has_overrides, has_disputes, has_globals = state.one()
         viewer = Viewer(at.actor, policy or at.settings.policy)
-        asked_about = await find(at, viewer, wanted.why_not) if wanted.why_not else None
+        only = wanted.only(viewer)
+        if has_globals and not lender:
+            only = replace(only, outside=await outside.reaching(at, only.viewer, wanted.domains))
+        asked_about, successor = await _asked_about(at, wanted.why_not)
         corpus = await self._indexes.current(db, at.workspace, latest)
 
-        found = Matches(corpus, question.read(wanted.query, wanted.today), wanted.only(viewer))
+        found = Matches(corpus, question.read(wanted.query, wanted.today), only)
         meant, boost, calibration, near = None, None, Calibration(), {}
         embedded, warnings = await embedding, []
         if isinstance(embedded, str):
@@ -169,16 +229,23 @@ class Search:
             near = await vectors.nearest(db, at.workspace, found, model, meant.vector, stored)
         scaled = calibration(np.array([cosine for cosine, _ in near.values()]))
         cosines = dict(zip(near, scaled.tolist(), strict=True))
-        also = corpus.slots.get(asked_about.id, NONE) if asked_about else NONE
+        also = corpus.slots_of([asked_about.id] if asked_about else [])
         listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
+        disputed: Disputes = {}
+        if has_disputes or only.outside:
+            items = (*(corpus.items[slot] for slot in listed.slots), *corpus.binding(only))
+            some = None if wanted.browsing else {one.id for one in items}
+            disputed = await relations.disputes_of(at, only, some)
+        if partners := _partners(found, listed, disputed):
+            listed = ranking.shortlist(found, cosines, wanted.count, tuning, [*also, *partners])
         if meant:
             passages = {slot: passage for slot, (_, passage) in near.items()}
             rows = await vectors.around(db, found, listed.slots, passages, model, len(meant.vector))
             boost = meaning.boost(found, listed.slots, meant, rows, listed.signals["cover"])
         ranked = ranking.rank(found, listed, boost, at.now.timestamp(), tuning)
-        ranked = currency.settle(found, ranked, calibration, tuning)
+        ranked = currency.settle(found, ranked, calibration, tuning, disputed)
 
-        corrections = await db.execute(_OVERRIDES, session) if has_overrides else ()
+        corrections = await db.execute(_OVERRIDES, session) if has_overrides and not lender else ()
         by_object = {row.object_id: row for row in corrections}
         return Searched(
             at,
@@ -188,15 +255,18 @@ class Search:
             listed.graph_weight,
             by_object,
             asked_about,
+            successor,
             bool(warnings),
             warnings,
+            disputed,
+            lender,
         )
 
     async def _record(self, at: Decision) -> list[str]:
         """The results are worth having even if this fails."""
         # A later search reads what a session was given, and which excerpts are waiting.
         is_inert = not at.texts and not any(
-            one.afresh or (one.via != "recall" and (one.objects or one.constraints))
+            one.afresh or (one.via != "recall" and (one.objects or one.constraints or one.borrowed))
             for one in at.events
             if isinstance(one, Delivered)
         )

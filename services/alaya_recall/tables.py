@@ -43,6 +43,9 @@ objects = Table(
     Column("superseded_by", Id),
     Column("approved_by", Text),
     Column("approved_under", Text),
+    Column("reviewer", Text),  # With the entry below, who accepted it on the queue, and when.
+    Column("reviewed", BigInteger),
+    required("supported", Boolean, default=False),  # Whether it has rows in `supports`.
     Column("retired_as", Text),
     Column("retired_by", Text),
     Column("reason", Id),
@@ -63,6 +66,10 @@ objects = Table(
 )
 is_governed = objects.c.standing.in_([literal_column("'active'"), literal_column("'locked'")])
 Index("objects_governed", objects.c.workspace, postgresql_where=is_governed)
+is_global = objects.c.scope.in_(
+    [literal_column("'global_domain'"), literal_column("'global_core'")]
+)
+Index("objects_global", objects.c.changed, postgresql_where=is_global)
 Index("objects_replacing", objects.c.supersedes, postgresql_where=objects.c.supersedes.is_not(None))
 Index(
     "objects_decided",
@@ -92,6 +99,33 @@ edges = Table(
     Index("edges_added", "workspace", "seq"),
 )
 
+# Only while they are open.
+disputes = Table(
+    "disputes",
+    metadata,
+    key(),
+    required("workspace", Id, index=True),
+    required("later", Id, index=True),
+    required("earlier", Id, index=True),
+    required("seq", BigInteger),
+)
+
+supports = Table("supports", metadata, key("object_id"), key("source"), required("person", Text))
+
+# The domains that each workspace has joined.
+domains = Table(
+    "domains",
+    metadata,
+    key(),
+    required("workspace", Id, index=True),
+    required("text", Id),
+    required("author", Text),
+    required("time", Time),
+)
+
+# The workspaces that an agent has recalled from, whose ids it may then open from its own.
+lenders = Table("lenders", metadata, key("workspace"), key("agent"), key("lender"))
+
 deliveries = Table(
     "deliveries",
     metadata,
@@ -99,6 +133,7 @@ deliveries = Table(
     required("workspace", Id),
     required("agent", Text),
     required("objects", ARRAY(Text)),
+    required("borrowed", ARRAY(Text)),
     required("via", Text),
     Column("session", Id),
     required("time", Time),

@@ -13,6 +13,8 @@ from sqlalchemy import (
     bindparam,
     cast,
     exists,
+    func,
+    literal,
     literal_column,
     select,
     text,
@@ -21,7 +23,7 @@ from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.runtime.tables import words
-from alaya.runtime.visibility import visible
+from alaya_recall.outside import seen
 from alaya_recall.rules import lanes
 from alaya_recall.rules.corpus import NONE, Numbers, Slots
 from alaya_recall.rules.filters import Filter
@@ -64,9 +66,11 @@ async def ensure_index(db: AsyncConnection, model: str, dimensions: int) -> None
 
 def _passing(workspace: str, only: Filter) -> list[ColumnElement[bool]]:
     """`Filter`, in SQL."""
-    conditions = [visible(objects, workspace, only.viewer), is_recallable]
+    conditions = [seen(objects, workspace, only), is_recallable]
     if only.governed_only:
         conditions.append(is_governed)
+    if only.walk != "any":
+        conditions.append(exists().where(words.c.id == objects.c.text, _on_walk(only)))
     if only.scope:
         conditions.append(objects.c.scope == only.scope)
     if only.dimension:
@@ -79,6 +83,15 @@ def _passing(workspace: str, only: Filter) -> list[ColumnElement[bool]]:
     if only.until:
         conditions.append(objects.c[only.time_field] <= only.until)
     return conditions
+
+
+def _on_walk(only: Filter) -> ColumnElement[bool]:
+    """With a slash after each folder, one path is within another that it starts with."""
+    its = func.coalesce(func.nullif(words.c.body["path"].astext, "", type_=Text) + "/", "")
+    asked = literal(only.path and f"{only.path}/", Text)
+    if only.walk == "exact":
+        return its == asked
+    return func.starts_with(*((asked, its) if only.walk == "ancestors" else (its, asked)))
 
 
 @lru_cache(maxsize=256)

@@ -27,7 +27,8 @@ _TAG = re.compile(
 def line(id: str, text: str, caveat: str = "") -> str:
     """No block opens or closes in it, and each further line is marked as its own."""
     shown = "\n  | ".join(filter(str.strip, map(_visible, text.strip().splitlines())))
-    return f"- [{ids.short(id)}] {f'({caveat}) ' * bool(caveat)}{_TAG.sub('&lt;', shown)}"
+    caveat = _visible(" ".join(caveat.split()))  # It may name a path, which is users' words too.
+    return _TAG.sub("&lt;", f"- [{ids.short(id)}] {f'({caveat}) ' * bool(caveat)}{shown}")
 
 
 def _visible(text: str) -> str:

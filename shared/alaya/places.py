@@ -1,8 +1,11 @@
 """Where a memory holds, and which of two places is the narrower."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from alaya.vocabulary import Scope
+
+Walk = Literal["exact", "ancestors", "descendants", "any"]
 
 _NARROWEST_FIRST: tuple[Scope, ...] = ("personal", "project", "global_domain", "global_core")
 
@@ -32,6 +35,12 @@ class Place:
 
 def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def is_on_walk(path: str, start: str, walk: Walk) -> bool:
+    """Each walk includes its start."""
+    above, below = is_within(start, path), is_within(path, start)
+    return {"exact": above and below, "ancestors": above, "descendants": below, "any": True}[walk]
 
 
 def plain_path(path: str) -> str:

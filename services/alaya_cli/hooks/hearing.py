@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 from alaya import ids
 from alaya.errors import AlayaError, NotFound, Unavailable
 from alaya.settings import Settings
-from alaya_cli import workspaces
+from alaya_cli import whereabouts, workspaces
 from alaya_cli.home import Home
 from alaya_cli.hooks import lockcopy, spool, trouble
 from alaya_cli.hooks.dialects import DIALECTS
@@ -82,7 +82,7 @@ class Hearing:
         if self.failure:
             return {}
         try:
-            reply = self._call(operation, body)
+            reply = self._call(operation, whereabouts.placed(operation, body, self.folder))
         except NotFound:
             return {}
         except AlayaError as error:

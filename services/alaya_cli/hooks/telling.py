@@ -55,7 +55,7 @@ def _unanswered(heard: Hearing) -> str:
     if heard.settings.url or heard.home.is_running(CORE):
         heard.marks.put("missed")
     locks = lockcopy.read(heard.settings, heard.workspace).get("locks", ())
-    rules = [block.line(lock["object_id"], lock["text"]) for lock in locks]
+    rules = [block.line(lock["object_id"], lock["text"], lock.get("caveat", "")) for lock in locks]
     return block.of(rules, (), _FROM_COPY) if rules else ""
 
 

@@ -199,7 +199,16 @@ class Corpus:
         return passes
 
     def binding(self, only: Filter) -> list[Item]:
-        """Locks, then active constraints and hazards; the latest first."""
+        """Locks, then active constraints and hazards; this workspace's own first, then the latest.
+        Only the place narrows them."""
         items = (self.items[slot] for slot in sorted(self.ever_present, reverse=True))
-        rules = [one for one in items if one.kind.is_binding and not only.objection(one.kind)]
-        return sorted(rules, key=lambda one: (one.kind.standing != "locked", -one.created_at))
+        anywhere = only.unnarrowed
+        rules = [one for one in items if one.kind.is_binding and not anywhere.objection(one.kind)]
+        return sorted(
+            (one for one in rules if only.concerns(one.kind.path)),
+            key=lambda one: (
+                one.kind.standing != "locked",
+                bool(one.kind.outside),
+                -one.created_at,
+            ),
+        )

@@ -1,14 +1,15 @@
 """After scoring: the current one of two statements comes first, and one thing takes one slot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from alaya.vocabulary import OPPOSING_EDGES
-from alaya_recall.rules import gist, likeness, weights
+from alaya_recall.rules import gist, likeness, precedence, weights
 from alaya_recall.rules.calibration import Calibration
 from alaya_recall.rules.corpus import Item
+from alaya_recall.rules.disputes import Disputes
 from alaya_recall.rules.likeness import Statement
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Ranked, Tuning, in_order
@@ -16,14 +17,23 @@ from alaya_recall.rules.ranking import Ranked, Tuning, in_order
 _COMPARED = 20  # The first results. The work grows with the square of this.
 _CORRECTION = 6  # Terms. "No, it is 5" is short because it leans on the turn that it corrects.
 _AHEAD = 1.02
+_AS_MUCH = 0.8  # Of a global memory's match. The project's own that has this much comes first.
 _AUTHORITY = {"evidence": 0, "draft": 0, "active": 1, "locked": 2}
+
+Pair = tuple[Ranked, Ranked]  # The one that gives way, then the one that leads.
 
 
 def settle(
-    found: Matches, ranked: list[Ranked], calibration: Calibration, tuning: Tuning
+    found: Matches,
+    ranked: list[Ranked],
+    calibration: Calibration,
+    tuning: Tuning,
+    disputes: Disputes | None = None,
 ) -> list[Ranked]:
     by_id = {one.item.id: one for one in ranked}
     pairs = list(_by_edges(found, ranked, by_id))
+    prevailing = list(_prevailing(found, ranked, by_id, disputes or {}))
+    rivals = list(_rivals(by_id, disputes or {}))
     audiences = set(found.only.viewer.audiences)
     for one in ranked:
         is_cited = not audiences.isdisjoint(found.corpus.withdrawn.get(one.item.id, ()))
@@ -33,11 +43,15 @@ def settle(
         ) and "conflict" not in tuning.without:
             one.parts["conflict"] -= weights.CONFLICTED * one.score
     if "currency" in tuning.without:
+        _put_ahead(prevailing)
         return in_order(ranked)
-    linked = {frozenset((old.slot, new.slot)) for old, new in pairs}
+    linked = {frozenset((old.slot, new.slot)) for old, new in (*pairs, *prevailing, *rivals)}
     folded, latest = set[int](), dict[int, tuple[Ranked, str]]()
     for first, second, how in _by_words(found, [one for one in ranked if one.lanes], calibration):
         if frozenset((first.slot, second.slot)) in linked or {first.slot, second.slot} & folded:
+            continue
+        if precedence.are_apart(first.item.kind, second.item.kind):
+            prevailing += _across_places(found, first, second, how)
             continue
         old, new = sorted((first, second), key=_authority)
         if how == "same":
@@ -60,7 +74,74 @@ def settle(
         if old.lanes and _credit(new) >= min(_credit(old), 0):
             _lift(new, _AHEAD * old.score)
             new.lanes = new.lanes or ["context"]
-    return _with_sources_folded(in_order([one for one in ranked if one.slot not in folded]))
+    for pair in rivals:  # Whoever is told one side should see the other.
+        for one, other in (pair, pair[::-1]):
+            if one.lanes and not other.lanes:
+                other.lanes, other.reached_from = ["graph"], (one.item.id, "contradicts")
+    settled = _with_sources_folded(in_order([one for one in ranked if one.slot not in folded]))
+    prevailing += _over_outsiders(settled, prevailing)
+    _put_ahead(prevailing)
+    return in_order(settled) if prevailing else settled
+
+
+def _rivals(by_id: dict[str, Ranked], disputes: Disputes) -> Iterator[Pair]:
+    for id, sides in disputes.items():
+        for side in sides:
+            if id < side.id and id in by_id and side.id in by_id:
+                yield by_id[id], by_id[side.id]
+
+
+def _prevailing(
+    found: Matches, ranked: list[Ranked], by_id: dict[str, Ranked], disputes: Disputes
+) -> Iterator[Pair]:
+    """By what governance has recorded: an exception where it holds, and the better governed side
+    of a dispute. Being the later says nothing there."""
+    for old, new in (sorted(pair, key=_authority) for pair in _rivals(by_id, disputes)):
+        if _authority(old)[0] < _authority(new)[0]:
+            yield old, new
+    for one in ranked if found.corpus.links else ():
+        for exception in precedence.exceptions_to(found.corpus, found.only, one.item):
+            if exception.id in by_id and precedence.holds_here(exception.kind, found.only):
+                yield one, by_id[exception.id]
+
+
+def _across_places(found: Matches, first: Ranked, second: Ranked, how: str) -> Iterator[Pair]:
+    """Neither hides or replaces the other. The one that holds here leads, and then the narrower."""
+    for one, other in ((first, second), (second, first)):
+        its, theirs = one.item.kind, other.item.kind
+        is_here, is_rival_here = (precedence.holds_here(kind, found.only) for kind in (its, theirs))
+        if its.outside and how == "differs" and precedence.outranks(theirs, its):
+            one.yields_to.append(other.item)
+        if is_rival_here and theirs.is_sound and (not is_here or precedence.outranks(theirs, its)):
+            yield one, other
+
+
+def _over_outsiders(ranked: list[Ranked], settled: Sequence[Pair]) -> list[Pair]:
+    """Governance compares nothing across workspaces, so a conflict in other words is not known."""
+    leading = [one for one in ranked[:_COMPARED] if one.lanes]
+    return [
+        (one, own)
+        for one in leading
+        if one.item.kind.outside
+        for own in leading
+        if precedence.outranks(own.item.kind, one.item.kind) and (own, one) not in settled
+        if _match(own) >= _AS_MUCH * _match(one)
+    ]
+
+
+def _match(one: Ranked) -> float:
+    return one.signals["cover"] + one.signals.get("similarity", 0)
+
+
+def _put_ahead(pairs: Sequence[Pair]) -> None:
+    """An exception may have one of its own, so it takes passes. A circle ends with them."""
+    for _ in range(min(len(pairs), _COMPARED)):
+        behind = [(a, b) for a, b in pairs if a.lanes and (b.score <= a.score or not b.lanes)]
+        for one, winner in behind:
+            _lift(winner, _AHEAD * one.score)
+            winner.lanes, winner.prevails_over = winner.lanes or ["context"], one.item.id
+        if not behind:
+            return
 
 
 def _authority(one: Ranked) -> tuple[int, float, int]:

@@ -1,10 +1,11 @@
 """Stage 1: what a query may return. Every lane applies it while it chooses candidates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from alaya.access import Viewer
+from alaya.places import Place, Walk, is_on_walk, is_within
 from alaya.vocabulary import Dimension, Presence, Scope, Standing
 
 
@@ -17,15 +18,28 @@ class Kind(NamedTuple):
     presence: Presence = "hot"
     scope: Scope = "project"
     dimension: Dimension | None = None
+    is_speculative: bool = False
+    outside: str | None = None  # Its id, if it is another workspace's.
+    path: str = ""
+    domain: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.scope, self.path, self.domain)
 
     @property
     def is_governed(self) -> bool:
         return self.standing in ("active", "locked")
 
     @property
+    def is_sound(self) -> bool:
+        """Fit to be given unasked. Whoever locks a guess has vouched for it."""
+        return self.standing == "locked" or (self.standing == "active" and not self.is_speculative)
+
+    @property
     def is_binding(self) -> bool:
         is_rule = self.dimension in ("constraint", "hazard")
-        return self.standing == "locked" or (self.standing == "active" and is_rule)
+        return self.standing == "locked" or (self.is_sound and is_rule)
 
     @property
     def is_open_goal(self) -> bool:
@@ -42,18 +56,31 @@ class Filter:
     since: datetime | None = None
     until: datetime | None = None
     time_field: Literal["created_at", "last_used_at"] = "created_at"
+    path: str = ""
+    walk: Walk = "any"
+    outside: frozenset[str] = frozenset()  # The other workspaces' memories that reach this one.
 
     @property
     def unnarrowed(self) -> "Filter":
-        return Filter(self.viewer, self.governed_only)
+        return Filter(self.viewer, self.governed_only, outside=self.outside)
+
+    def at(self, path: str, walk: Walk | None) -> "Filter":
+        return replace(self, path=path, walk=walk or ("ancestors" if path else "any"))
+
+    def concerns(self, path: str) -> bool:
+        """What holds at the place asked about concerns the caller, whichever way the walk goes."""
+        return is_within(self.path, path) or is_on_walk(path, self.path, self.walk)
+
+    def hides(self, kind: Kind) -> bool:
+        if kind.outside:
+            return kind.outside not in self.outside
+        viewer = self.viewer
+        is_others = kind.drafted_by not in (None, viewer.actor.person)
+        return kind.audience not in viewer.audiences or (is_others and not viewer.sees_all_drafts)
 
     def objection(self, kind: Kind) -> str | None:
         """Why objects of this kind do not pass, if they do not."""
-        viewer = self.viewer
-        is_hidden = (
-            kind.drafted_by not in (None, viewer.actor.person) and not viewer.sees_all_drafts
-        )
-        if kind.audience not in viewer.audiences or is_hidden:
+        if self.hides(kind):
             return "It is private."
         if kind.standing == "retired":
             return "It was retired."
@@ -61,6 +88,10 @@ class Filter:
             return "It is dormant."
         if self.governed_only and not kind.is_governed:
             return f"Only active and locked memories are given unasked, and it is {kind.standing}."
+        if self.governed_only and not kind.is_sound:
+            return "It is speculative, so it is not given unasked until somebody promotes it."
+        if self.walk != "any" and not is_on_walk(kind.path, self.path, self.walk):
+            return f"Its path is not on the walk `{self.walk}` from the one that was asked about."
         if self.scope not in (None, kind.scope):
             return f"Its scope is {kind.scope}, and the filter asks for {self.scope}."
         if self.dimension not in (None, kind.dimension):

@@ -1,6 +1,6 @@
 """The ranker: candidates from every lane, then a score that is the sum of its factors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -13,7 +13,7 @@ from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Boost
 from alaya_recall.rules.signals import Signals
 
-VERSION = 2  # Recorded with each delivery. Raise it with any change to the scores.
+VERSION = 3  # Recorded with each delivery. Raise it with any change to the scores.
 
 _SHORTLIST = 60  # Beyond the results that were asked for. Only these are compared by meaning.
 _SEEDS = 5
@@ -59,6 +59,8 @@ class Ranked:
     conflicts: list[str] = field(default_factory=list)
     replaced_by: list[str] = field(default_factory=list)
     older_than: list[str] = field(default_factory=list)  # Alike, and perhaps a correction.
+    yields_to: list[Item] = field(default_factory=list)  # This project's own, over a global one.
+    prevails_over: str | None = None
     is_withdrawn: bool = False  # A memory drawn from this turn was taken back.
 
     @property
@@ -67,13 +69,17 @@ class Ranked:
 
 
 def shortlist(
-    found: Matches, nearest: Mapping[int, float], wanted: int, tuning: Tuning, also: int = NONE
+    found: Matches,
+    nearest: Mapping[int, float],
+    wanted: int,
+    tuning: Tuning,
+    also: Iterable[int] = (),
 ) -> Shortlist:
-    """`nearest` is the lane of vectors, with each cosine. `also` is scored whatever it matches."""
+    """`nearest` is the lane of vectors, with each cosine. `also` are scored whatever they match."""
     sure: list[Slots | list[int]] = [
         lanes.by_identifier(found),
         lanes.locks_and_goals(found),
-        found.passing([*nearest, also]),
+        found.passing([*nearest, *also]),
     ]
     slots = _distinct(lanes.by_words(found, wanted), lanes.by_date(found), *sure)
     known = signals.of(found, slots)

@@ -37,7 +37,9 @@ def selection(found: Matches, one: Ranked) -> str:
     own, item, period = one.signals, one.item, found.question.period
     quoted = ", ".join(f'"{word[:40]}"' for word in found.words_in(one.slot)[:_WORDS_SHOWN])
     source, edge = one.reached_from or ("", "")
-    is_current = one.parts["currency"] and not one.paraphrases  # Those lift it too.
+    is_current = one.parts["currency"] and not (
+        one.paraphrases or one.prevails_over
+    )  # Those lift it too.
     clauses = {
         "nothing matches well, and this is among the closest": not one.lanes,
         f"matches {quoted}": quoted,
@@ -52,6 +54,7 @@ def selection(found: Matches, one: Ranked) -> str:
         f"linked to {ids.short(source)} ({edge})": "graph" in one.lanes,
         "an open goal": item.kind.is_open_goal,
         "raised, because it is the current one of two on this": is_current,
+        f"raised, because it comes before {ids.short(one.prevails_over or '')}": one.prevails_over,
         f"used {_times(item.uses)}": item.uses,
         f"reported as harmful {_times(item.harms)}": item.harms,
     }

@@ -21,6 +21,12 @@ class Receipt:
     used: tuple[str, ...]
     skipped: tuple[str, ...]
 
+    def without(self, some: Sequence[str]) -> "Receipt":
+        used, skipped = (
+            tuple(id for id in of if id not in some) for of in (self.used, self.skipped)
+        )
+        return Receipt(used, skipped)
+
 
 def delivered_id(delivered: Sequence[str], given: str) -> str:
     prefix = given.strip().lower()

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from alaya.vocabulary import OPPOSING_EDGES
-from alaya_recall.rules import currency, likeness, trust
+from alaya_recall.rules import currency, likeness, precedence, trust
 from alaya_recall.rules.corpus import Item
+from alaya_recall.rules.disputes import Disputes
 from alaya_recall.rules.matches import Matches
 
 _GENERAL = ("goal", "constraint", "hazard", "preference")  # They hold whatever the task is.
@@ -14,14 +15,15 @@ _SPARE = 4  # Times as many as are wanted are compared, since some will prove ou
 _RIVALS = 300  # The latest memories, among which a newer value is looked for.
 
 
-def best(found: Matches, count: int) -> list[Item]:
-    """By use, then by kind, then by belief. One that is contested is not well supported."""
+def best(found: Matches, count: int, disputes: Disputes) -> list[Item]:
+    """The project's own first; then by use, kind and belief. None that is contested."""
     corpus, slots = found.corpus, found.passes.nonzero()[0].tolist()
     active = [slot for slot in slots if corpus.items[slot].kind.standing == "active"]
 
-    def support(slot: int) -> tuple[int, bool, float, int]:
+    def support(slot: int) -> tuple[bool, int, bool, float, int]:
         item = corpus.items[slot]
-        return item.uses - 2 * item.harms, item.kind.dimension in _GENERAL, item.confidence, slot
+        is_general, credit = item.kind.dimension in _GENERAL, item.uses - 2 * item.harms
+        return not item.kind.outside, credit, is_general, item.confidence, slot
 
     leading = heapq.nlargest(_SPARE * count, active, key=support)
     compared = {
@@ -30,18 +32,30 @@ def best(found: Matches, count: int) -> list[Item]:
     }
 
     def is_sound(slot: int) -> bool:
-        item = corpus.items[slot]
-        contested = any(
-            link.other in corpus.slots
-            and (link.type in OPPOSING_EDGES or (link.type == "supersedes" and not link.outbound))
+        item, only = corpus.items[slot], found.only
+        opposed = corpus.slots_of(
+            link.other
             for link in corpus.links.get(item.id, ())
+            if link.type in OPPOSING_EDGES or (link.type == "supersedes" and not link.outbound)
+        )
+        exceptions = precedence.exceptions_to(corpus, only, item)
+        contested = (
+            any(not only.unnarrowed.objection(corpus.items[other].kind) for other in opposed)
+            or any(side.casts_doubt for side in disputes.get(item.id, ()))
+            or any(precedence.holds_here(one.kind, only) for one in exceptions)
         )
         outdated = any(
-            likeness.between(compared[slot], newer, 0) in ("same", "differs")
-            for other, newer in compared.items()
-            if other > slot
+            likeness.between(compared[slot], said, 0) in ("same", "differs")
+            for other, said in compared.items()
+            if may_replace(other, slot)
         )
         return not (contested or outdated or (item.harms and item.believed < trust.DISTRUSTED))
+
+    def may_replace(other: int, slot: int) -> bool:
+        theirs, its = corpus.items[other].kind, corpus.items[slot].kind
+        if its.outside:
+            return precedence.outranks(theirs, its) and precedence.holds_here(theirs, found.only)
+        return other > slot and not precedence.are_apart(theirs, its)
 
     return [corpus.items[slot] for slot in islice(filter(is_sound, leading), count)]
 

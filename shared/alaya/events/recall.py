@@ -18,6 +18,7 @@ class Delivered(_Recall):
     UPCASTERS = (
         lambda fields: {**fields, "via": "recall"},
         lambda fields: {**fields, "afresh": False},
+        lambda fields: {**fields, "borrowed": (), "lenders": ()},
     )
     delivery_id: str
     objects: tuple[str, ...]
@@ -25,6 +26,8 @@ class Delivered(_Recall):
     ranker: int
     via: Via = "recall"
     afresh: bool = False  # The session has lost what it was given before this.
+    borrowed: tuple[str, ...] = ()  # Of other workspaces. These are in neither list above.
+    lenders: tuple[str, ...] = ()  # The workspaces that it named, and drew on.
 
 
 class RecallMissed(_Recall):
@@ -80,3 +83,17 @@ class OverrideApplied(_Recall, Worded):
     object_id: str
     priority: int
     expires: datetime
+
+
+class DomainJoined(_Recall, Worded):
+    """A domain's memories now reach this workspace. Words: `domain`."""
+
+    TYPE = "domain.joined"
+    membership_id: str
+
+
+class DomainLeft(_Recall):
+    """A domain's memories no longer reach this workspace."""
+
+    TYPE = "domain.left"
+    membership_id: str

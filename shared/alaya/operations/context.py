@@ -3,21 +3,21 @@
 from pydantic import Field
 
 from alaya import limits
-from alaya.operations.recall import LeftOut
+from alaya.operations.recall import Here, LeftOut, Walking
 from alaya.operations.shapes import Id, Label, Operation, Reply, Request
 
 
 class Context(Request):
-    """Get the locked rules and the few memories that bear on a prompt, as a block of text. It is
-    empty when nothing fits. Hooks call it; to search, use soul_recall."""
+    """Get the locks and the few memories that bear on a prompt, as text. Hooks call it; to
+    search, use soul_recall."""
 
     prompt: str = Field(
         max_length=limits.TURN_BYTES,
         description="What the user typed. On the command line, `-` reads stdin.",
     )
-    session: Label | None = Field(
-        None, description="Names the conversation, so that it is not told a thing twice."
-    )
+    session: Label | None = Field(None, description="A name, so that it is told nothing twice.")
+    path: Here = ""
+    walk: Walking = None
     max_memories: int = Field(5, ge=0, le=100, description="The most memories beyond the locks.")
     max_chars: int = Field(1500, ge=1, le=800_000, description="The characters beyond the locks.")
     max_tokens: int = Field(1500, ge=1, le=200_000, description="The tokens beyond the locks.")
@@ -41,6 +41,8 @@ class Briefing(Request):
     """Get what a session starts with: all locks, the best-supported memories, and what changed."""
 
     session: Label
+    path: Here = ""
+    walk: Walking = None
     afresh: bool = Field(False, description="The session was compacted, and has lost the rest.")
     max_memories: int = Field(5, ge=0, le=100, description="The most memories beyond the locks.")
     max_chars: int = Field(1500, ge=1, le=800_000, description="The characters beyond the locks.")
@@ -59,6 +61,7 @@ class ListLocks(Request):
 class Lock(Reply):
     object_id: str
     text: str
+    caveat: str = Field("", description="Where it holds, and where it is overridden.")
 
 
 class Locks(Reply):
@@ -73,6 +76,7 @@ CONTEXT = Operation(
     "recall",
     effect="reads",
     positional=("prompt",),
+    unlisted=("walk",),
     example='"add a retry to the payment client" --session monday',
 )
 BRIEFING = Operation(

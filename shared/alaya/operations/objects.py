@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from alaya.operations.recall import Source
+from alaya.operations.recall import Placed, Source
 from alaya.operations.shapes import (
     Id,
     Operation,
@@ -25,8 +25,7 @@ from alaya.vocabulary import (
 
 
 class Show(Request):
-    """Read one memory or turn in full, with its standing, author and evidence. Use it to check
-    where an id came from."""
+    """Read one memory or turn in full, with its standing, author, evidence and disputes."""
 
     object_id: Id = Field(description="An id, or its first few digits.")
 
@@ -38,7 +37,7 @@ class Belief(Reply):
     beta: float
 
 
-class Shown(Reply):
+class Shown(Placed):
     object_id: str
     text: str | None = Field(description="Null once forgotten.")
     standing: Standing
@@ -53,6 +52,12 @@ class Shown(Reply):
     confidence: float
     tags: list[str]
     evidence: list[str]
+    hidden_evidence: int = Field(description="How much more it cites that you may not see.")
+    sources: int = Field(description="How many sessions have said it.")
+    people: int
+    conflicts_with: list[str] = Field(description="The other sides of its open disputes.")
+    exceptions: list[str] = Field(description="Narrower rules, which win where they hold.")
+    exception_to: list[str]
     source: Source
     approved_by: str | None
     approved_under: str | None
@@ -67,8 +72,7 @@ class Shown(Reply):
 
 
 class OpenPointer(Request):
-    """Read the full text behind a cut-off result or an evidence pointer. For who said it and when,
-    use show."""
+    """Read the full text of a cut-off result or an evidence pointer. For its author, use show."""
 
     object_id: Id
 
@@ -90,8 +94,7 @@ class Pointer(Reply):
 
 
 class ExploreGraph(Request):
-    """List the memories that are one accepted link away from a memory. Use it to find what
-    supports, contradicts or replaced one."""
+    """List what is one accepted link from a memory: what supports, contradicts or replaced it."""
 
     memory_id: Id
     edge_types: list[EdgeType] | None = Field(None, max_length=100)

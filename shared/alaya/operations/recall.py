@@ -1,31 +1,44 @@
 """Operations that search memory, and report back on it."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from alaya import limits
 from alaya.operations.shapes import (
+    Domain,
     EndTime,
     Id,
     Ids,
     Label,
     Labels,
+    NotBlank,
     Operation,
     Query,
     Ratio,
     Reply,
+    RepoPath,
     Request,
     Text,
     Time,
 )
+from alaya.places import Walk
 from alaya.vocabulary import (
     Dimension,
     Factor,
+    Origin,
     Scope,
     Standing,
     Usage,
 )
+
+_Workspace = Annotated[str, Field(max_length=limits.WORKSPACE_NAME), NotBlank]
+Here = Annotated[RepoPath, Field(description="From the repository's root.")]
+Walking = Annotated[
+    Walk | None,
+    Field(description="Whose memories, from `path`. By default `ancestors`; with no path, `any`."),
+]
 
 
 class HostContext(Request):
@@ -33,17 +46,21 @@ class HostContext(Request):
 
 
 class Recall(Request):
-    """Search the workspace's memory. Use it before a task, or to learn what was decided, preferred
-    or tried. Binding rules come as active_constraints."""
+    """Search memory before a task, or to learn what was decided, preferred or tried.
+    Binding rules come as active_constraints."""
 
     query: Query = Field(description="A question, or a few words.")
+    path: Here = ""
+    walk: Walking = None
+    domains: list[Domain] = Field([], max_length=32, description="Domains to search as well.")
+    from_workspaces: list[_Workspace] = Field([], max_length=8, description="Others to read too.")
     scope_class: Scope | None = Field(None, description="Only memories of this scope.")
     dimension: Dimension | None = Field(None, description="Only memories of this kind.")
     domain_tags: Labels | None = Field(None, description="Only memories with one of these tags.")
     max_results: int = Field(10, ge=0, le=1000, description="The most results to return.")
     max_tokens: int = Field(2400, ge=1, le=200_000, description="The budget for all results.")
-    since: Time | None = Field(None, description="Nothing earlier, as 2026-01-31 or ISO 8601.")
-    until: EndTime | None = Field(None, description="Nothing later. A date includes its day.")
+    since: Time | None = Field(None, description="As 2026-01-31, or ISO 8601.")
+    until: EndTime | None = Field(None, description="A date includes its day.")
     time_field: Literal["created_at", "last_used_at"] = Field(
         "created_at", description="What `since` and `until` go by."
     )
@@ -96,22 +113,46 @@ class Override(Reply):
     original: str
 
 
-class Result(Reply):
+class Placed(Reply):
+    """Where a memory holds."""
+
+    path: str = Field("", description="The folder or file that it is limited to, if any.")
+    domain: str = ""
+    holds: str = Field("", description="In words. Empty for the whole of this project.")
+    read_only: bool = Field(False, description="Whether it belongs to another workspace.")
+
+
+class Overriding(Reply):
+    """A narrower rule, which wins where it holds."""
+
+    object_id: str
+    where: str
+    here: bool = Field(description="Whether it holds at the path that was asked about.")
+
+
+class Result(Placed):
     object_id: str
     object_kind: Literal["memory_entry"] = "memory_entry"
     standing: Standing
     dimension: Dimension | None
+    scope_class: Scope
+    workspace: str | None = Field(None, description="Its name, if it is one of `from_workspaces`.")
+    origin: Origin | None
     author: str
+    sources: int = Field(1, description="How many sessions have said it.")
+    people: int = 1
     created_at: datetime
     source: Source
     relevance_score: float
     content_preview: str
     evidence_pointers: list[str]
+    hidden_evidence: int = Field(0, description="How much more it cites that you may not see.")
     selection_reason: str
     source_channels: list[str]
     score_factors: dict[str, float]
     budget_state: BudgetState
     staged_warnings: list[StagedWarning]
+    overridden_by: list[Overriding] = []
     override: Override | None = None
     stands_for: list[str] = Field([], description="Paraphrases and sources that share its slot.")
     pending_incomplete: bool = Field(False, description="Whether it is an open goal.")
@@ -142,7 +183,7 @@ class GovernanceState(Reply):
     source_channels: list[str]
 
 
-class Constraint(Reply):
+class Constraint(Placed):
     object_id: str
     object_kind: Literal["memory_entry"] = "memory_entry"
     standing: Standing
@@ -150,6 +191,8 @@ class Constraint(Reply):
     dimension: Dimension | None
     scope_class: Scope
     governance_state: GovernanceState
+    staged_warnings: list[StagedWarning] = []
+    overridden_by: list[Overriding] = []
 
 
 class StrategyMix(Reply):
@@ -177,7 +220,7 @@ class Recalled(Reply):
 
 
 class ApplyOverride(Request):
-    """Correct a memory for this session only, for one hour. For a lasting change, use supersede."""
+    """Correct a memory for this session, for an hour. To make it last, use supersede."""
 
     target_object: Id
     correction: Text
@@ -211,8 +254,7 @@ class TurnDigest(Request):
 
 
 class ReportUsage(Request):
-    """Say which results of a soul_recall you used, once the task is done. Those rank higher next
-    time."""
+    """Say which results of a soul_recall you used, once the task is done. They then rank higher."""
 
     delivery_id: Id
     usage_state: Usage
@@ -228,6 +270,7 @@ class ReportUsage(Request):
 class Recorded(Reply):
     delivery_id: str
     status: Literal["recorded"] = "recorded"
+    ignored: list[str] = Field([], description="Of other workspaces, which no receipt reaches.")
 
 
 RECALL = Operation(
@@ -237,7 +280,14 @@ RECALL = Operation(
     "recall",
     verb="recall",
     positional=("query",),
-    flags={"max_results": "--limit", "scope_class": "--scope", "domain_tags": "--tag"},
+    flags={
+        "max_results": "--limit",
+        "scope_class": "--scope",
+        "domain_tags": "--tag",
+        "domains": "--domain",
+        "from_workspaces": "--from",
+    },
+    unlisted=("walk", "domains"),
     example='"how do we deploy?" --limit 5',
     effect="reads",
 )
