@@ -135,6 +135,14 @@ class Caller(Client):
         other.name = made["name"]
         return other
 
+    def admit(self, person, **terms):
+        """A new person, by way of an invitation."""
+        secret = self("invite", person=person, **terms)["secret"]
+        made = Caller(self.url, secret, self.workspace)("invite.redeem")
+        other = Caller(self.url, made["token"], self.workspace)
+        other.name = made["name"]
+        return other
+
     def settle(self):
         return until(lambda: (report := self("status"))["caught_up"] and report)
 
@@ -146,13 +154,13 @@ class Alaya:
         self.home = Home(Path(home))
         self.env = clean_env(ALAYA_HOME=str(home), **settings)
 
-    def start(self, *args, cwd=None, **settings):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    def start(self, *args, cwd=None, stdin=None, **settings):
+        pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen([COMMAND, *args], env=self.env | settings, cwd=cwd, **pipes)
 
-    def shell(self, *args, **options):
-        process = self.start(*args, **options)
-        out, err = process.communicate(timeout=600)
+    def shell(self, *args, typed=None, **options):
+        process = self.start(*args, stdin=None if typed is None else subprocess.PIPE, **options)
+        out, err = process.communicate(typed, timeout=600)
         return subprocess.CompletedProcess(args, process.returncode, out, err)
 
     def run(self, *args, **options):

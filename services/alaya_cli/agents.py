@@ -14,8 +14,16 @@ _UNNAMED = "local-agent"
 
 def _token_file(settings: Settings, host: str | None) -> Path:
     """Another server, or another person's token, means another agent."""
-    person = settings.token and ids.short(ids.derive(settings.url or "", settings.token))
-    return settings.home / ".".join(filter(None, ("agent", host, person, "token")))
+    return settings.home / ".".join(filter(None, ("agent", host, _maker(settings), "token")))
+
+
+def _maker(settings: Settings) -> str | None:
+    return settings.token and ids.short(ids.derive(settings.url or "", settings.token))
+
+
+def token_files(settings: Settings) -> list[Path]:
+    """Of the agents that were made from the token in these settings."""
+    return sorted(settings.home.glob(f"agent*.{_maker(settings)}.token"))
 
 
 def client(
@@ -39,7 +47,8 @@ def client(
         person.token_hint = person.token_hint if settings.token else home.new_owner_hint
         try:
             secret(path, lambda: _issue(person, host or _UNNAMED, shared=bool(settings.token)))
-        except errors.Forbidden:  # The token is an agent's already.
+        except errors.Forbidden:  # The token is an agent's already, or may only read.
+            person.as_agent = True
             return person
     agent = holding(path.read_text(errors="replace").strip() or "-")
     agent.token_hint = f"To let this agent in again, a person can remove {path}."

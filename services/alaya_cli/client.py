@@ -2,6 +2,7 @@
 
 import http.client
 import json
+from copy import copy
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -16,8 +17,10 @@ class Client:
     def __init__(self, url: str, token: str | None, workspace: str, session: str = "") -> None:
         self.url, self.token, self.workspace, self.session = url, token, workspace, session
         self.timeout = TIMEOUT
+        self.as_agent = False  # Whatever role the token has.
         self.token_hint = (
-            "Ask an admin to run `alaya token create`, and set ALAYA_TOKEN to the result."
+            "Ask an admin for an invitation and run `alaya login URL`, "
+            "or for a token from `alaya token create` and set ALAYA_TOKEN to it."
         )
         try:
             self._parts = urlsplit(url)
@@ -32,6 +35,12 @@ class Client:
                 hint="Change `--workspace` or ALAYA_WORKSPACE_ID.",
             )
 
+    def anywhere(self) -> "Client":
+        """For calls that concern no workspace, which a limited token may make in any folder."""
+        other = copy(self)
+        other.workspace = ""
+        return other
+
     def call(self, operation: str, body: Any = None, *, key: str | None = None) -> Json:
         if not self.token or not self.token.isascii() or not self.token.isprintable():
             raise Unauthenticated(
@@ -41,6 +50,7 @@ class Client:
             "Authorization": f"Bearer {self.token}",
             "Alaya-Workspace": self.workspace,
             "Alaya-Session": self.session,
+            "Alaya-Role": "agent" if self.as_agent else None,
             "Idempotency-Key": key,
             "Content-Type": "application/json",
         }

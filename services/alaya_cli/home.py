@@ -26,6 +26,11 @@ class Home:
         self.locks = path / "locks"
         self.ports = self.run / "ports.json"
         self.last_up = self.run / "settings.json"
+        self.config = path / "config.toml"
+        self.login = path / "login.json"
+        self.login_token = path / "login.token"
+        self.signing_key = path / "signing.key"
+        self.pinned_keys = path / "pinned-keys.json"
 
     def create(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,27 +1,77 @@
-"""How tokens read in a terminal."""
+"""How tokens, people and keys read in a terminal."""
 
 from collections.abc import Callable
 
 from alaya_cli import terminal
 from alaya_cli.client import Json
-from alaya_cli.terminal import age, safe
+from alaya_cli.terminal import age, count, safe
+
+_KEY_SHOWN = len("ed25519:") + 16
+
+
+def _limits(token: Json) -> str:
+    ends, invited = token.get("expires"), token.get("invitation_until")
+    named = (
+        invited and f"an invitation, which lapses {age(invited)}",
+        ends and f"expires {age(ends)}",
+        token.get("read_only") and "read-only",
+        token.get("sensitivity") and f"up to {token['sensitivity']}",
+    )
+    return ", ".join(filter(None, named))
 
 
 def _token(reply: Json) -> None:
     print(reply["token"])
-    terminal.note(f"{reply['name']} acts for {reply['person']}. Keep it now: it is not stored.")
+    limits = _limits(reply) and f" ({_limits(reply)})"
+    terminal.note(
+        f"{reply['name']} acts for {reply['person']}{limits}. Keep it now: it is not stored."
+    )
 
 
 def _tokens(reply: Json) -> None:
     rows = [
-        (one["name"], one["role"], one["person"], age(one["created_at"]), one["only"] or "all")
+        (
+            *(one["name"], one["role"], one["person"], age(one["created_at"])),
+            *(one["only"] or "all", _limits(one)),
+        )
         for one in reply["tokens"]
     ]
-    terminal.table(("Name", "Role", "For", "Made", "Workspace"), rows)
+    terminal.table(("Name", "Role", "For", "Made", "Workspace", "Limits"), rows)
+
+
+def _people(reply: Json) -> None:
+    def role(one: Json) -> str:
+        return (
+            "removed" if one["removed"] else one["role"] or ("invited" * one["invited"] or "none")
+        )
+
+    rows = [
+        (one["person"], role(one), one["tokens"], one["agents"], (one["key"] or "")[:_KEY_SHOWN])
+        for one in reply["people"]
+    ]
+    terminal.table(("Person", "Role", "Tokens", "Agents", "Key"), rows)
+
+
+def identity(reply: Json) -> None:
+    terminal.facts(
+        {
+            "Person": reply["person"],
+            "Role": reply["role"],
+            "Token": reply["name"],
+            "Server": reply["url"],
+            "Workspace": reply["only"] and f"only {reply['only']}",
+            "Limits": _limits(reply),
+            "Key": reply["key"],
+        }
+    )
 
 
 FORMATS: dict[str, Callable[[Json], None]] = {
     "token.create": _token,
     "token.revoke": lambda reply: print(f"{safe(reply['name'])} no longer works."),
     "token.list": _tokens,
+    "people.list": _people,
+    "people.remove": lambda reply: print(
+        f"{safe(reply['person'])} is removed, and {count(reply['tokens'], 'token')} stopped."
+    ),
 }

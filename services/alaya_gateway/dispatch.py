@@ -5,7 +5,6 @@ import json
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 import nats.errors
@@ -14,9 +13,9 @@ from faststream.exceptions import SubscriberNotFound
 from alaya import ids, inbound, limits
 from alaya.access import ALAYA, Actor
 from alaya.errors import START_HINT, AlayaError, Forbidden, Invalid, Unauthenticated, Unavailable
-from alaya.events.envelope import aggregate
 from alaya.events.identity import TokenIssued
 from alaya.operations.admin import STATUS, Report, ServiceReport
+from alaya.operations.identity import REDEEM
 from alaya.operations.perception import IMPORT
 from alaya.operations.shapes import Operation, validated
 from alaya.runtime import bus, calls, tracing
@@ -24,6 +23,7 @@ from alaya.runtime.calls import Call
 from alaya.runtime.log import Log
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES, ServiceName
+from alaya_gateway import credentials
 
 _ANSWER = 15.0
 _REPORT = 3.0
@@ -65,22 +65,10 @@ class Dispatcher:
             raise bus.unreachable()
         return self._log
 
-    async def authenticate(self, secret: str | None) -> TokenIssued:
-        if secret:
-            tokens = aggregate(ids.SYSTEM, "governance", "token")
-            entry = await self.log.last(tokens, ids.of_token(secret))
-            if entry and isinstance(token := entry.events[-1], TokenIssued):
-                if token.limits.has_expired(datetime.now(UTC)):
-                    raise Unauthenticated(
-                        f"The token {token.name} expired at {token.expires:%Y-%m-%d %H:%M} UTC.",
-                        hint="Ask for another, from `alaya token create` or `alaya invite`.",
-                        code="TOKEN_EXPIRED",
-                    )
-                return token
-        raise Unauthenticated(
-            "That token is unknown or revoked." if secret else "A token is required.",
-            hint="Send `Authorization: Bearer TOKEN`. Make one with `alaya token create`.",
-        )
+    async def authenticate(self, secret: str | None, *, joining: bool = False) -> TokenIssued:
+        if not secret:
+            raise Unauthenticated("A token is required.", hint=credentials.HINT)
+        return await credentials.token(self.log, secret, joining=joining)
 
     async def call(self, caller: Caller, operation: Operation[Any, Any], body: Any) -> bytes:
         if not caller.actor.holds(operation.role):
@@ -89,7 +77,7 @@ class Dispatcher:
                 f"{caller.token.name} has the role {caller.token.role}.",
                 hint="Ask a person with that role to do it.",
             )
-        if caller.token.read_only and operation.effect != "reads":
+        if caller.token.read_only and operation.effect != "reads" and operation is not REDEEM:
             raise Forbidden(
                 f"{operation.name} writes, and the token {caller.token.name} is read-only.",
                 hint="Use a token that may write.",
@@ -147,6 +135,7 @@ class Dispatcher:
             body=body,
             workspace=workspace,
             actor=caller.actor,
+            token_id=token.token_id,
             only=token.only,
             expires=token.expires,
             read_only=token.read_only,

@@ -33,6 +33,7 @@ _FAILURES = {
 _HEADERS = {
     "Alaya-Workspace": "The workspace's name. By default the token's own, or `default`.",
     "Alaya-Session": "Names the conversation that overrides and deliveries belong to.",
+    "Alaya-Role": "With `agent`, a person's token has only an agent's rights for this call.",
     "Idempotency-Key": "A write that is sent again with the same key is done once.",
 }
 

@@ -1,10 +1,11 @@
 import json
 import re
+import shlex
 
 import yaml
 
 from alaya_cli.embedded import postgres
-from tests.support import ROOT, Caller, refusal, until
+from tests.support import ROOT, Alaya, Caller, files_holding, refusal, until
 
 
 def test_a_team_shares_a_rule_through_the_separate_services(deployment):
@@ -29,6 +30,19 @@ def test_a_team_shares_a_rule_through_the_separate_services(deployment):
         "SELECT DISTINCT usename FROM pg_stat_activity WHERE usename LIKE 'alaya_%'"
     )
     assert len(users) == 4
+
+
+def test_the_first_admin_and_a_teammate_each_take_one_command(deployment, tmp_path):
+    printed = deployment.exec("gateway", "alaya", "admin", "create", "first")
+    admin, mate = Alaya(tmp_path / "admin"), Alaya(tmp_path / "mate")
+    assert admin.run(*shlex.split(printed)[1:])["role"] == "admin"
+    link = admin.run("invite", "second")["url"]
+    assert mate.run("login", link)["person"] == "second"
+
+    id = mate.run("remember", "Backups run at night", "--workspace", "joined")["object_id"]
+    assert admin.run("review", "accept", id, "--workspace", "joined")["standing"] == "active"
+    for secret in (link.rpartition("=")[2], mate.home.login_token.read_text().strip()):
+        assert not files_holding(deployment.folder, secret)
 
 
 def test_a_stopped_service_is_named_and_stops_no_other(deployment):

@@ -19,6 +19,10 @@ from alaya_cli.hosts import files
 OURS = (
     "config.toml",
     "owner.token",
+    "login.token",
+    "login.json",
+    "signing.key",
+    "pinned-keys.json",
     "agent.token",
     "agent.*.token",
     "nats",
@@ -34,7 +38,14 @@ OURS = (
     "run",
     ".DS_Store",
 )
-_SIGNS = ("owner.token", "nats.password", "hosts/attached.json", "agent*.token", "spool/lock")
+_SIGNS = (
+    "owner.token",
+    "login.token",
+    "nats.password",
+    "hosts/attached.json",
+    "agent*.token",
+    "spool/lock",
+)
 _REMADE = ("postgres", "run", "logs")  # `alaya up` makes these again, from the log.
 
 

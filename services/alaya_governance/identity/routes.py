@@ -1,5 +1,6 @@
 """Every operation on identity."""
 
-from alaya_governance.identity import tokens
+from alaya.runtime.routes import Routes
+from alaya_governance.identity import keys, people, tokens
 
-routes = tokens.routes
+routes = Routes({**tokens.routes, **people.routes, **keys.routes})

@@ -21,15 +21,18 @@ class Token:
     role: Role
     limits: Limits = field(default_factory=Limits)
     revoked: bool = False
+    removed: bool = False  # Its person was, so it counts as revoked too.
+    invitation_until: datetime | None = None  # Set for what is only an invitation.
 
     def works(self, now: datetime) -> bool:
-        return not self.revoked and not self.limits.has_expired(now)
+        is_open = self.invitation_until is None or self.invitation_until > now
+        return is_open and not self.revoked and not self.limits.has_expired(now)
 
     @property
     def manages_everything(self) -> bool:
         """A limit passes to all that a token makes, so a limited admin could not replace it."""
         limits = self.limits
-        narrowed = limits.only or limits.expires or limits.read_only
+        narrowed = limits.only or limits.expires or limits.read_only or self.invitation_until
         return self.role == "admin" and not narrowed and within(None, limits.sensitivity)
 
 
@@ -76,6 +79,12 @@ def issue(
     if new.limits.has_expired(now):
         raise Invalid("`expires` is not in the future.", hint="Give a later time, such as 30d.")
     for token in tokens:
+        if token.removed and token.person == new.person:
+            raise Refused(
+                f"{new.person} was removed, and that name cannot be used again.",
+                hint="If they are coming back, invite them under another name.",
+                code="PERSON_REMOVED",
+            )
         # A name may be used again, to rotate a token, but the audit must not confuse two people.
         if token.name == new.name and (token.works(now) or token.person != new.person):
             raise Refused(
@@ -87,17 +96,24 @@ def issue(
 
 
 def revoke(tokens: Sequence[Token], actor: Actor, limits: Limits, name: str) -> list[Event]:
-    named = [token for token in tokens if token.name == name and manages(actor, limits, token)]
+    """Any token may end itself."""
+    named = [token for token in tokens if token.name == name]
+    named = [token for token in named if name == actor.name or manages(actor, limits, token)]
     if not named:
         raise NotFound(f"You have no token named {name}.", hint="`alaya token list` shows them.")
-    if {token.name for token in tokens if token.manages_everything and not token.revoked} == {name}:
+    check_an_admin_stays(tokens, named, name)
+    # The name's earlier holders have expired, so the latest comes first.
+    return [TokenRevoked(token_id=token.id) for token in reversed(named) if not token.revoked]
+
+
+def check_an_admin_stays(tokens: Sequence[Token], ending: Sequence[Token], name: str) -> None:
+    admins = {token.id for token in tokens if token.manages_everything and not token.revoked}
+    if admins and admins <= {token.id for token in ending}:
         raise Refused(
-            f"{name} is the last admin token without limits, and Alaya needs one.",
+            f"{name} is the last admin without limits, and Alaya needs one.",
             hint="Make another admin token first, with no limit and no expiry.",
             code="LAST_ADMIN",
         )
-    # The name's earlier holders have expired, so the latest comes first.
-    return [TokenRevoked(token_id=token.id) for token in reversed(named) if not token.revoked]
 
 
 def owner_steps(tokens: Sequence[Token], token_id: str) -> list[Event]:

@@ -1,11 +1,31 @@
-"""What governance records about who may call: tokens."""
+"""What governance records about who may call: tokens, people and keys.
 
+Each token and each person has a subject of its own, whose last event says how it stands. That is
+all the gateway reads, so a revocation holds at once and needs no service to be running.
+"""
+
+from dataclasses import asdict
 from datetime import datetime
 
+from alaya import ids
 from alaya.access import Limits
-from alaya.events.envelope import Worded
+from alaya.errors import Unauthenticated
+from alaya.events.envelope import Worded, aggregate
 from alaya.events.governance import Governed
 from alaya.vocabulary import Role, Sensitivity
+
+KIND = "token"  # One aggregate for all of these, so that its rules see them in one order.
+AGGREGATE = aggregate(ids.SYSTEM, "governance", KIND)
+
+
+def subject_of(person: str) -> str:
+    return ids.derive("person", person)
+
+
+def was_removed(person: str) -> Unauthenticated:
+    return Unauthenticated(
+        f"{person} was removed from this team.", hint="Ask an admin.", code="PERSON_REMOVED"
+    )
 
 
 class TokenIssued(Governed, Worded):
@@ -32,3 +52,42 @@ class TokenRevoked(Governed):
 
     TYPE = "token.revoked"
     token_id: str
+
+
+class Invited(Governed, Worded):
+    """A secret was made that can be exchanged for a token, once. Words: as for a token."""
+
+    TYPE = "person.invited"
+    token_id: str
+    name: str
+    person: str
+    role: Role
+    limits: Limits  # The token's.
+    until: datetime
+
+    def token(self, token_id: str) -> TokenIssued:
+        holder = self.model_dump(include={"name", "person", "role", "text"})
+        return TokenIssued(token_id=token_id, **holder, **asdict(self.limits))
+
+
+class PersonRemoved(Governed):
+    """Every token that acts for this person stopped working, and so will any later one."""
+
+    TYPE = "person.removed"
+    person: str
+
+
+class KeyAdded(Governed):
+    """A person's writes are signed with this Ed25519 key from here on."""
+
+    TYPE = "key.added"
+    person: str
+    key: str
+
+
+class KeyRevoked(Governed):
+    """A person's key signs nothing more. What it signed stays signed."""
+
+    TYPE = "key.revoked"
+    person: str
+    key: str

@@ -1,4 +1,4 @@
-"""Operations on who may call: tokens."""
+"""Operations on who may call: tokens, invitations, people and keys."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -33,16 +33,22 @@ Expiry = Annotated[str, Field(max_length=64), AfterValidator(_readable)]
 Workspace = Annotated[str, Field(max_length=limits.WORKSPACE_NAME), NotBlank]
 
 
-class CreateToken(Request):
+PublicKey = Annotated[str, Field(pattern="^ed25519:[0-9a-f]{64}$")]
+
+
+class Limited(Request):
+    only: Workspace | None = Field(None, description="The one workspace that it may use.")
+    expires: Expiry | None = Field(None, description="A duration such as 30d, or a time.")
+    read_only: bool = Field(False, description="It may recall and list, and change nothing.")
+    sensitivity: Sensitivity | None = Field(None, description="The highest it may read or write.")
+
+
+class CreateToken(Limited):
     """Make a token for an agent or a person. It is shown once, and has at least your limits."""
 
     name: Name = Field(description="What the audit calls it.")
     role: Role = Field(description="A reviewer's or admin's token speaks as the person.")
     person: Name | None = Field(None, description="Whom it acts for; you by default.")
-    only: Workspace | None = Field(None, description="The one workspace that it may use.")
-    expires: Expiry | None = Field(None, description="A duration such as 30d, or a time.")
-    read_only: bool = Field(False, description="It may recall and list, and change nothing.")
-    sensitivity: Sensitivity | None = Field(None, description="The highest it may read or write.")
 
 
 class Described(Reply):
@@ -76,10 +82,89 @@ class ListTokens(Request):
 class Token(Described):
     only: str | None
     created_at: datetime
+    invitation_until: datetime | None = Field(None, description="Set until it is taken up.")
 
 
 class Tokens(Reply):
     tokens: list[Token]
+
+
+class Invite(Limited):
+    """Make a link that lets one person in, once, with `alaya login`. The limits are those of the
+    token that it gives."""
+
+    person: Name = Field(description="Their name, which signs the log and cannot be erased.")
+    role: Role = Field("reviewer", description="`reviewer` by default.")
+    within: Expiry = Field("3d", description="How long the link works; 3d by default.")
+    again: bool = Field(False, description="They are here already, and need another sign-in.")
+
+
+class Invitation(Described):
+    until: datetime
+
+
+class InvitationMade(Invitation):
+    secret: str
+
+
+class Redeem(Request):
+    """Exchange an invitation, sent in place of a token, for a token. `alaya login` does it."""
+
+
+class WhoAmI(Request):
+    """Say whom your token acts for, and what limits it."""
+
+
+class Identity(Described):
+    only: str | None
+    key: str | None = Field(description="The public key that signs this person's writes.")
+
+
+class ListPeople(Request):
+    """List the team's people, with their roles and keys."""
+
+
+class Person(Reply):
+    person: str
+    role: Role | None = Field(description="The highest among their working tokens.")
+    tokens: int
+    agents: int
+    invited: bool
+    key: str | None
+    removed: bool
+
+
+class People(Reply):
+    people: list[Person]
+
+
+class RemovePerson(Request):
+    """Stop every token of a person, their agents and their MCP clients, for good. What they wrote
+    stays, and the name cannot be used again."""
+
+    person: Name = Field(description="Their name.")
+
+
+class Removed(Reply):
+    person: str
+    tokens: int = Field(description="How many stopped.")
+
+
+class AddKey(Request):
+    """Say that this public key signs your writes. `alaya key create` and `key import` do it."""
+
+    key: PublicKey
+
+
+class RevokeKey(Request):
+    """Stop a key signing. What it has signed can still be checked."""
+
+    person: Name | None = Field(None, description="Whose key; yours by default.")
+
+
+class Key(Reply):
+    person: str
+    key: str
 
 
 CREATE_TOKEN = Operation(
@@ -108,4 +193,45 @@ LIST_TOKENS = Operation(
     "token.list", ListTokens, Tokens, "governance", role="reviewer", tool=False, effect="reads"
 )
 
-OPERATIONS: tuple[Operation[Any, Any], ...] = (CREATE_TOKEN, REVOKE_TOKEN, LIST_TOKENS)
+INVITE = Operation(
+    "invite",
+    Invite,
+    InvitationMade,
+    "governance",
+    role="admin",
+    tool=False,
+    positional=("person",),
+)
+REDEEM = Operation("invite.redeem", Redeem, TokenCreated, "governance", tool=False, verb="login")
+WHOAMI = Operation("whoami", WhoAmI, Identity, "governance", tool=False, effect="reads")
+LIST_PEOPLE = Operation(
+    "people.list", ListPeople, People, "governance", role="reviewer", tool=False, effect="reads"
+)
+REMOVE_PERSON = Operation(
+    "people.remove",
+    RemovePerson,
+    Removed,
+    "governance",
+    role="admin",
+    tool=False,
+    effect="removes",
+    positional=("person",),
+)
+ADD_KEY = Operation(
+    "key.add", AddKey, Key, "governance", role="reviewer", tool=False, verb="key.import"
+)
+REVOKE_KEY = Operation(
+    "key.revoke",
+    RevokeKey,
+    Key,
+    "governance",
+    role="reviewer",
+    tool=False,
+    effect="removes",
+    flags={"person": "--for"},
+)
+
+OPERATIONS: tuple[Operation[Any, Any], ...] = (
+    *(CREATE_TOKEN, REVOKE_TOKEN, LIST_TOKENS, INVITE, REDEEM, WHOAMI),
+    *(LIST_PEOPLE, REMOVE_PERSON, ADD_KEY, REVOKE_KEY),
+)

@@ -25,6 +25,7 @@ class Call(BaseModel, frozen=True):
     body: dict[str, Any] = {}
     workspace: str
     actor: Actor
+    token_id: str | None = None
     only: str | None = None  # The one workspace that the token may use, if it is limited.
     expires: datetime | None = None
     read_only: bool = False

@@ -1,0 +1,39 @@
+"""Serving keys."""
+
+from sqlalchemy import select
+
+from alaya.operations import identity as ops
+from alaya.runtime.calls import Call
+from alaya.runtime.decision import Decision
+from alaya.runtime.routes import Routes
+from alaya.runtime.service import Service
+from alaya_governance.identity import roster
+from alaya_governance.identity.projection import revoked_keys
+from alaya_governance.rules import people as rules
+
+routes = Routes()
+
+
+async def add(service: Service, call: Call, request: ops.AddKey) -> ops.Key:
+    async def hold(at: Decision) -> ops.Key:
+        held = await roster.key_of(at, at.actor.person)
+        ended = select(revoked_keys.c.id).where(revoked_keys.c.id == request.key)
+        was_revoked = bool(await at.db.scalar(ended))
+        roster.record(at, rules.add_key(at.actor, held, request.key, was_revoked=was_revoked))
+        return ops.Key(person=at.actor.person, key=request.key)
+
+    return await roster.decide(service, call, hold, ops.Key)
+
+
+async def revoke(service: Service, call: Call, request: ops.RevokeKey) -> ops.Key:
+    async def end(at: Decision) -> ops.Key:
+        person = request.person or at.actor.person
+        revoked = rules.revoke_key(at.actor, call.limits, person, await roster.key_of(at, person))
+        roster.record(at, [revoked])
+        return ops.Key(person=person, key=revoked.key)
+
+    return await roster.decide(service, call, end, ops.Key)
+
+
+routes[ops.ADD_KEY.name] = add
+routes[ops.REVOKE_KEY.name] = revoke

@@ -1,0 +1,95 @@
+"""Reading tokens and people, and deciding about them."""
+
+import hmac
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from sqlalchemy import Row, func, select
+
+from alaya import ids
+from alaya.access import Limits
+from alaya.events import Event
+from alaya.events import identity as events
+from alaya.operations import identity as ops
+from alaya.operations.shapes import Out
+from alaya.runtime import words
+from alaya.runtime.calls import Call
+from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.service import Service
+from alaya_governance.identity.projection import people, tokens
+from alaya_governance.rules import tokens as rules
+
+ROWS = (
+    select(tokens, people.c.key, func.coalesce(people.c.removed, False).label("removed"))
+    .outerjoin(people, people.c.id == tokens.c.person)
+    .order_by(tokens.c.created_at)
+)
+
+
+def token_of(row: Row[Any]) -> rules.Token:
+    return rules.Token(
+        row.id,
+        row.name,
+        row.person,
+        row.role,
+        Limits(row.only, row.expires, row.read_only, row.sensitivity),
+        row.revoked or row.removed,
+        row.removed,
+        row.invitation_until,
+    )
+
+
+async def every_token(at: Reading) -> list[rules.Token]:
+    return [token_of(row) for row in await at.db.execute(ROWS)]
+
+
+async def key_of(at: Reading, person: str) -> str | None:
+    key: str | None = await at.db.scalar(select(people.c.key).where(people.c.id == person))
+    return key
+
+
+async def workspace_names(at: Reading, only: Sequence[str | None]) -> dict[str | None, str]:
+    """A token that took its limit from its maker has no words of its own."""
+    named = select(tokens.c.only, tokens.c.text).where(tokens.c.only.in_(set(only)))
+    rows = (await at.db.execute(named)).all()
+    said = await words.read(at.db, [row.text for row in rows])
+    return {row.only: said[row.text]["workspace"] for row in rows if row.text in said}
+
+
+def limits_asked(at: Decision, request: ops.Limited) -> Limits:
+    asked = Limits(
+        ids.of_workspace(request.only.strip()) if request.only else None,
+        ops.moment(request.expires, at.now) if request.expires else None,
+        request.read_only,
+        request.sensitivity,
+    )
+    return rules.inherited(asked, at.call.limits)
+
+
+async def new_secret(service: Service, call: Call) -> str:
+    """A retry is given the same one. Working it out takes both the caller's secret and this key."""
+    key = await service.texts.key(ids.SYSTEM)
+    return "alaya_" + hmac.digest(key, call.seed.encode(), "sha256").hex()
+
+
+def record(at: Decision, decided: Sequence[Event]) -> None:
+    """On the subject of the last event, where the gateway will look."""
+    at.record(decided)
+    match decided:
+        case [*_, events.TokenIssued() | events.TokenRevoked() | events.Invited() as last]:
+            at.key = last.token_id
+        case [*_, events.PersonRemoved() | events.KeyAdded() | events.KeyRevoked() as about]:
+            at.key = events.subject_of(about.person)
+
+
+async def decide(
+    service: Service, call: Call, handler: Callable[[Decision], Awaitable[Out]], reply: type[Out]
+) -> Out:
+    async def checked(at: Decision) -> Out:
+        # A call that passed the gateway just before its person was removed must not undo that.
+        if await at.db.scalar(select(people.c.removed).where(people.c.id == at.actor.person)):
+            raise events.was_removed(at.actor.person)
+        return await handler(at)
+
+    everywhere = call.model_copy(update={"workspace": ids.SYSTEM})
+    return await service.decide(everywhere, checked, reply, kind=events.KIND)
