@@ -1,14 +1,22 @@
 """The governance service."""
 
 import asyncio
+from collections.abc import Coroutine, Sequence
+from typing import Any
 
 from alaya.errors import Invalid
+from alaya.operations.admin import ServiceReport
+from alaya.runtime.decision import Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.settings import Settings
 from alaya_governance import (
+    expiry,
     listings,
     memories,
+    neighbours,
+    pending,
+    policies,
     proposals,
     resolutions,
     review,
@@ -25,6 +33,13 @@ _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not b
 
 
 class Governance(Service):
+    def background(self) -> Sequence[Coroutine[Any, Any, None]]:
+        return [neighbours.start(self.settings), expiry.run(self)]
+
+    async def report(self, at: Reading) -> ServiceReport:
+        report = await super().report(at)
+        return report.model_copy(update={"backlog": report.backlog + neighbours.is_loading()})
+
     async def start(self) -> None:
         secret = self.settings.owner_token
         if secret and len(secret) < _SHORTEST_OWNER_TOKEN:
@@ -43,6 +58,18 @@ class Governance(Service):
 
 
 def build(settings: Settings) -> Service:
-    modules = (memories, proposals, resolutions, listings, review, undo, rulefiles, identity, oauth)
+    modules = (
+        memories,
+        proposals,
+        resolutions,
+        listings,
+        pending,
+        policies,
+        review,
+        undo,
+        rulefiles,
+        identity,
+        oauth,
+    )
     routes = {name: route for module in modules for name, route in module.routes.items()}
     return Governance(settings, PROJECTION, routes, {"signal": signals.draft_from_signal})

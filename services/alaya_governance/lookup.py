@@ -1,23 +1,36 @@
 """Finding what a caller names, among what they may see, and loading the state around it."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Select, or_, select
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select
 
 from alaya.access import Viewer
-from alaya.events.governance import ItemOpened
+from alaya.events import Event
+from alaya.events.governance import ItemOpened, PolicyTerms
+from alaya.places import Place
 from alaya.runtime.database import one, starts_with
-from alaya.runtime.decision import Reading
+from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import among, words
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.runtime.words import fingerprint
+from alaya_governance import records, tables
+from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Act, Item, Memory, State
-from alaya_governance.tables import items, objects
+from alaya_governance.tables import items, objects, supports
 
 _MEMORY_FIELDS = [field.name for field in fields(Memory)]
+
+other = objects.alias("other")  # The second memory of an item that has two.
+is_live = objects.c.standing.in_(("draft", "active", "locked"))
+is_pair = items.c.kind.in_(("dispute", "merge"))
+
+
+def _said(name: str) -> ColumnElement[str]:
+    return func.coalesce(words.c.body[name].astext, "").label(name)
 
 
 def memory_of(row: Mapping[Any, Any]) -> Memory:
@@ -26,94 +39,157 @@ def memory_of(row: Mapping[Any, Any]) -> Memory:
 
 def item_of(row: Mapping[Any, Any]) -> Item:
     change = ItemOpened.model_validate(row["change"])
-    return Item(change, row["person"], row["verdict"], row["decided_by"])
+    decision = row["verdict"], row["decided_by"], tuple(row["approvers"]), row["keep"]
+    return Item(change, row["person"], *decision)
 
 
 class Lookup:
-    def __init__(self, at: Reading, viewer: Viewer) -> None:
+    def __init__(self, at: Reading, viewer: Viewer, terms: PolicyTerms) -> None:
         self._at = at
         self.viewer = viewer
-        self.act = Act(at.actor, at.now, at.call.command)
+        self.terms = terms
+        self.act = Act(at.actor, at.now, at.call.command, at.call.session)
 
     @classmethod
     async def open(cls, at: Reading) -> "Lookup":
-        return cls(at, await viewer_of(at))
+        query = select(tables.terms.c.body).where(tables.terms.c.id == at.workspace)
+        terms = PolicyTerms.model_validate(await at.db.scalar(query) or {})
+        return cls(at, await viewer_of(at), terms)
 
     @property
-    def _objects(self) -> Select[Any]:
+    def objects(self) -> Select[Any]:
         return select(objects).where(visible(objects, self._at.workspace, self.viewer))
 
     async def memory(self, given: str) -> Memory:
-        query = self._objects.where(starts_with(objects.c.id, given))
+        query = self.objects.where(starts_with(objects.c.id, given))
         return memory_of((await one(self._at.db, query, "memory", given))._mapping)
 
     async def maybe(self, given: str) -> Memory | None:
-        query = self._objects.where(starts_with(objects.c.id, given)).limit(2)
+        query = self.objects.where(starts_with(objects.c.id, given)).limit(2)
         rows = (await self._at.db.execute(query)).mappings().all()
         return memory_of(rows[0]) if len(rows) == 1 else None
 
-    @property
-    def live(self) -> Select[Any]:
-        """With their words."""
-        query = self._objects.join(words, words.c.id == objects.c.text)
-        return query.where(objects.c.standing.in_(("draft", "active", "locked")))
+    async def placed(self, named: Iterable[str]) -> dict[str, Placed]:
+        """Whether or not the caller may see them."""
+        query = (
+            select(objects, _said("path"), _said("domain"))
+            .outerjoin(words, words.c.id == objects.c.text)
+            .where(among(objects.c.id, named))
+        )
+        rows = (await self._at.db.execute(query)).mappings()
+        return {
+            row["id"]: Placed(memory_of(row), Place(row["scope"], row["path"], row["domain"]))
+            for row in rows
+        }
 
-    async def saying(self, statement: Words, audience: str | None = None) -> Memory | None:
+    @property
+    def comparable(self) -> ColumnElement[bool]:
+        """What a statement is compared with: what the caller may see, and other people's drafts."""
+        here = objects.c.workspace == self._at.workspace
+        return and_(here, among(objects.c.audience, self.viewer.audiences), is_live)
+
+    async def saying(self, statement: Words, like: Placed | None = None) -> Memory | None:
         """The live memory with these very words; a lock first, if there are several."""
-        query = self.live.where(words.c.fingerprint == fingerprint(statement))
-        if audience:
-            query = query.where(objects.c.audience == audience)
+        query = self.objects.join(words, words.c.id == objects.c.text)
+        query = query.where(is_live, words.c.fingerprint == fingerprint(statement))
+        if like:
+            query = query.where(
+                objects.c.audience == like.memory.audience,
+                objects.c.scope == like.place.scope,
+                _said("path") == like.place.path,
+                _said("domain") == like.place.domain,
+            )
         query = query.order_by(objects.c.standing != "locked", objects.c.standing, objects.c.id)
         row = (await self._at.db.execute(query.limit(1))).mappings().first()
         return memory_of(row) if row else None
 
     async def state(self, named: Iterable[str | None] = (), decided: Iterable[Item] = ()) -> State:
-        """`decided` adds items that may be closed already, for a command that names them."""
-        db, known = self._at.db, {item.id: item for item in decided}
+        """With what this decision has recorded so far. `decided` adds items that may be closed
+        already, for a command that names them."""
+        at = self._at
+        recorded: list[Event] = at.events if isinstance(at, Decision) else []
+        memories = await self._memories(named)
+        known = await self._open_items(memories)
+        # Accepting a draft folds its twins into it, which closes their items too.
+        twins = {id for one in known.values() if one.change.kind == "merge" for id in one.ends}
+        known |= await self._open_items(twins - memories.keys())
+        opened = (event for event in recorded if isinstance(event, ItemOpened))
+        changes = (*(item.change for item in known.values()), *opened)
+        ends = {id for one in changes if one.pair for id in (one.object_id, one.other_id)}
+        memories |= await self._memories(ends - memories.keys())
+        known |= {item.id: item for item in decided}
+        trust = 0.0
+        if any(rule.min_trust for rule in self.terms.rules):
+            trust = 1 if at.actor.is_person else (await records.of(at, at.actor.name)).trust
+        sources = await self._supports(memories)
+        state = State(self.viewer.policy, memories, known, self.terms, sources, trust)
+        return state.after(self.act, recorded)
+
+    async def _memories(self, named: Iterable[str | None]) -> dict[str, Memory]:
+        """With all that they would replace."""
         memories: dict[str, Memory] = {}
         wanted = {id for id in named if id}
         while wanted:
-            rows = await db.execute(select(objects).where(among(objects.c.id, wanted)))
+            rows = await self._at.db.execute(select(objects).where(among(objects.c.id, wanted)))
             found = [memory_of(row) for row in rows.mappings()]
             memories |= {memory.id: memory for memory in found}
             wanted = {m.supersedes for m in found if m.supersedes and m.standing == "draft"}
-        if memories:
-            about = or_(among(items.c.object_id, memories), among(items.c.other_id, memories))
-            query = select(items).where(about, items.c.verdict.is_(None)).order_by(items.c.id)
-            rows = await db.execute(query)
-            known = {row["id"]: item_of(row) for row in rows.mappings()} | known
-        return State(self.viewer.policy, memories, known)
+        return memories
+
+    async def _open_items(self, named: Collection[str]) -> dict[str, Item]:
+        if not named:
+            return {}
+        about = or_(among(items.c.object_id, named), among(items.c.other_id, named))
+        query = select(items).where(about, items.c.verdict.is_(None)).order_by(items.c.id)
+        return {row["id"]: item_of(row) for row in (await self._at.db.execute(query)).mappings()}
+
+    async def _supports(self, named: Collection[str]) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        query = select(supports).where(among(supports.c.memory_id, named))
+        for row in await self._at.db.execute(query) if named else ():
+            found[row.memory_id][row.source] = row.person
+        return dict(found)
 
     @property
-    def items(self) -> Select[Any]:
-        """An item is visible with its memories. Like a draft, not every agent sees another's."""
-        workspace, other = self._at.workspace, objects.alias("other")
-        query = (
-            select(items, objects.c.text, objects.c.dimension, other.c.text.label("other_text"))
-            .add_columns(objects.c.supersedes, objects.c.standing)
+    def pairs(self) -> Select[Any]:
+        """An item is visible with its memories."""
+        workspace = self._at.workspace
+        return (
+            select(items)
+            .select_from(items)
             .join(objects, objects.c.id == items.c.object_id)
             .outerjoin(other, other.c.id == items.c.other_id)
             .where(items.c.workspace == workspace, visible(objects, workspace, self.viewer))
             .where(or_(items.c.other_id.is_(None), visible(other, workspace, self.viewer)))
         )
-        if self.viewer.sees_all_drafts:
-            return query
-        return query.where(items.c.person == self._at.actor.person)
 
     @property
-    def queue(self) -> Select[Any]:
-        now = self._at.now
-        return self.items.where(
-            items.c.verdict.is_(None),
-            or_(items.c.due.is_(None), items.c.due <= now),
-            or_(items.c.expires.is_(None), items.c.expires > now),
-        ).order_by(items.c.created_at, items.c.id)
+    def items(self) -> Select[Any]:
+        """Like a draft, not every agent sees another's request. A dispute is nobody's secret."""
+        if self.viewer.sees_all_drafts:
+            return self.pairs
+        return self.pairs.where(or_(items.c.person == self._at.actor.person, is_pair))
 
-    async def item(self, given: str) -> Item:
-        """By its own id, or by the id of the memory that it is the open item for."""
+    @property
+    def waiting(self) -> Select[Any]:
+        is_current = or_(items.c.expires.is_(None), items.c.expires > self._at.now)
+        return self.items.where(items.c.verdict.is_(None), is_current)
+
+    @property
+    def is_due(self) -> ColumnElement[bool]:
+        """A deadline cuts a deferral short."""
+        return or_(items.c.due.is_(None), func.least(items.c.due, items.c.deadline) <= self._at.now)
+
+    async def item(self, given: str, kind: str | None = None) -> Item:
+        """By its own id, or by the id of the memory that it is the open item for; with a `kind`,
+        by either memory's."""
         db = self._at.db
         by_id = self.items.where(starts_with(items.c.id, given))
-        by_memory = self.queue.where(starts_with(items.c.object_id, given))
-        use_memory = not await db.scalar(by_id.limit(1)) and await db.scalar(by_memory.limit(1))
+        about = starts_with(items.c.object_id, given)
+        if kind:
+            about = and_(or_(about, starts_with(items.c.other_id, given)), items.c.kind == kind)
+        by_memory = self.waiting.where(about)
+        may_use_memory = kind or not await db.scalar(by_id.limit(1))
+        use_memory = may_use_memory and await db.scalar(by_memory.limit(1))
         row = await one(db, by_memory if use_memory else by_id, "review item", given)
         return item_of(row._mapping)

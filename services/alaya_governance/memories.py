@@ -1,46 +1,64 @@
-"""Serving `remember`, `lock`, `unlock`, `supersede`, `retract` and `forget`."""
+"""Serving the operations that state a memory, or ask to change its standing."""
 
-from typing import Literal
+from typing import Any
 
-from sqlalchemy import or_, select
-
-from alaya.access import audience
-from alaya.errors import NotFound
-from alaya.events.governance import MemoryDrafted
+from alaya.errors import NotFound, Refused
 from alaya.operations import memories as ops
+from alaya.operations.shapes import Reply
+from alaya.places import Place
+from alaya.redaction import redact
 from alaya.runtime import texts, words
+from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
-from alaya.runtime.routes import Routes
-from alaya.vocabulary import OPPOSING_EDGES, Dimension, Origin, Scope, Sensitivity
+from alaya.runtime.routes import Route, Routes
+from alaya.runtime.service import Service
+from alaya_governance import neighbours, stating
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules import statements
-from alaya_governance.rules.effects import standing_after
-from alaya_governance.rules.queue import Outcome
+from alaya_governance.rules import pairs, queue, statements
+from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Memory
-from alaya_governance.tables import items
+from alaya_governance.rules.statements import Change, Way, place_of
+from alaya_governance.stating import Statement
 
 routes = Routes()
 
 
+def _way(propose: bool) -> Way:
+    return queue.ask if propose else queue.request
+
+
 @routes.command(ops.REMEMBER)
 async def remember(at: Decision, request: ops.Remember) -> ops.Remembered:
-    return await _state(
-        at,
-        await Lookup.open(at),
+    said = Statement(
         request.text,
         request.dimension or "fact",
-        request.scope or "project",
+        place_of(request.scope, request.path, request.domain),
         request.sensitivity or "public",
+        request.origin,
+        request.evidence,
+        way=_way(request.propose),
+        is_distinct=request.distinct,
     )
+    return await stating.say(at, await Lookup.open(at), said)
 
 
 @routes.command(ops.LOCK)
 async def lock(at: Decision, request: ops.Lock) -> ops.Remembered:
-    lookup = await Lookup.open(at)
+    lookup, way = await Lookup.open(at), _way(request.propose)
     if request.text:
-        return await _state(at, lookup, request.text, "constraint", wanted="lock")
+        said = Statement(
+            request.text,
+            request.dimension or "constraint",
+            place_of(request.scope, request.path, request.domain),
+            origin=request.origin,
+            evidence=request.evidence,
+            wanted="lock",
+            way=way,
+        )
+        return await stating.say(at, lookup, said)
     memory = await lookup.memory(request.object_id or "")
-    return await _remembered(at, lookup, memory, await _change(at, lookup, memory, "lock"))
+    await stating.compare_again(at, lookup, memory)
+    return await _change(at, lookup, memory, "lock", way=way)
 
 
 @routes.command(ops.UNLOCK)
@@ -52,16 +70,25 @@ async def unlock(at: Decision, request: ops.Unlock) -> ops.Remembered:
         memory = found
     else:
         raise NotFound("No memory has exactly those words.", hint="Give the lock's id instead.")
-    return await _remembered(at, lookup, memory, await _change(at, lookup, memory, "unlock"))
+    return await _change(at, lookup, memory, "unlock", way=_way(request.propose))
 
 
 @routes.command(ops.SUPERSEDE)
 async def supersede(at: Decision, request: ops.Supersede) -> ops.Remembered:
     lookup = await Lookup.open(at)
-    old = await lookup.memory(request.object_id)
-    statements.check_live(old)
-    dimension = request.dimension or old.dimension or "fact"
-    return await _state(at, lookup, request.text, dimension, old.scope, old.sensitivity, old=old)
+    old = await _placed(lookup, request.object_id)
+    path = old.place.path if request.path is None else request.path
+    said = Statement(
+        request.text,
+        request.dimension or old.memory.dimension or "fact",
+        place_of(old.place.scope, path, old.place.domain),
+        old.memory.sensitivity,
+        request.origin,
+        request.evidence,
+        replaces=old.memory,
+        way=_way(request.propose),
+    )
+    return await stating.say(at, lookup, said)
 
 
 @routes.command(ops.RETRACT)
@@ -69,7 +96,7 @@ async def retract(at: Decision, request: ops.Retract) -> ops.Changed:
     lookup = await Lookup.open(at)
     memory = await lookup.memory(request.object_id)
     reason = at.note([memory.id], reason=request.reason)
-    return _changed(memory, await _change(at, lookup, memory, "retraction", reason))
+    return _brief(await _change(at, lookup, memory, "retraction", reason, _way(request.propose)))
 
 
 @routes.command(ops.FORGET)
@@ -78,87 +105,104 @@ async def forget(at: Decision, request: ops.Forget) -> ops.Changed:
     memory = await lookup.memory(request.object_id)
     # About the request and not the memory, or it would be erased along with it.
     reason = at.note([at.new_id("item")], reason=request.reason)
-    return _changed(memory, await _change(at, lookup, memory, "erasure", reason))
+    return _brief(await _change(at, lookup, memory, "erasure", reason))
 
 
-async def _state(
-    at: Decision,
-    lookup: Lookup,
-    statement: str,
-    dimension: Dimension,
-    scope: Scope = "project",
-    sensitivity: Sensitivity = "public",
-    *,
-    wanted: Literal["draft", "lock"] = "draft",
-    old: Memory | None = None,
-) -> ops.Remembered:
-    memory_id = at.new_id("memory")
-    inherited = (await words.read(at.db, [old.text]))[old.text] if old else {}
-    text = at.write({"text": statement.strip(), "tags": inherited.get("tags")}, about=[memory_id])
-    twin = await lookup.saying(text.words, audience(at.actor.person, scope, sensitivity))
-    if twin and old and old.id not in (twin.id, twin.supersedes):
-        twin = None  # The old memory must still be replaced.
-    if twin and wanted == "lock":
-        memory, outcome = twin, await _change(at, lookup, twin, "lock")
-    elif twin:
-        memory, outcome = twin, statements.restate(await lookup.state([twin.id]), lookup.act, twin)
-        at.record(outcome.events)
-    else:
-        origin: Origin = "stated" if at.actor.is_person else "agent_inferred"
-        draft = MemoryDrafted(
-            memory_id=memory_id,
-            text=text.id,
-            dimension=dimension,
-            scope=scope,
-            sensitivity=sensitivity,
-            origin="corrected" if old else origin,
-            confidence=statements.CONFIDENCE[origin],
-            supersedes=old.id if old else None,
-        )
-        state = await lookup.state([draft.supersedes])
-        memory = statements.drafted(draft, lookup.act)
-        outcome = statements.state_memory(state, lookup.act, draft, wanted=wanted)
-        at.record(outcome.events)
-    return ops.Remembered(
-        **dict(_changed(memory, outcome)),
-        duplicate_of=twin.id if twin else None,
-        conflicts_with=await _conflicts(at, lookup, twin) if twin else [],
-        masked=sorted(text.masked),
+@routes.command(ops.PROMOTE)
+async def promote(at: Decision, request: ops.Promote) -> ops.Remembered:
+    lookup = await Lookup.open(at)
+    old = await _placed(lookup, request.object_id)
+    memory = old.memory
+    if not (request.scope or request.domain):
+        reason = at.note([memory.id], reason=request.reason)
+        return await _change(at, lookup, memory, "promotion", reason)
+    # More people will be bound by it, so it is stated anew, and the policy for that applies.
+    keeps_path = request.scope == "project" and memory.scope == "personal"
+    place = place_of(request.scope, old.place.path if keeps_path else None, request.domain)
+    _check_wider(old, place)
+    body = (await words.read(at.db, [memory.text]))[memory.text]
+    said = Statement(
+        body["text"],
+        memory.dimension or "fact",
+        place,
+        origin="stated" if at.actor.is_person else "agent_inferred",
+        replaces=memory,
     )
+    return await stating.say(at, lookup, said)
+
+
+def _check_wider(old: Placed, place: Place) -> None:
+    if old.memory.sensitivity != "public":
+        raise Refused(
+            f"Memory {old.memory.name} is {old.memory.sensitivity}, so it cannot be shared.",
+            hint="State what may be shared with `alaya remember`.",
+            code="NOT_SHARED",
+        )
+    if not old.place.narrows(place):
+        raise Refused(
+            f"That scope is no wider than {old.memory.name}'s own, which is {old.place.scope}.",
+            hint="Name a wider scope, or none to mark it as checked.",
+            code="NOT_WIDER",
+        )
+
+
+@routes.command(ops.CONTRADICT)
+async def contradict(at: Decision, request: ops.Contradict) -> ops.Remembered:
+    lookup = await Lookup.open(at)
+    one, other = [await _placed(lookup, id) for id in (request.object_id, request.other_id)]
+    named = [one.memory.id, other.memory.id]
+    reason = at.note(named, reason=request.reason)
+    outcome = pairs.contradict(await lookup.state(named), lookup.act, one, other, reason)
+    at.record(outcome.events)
+    return await stating.remembered(at, lookup, one.memory.id, outcome)
+
+
+@routes.command(ops.MERGE)
+async def merge(at: Decision, request: ops.Merge) -> ops.Changed:
+    lookup = await Lookup.open(at)
+    one, other = [await _placed(lookup, id) for id in (request.object_id, request.other_id)]
+    named = [one.memory.id, other.memory.id]
+    state = await lookup.state(named)
+    outcome = pairs.merge(state, lookup.act, one, other, at.note(named, reason=request.reason))
+    at.record(outcome.events)
+    kept = pairs.kept(one.memory, other.memory)
+    return ops.Changed(object_id=kept.id, standing=kept.standing, review_id=outcome.waiting)
+
+
+async def _placed(lookup: Lookup, given: str) -> Placed:
+    memory = await lookup.memory(given)
+    statements.check_live(memory)
+    return (await lookup.placed([memory.id]))[memory.id]
 
 
 async def _change(
     at: Decision,
     lookup: Lookup,
     memory: Memory,
-    kind: Literal["lock", "unlock", "retraction", "erasure"],
+    kind: Change,
     reason: str | None = None,
-) -> Outcome:
-    state = await lookup.state([memory.id])
-    outcome = statements.change_standing(state, lookup.act, memory, kind, reason)
-    at.record(outcome.events)
-    return outcome
-
-
-def _changed(memory: Memory, outcome: Outcome) -> ops.Changed:
-    standing = standing_after(memory, outcome.events)
-    return ops.Changed(object_id=memory.id, standing=standing, review_id=outcome.waiting)
-
-
-async def _remembered(
-    at: Decision, lookup: Lookup, memory: Memory, outcome: Outcome
+    way: Way = queue.request,
 ) -> ops.Remembered:
-    conflicts = await _conflicts(at, lookup, memory)
-    return ops.Remembered(**dict(_changed(memory, outcome)), conflicts_with=conflicts)
+    state = await lookup.state([memory.id])
+    outcome = statements.change_standing(state, lookup.act, memory, kind, reason, way=way)
+    at.record(outcome.events)
+    return await stating.remembered(at, lookup, memory.id, outcome)
 
 
-async def _conflicts(at: Decision, lookup: Lookup, memory: Memory) -> list[str]:
-    """The live memories that an accepted link says it contradicts."""
-    opposing = select(items.c.object_id, items.c.other_id).where(
-        or_(items.c.object_id == memory.id, items.c.other_id == memory.id),
-        items.c.verdict == "accepted",
-        items.c.change["edge"]["type"].astext.in_(OPPOSING_EDGES),
-    )
-    ends = {id for row in await at.db.execute(opposing) for id in row} - {memory.id}
-    others = [await lookup.maybe(id) for id in sorted(ends)]
-    return [other.id for other in others if other and other.is_live]
+def _brief(reply: ops.Remembered) -> ops.Changed:
+    return ops.Changed(**reply.model_dump(include=set(ops.Changed.model_fields)))
+
+
+def _prepared(route: Route) -> Route:
+    """Reading a statement takes longer than deciding on it, and needs no turn in the workspace."""
+
+    async def serve(service: Service, call: Call, request: Any) -> Reply:
+        if request.text:
+            await neighbours.prepare(service.settings, redact(request.text.strip()))
+        return await route(service, call, request)
+
+    return serve
+
+
+for _operation in (ops.REMEMBER, ops.LOCK, ops.SUPERSEDE):
+    routes[_operation.name] = _prepared(routes[_operation.name])

@@ -7,13 +7,25 @@ from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, SignalEmitted, TurnCaptured
-from alaya.events.recall import Delivered, ExcerptOffered
-from alaya.runtime.changes import Change, patch, put
+from alaya.events.recall import Delivered, ExcerptOffered, ReceiptGiven
+from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
+from alaya_governance import neighbours
 from alaya_governance.identity import projection as identity
 from alaya_governance.oauth import projection as oauth
-from alaya_governance.tables import deliveries, imports, items, merges, metadata, objects
+from alaya_governance.tables import (
+    deliveries,
+    exceptions,
+    imports,
+    items,
+    merges,
+    metadata,
+    objects,
+    supports,
+    terms,
+    trusted,
+)
 
 _MANY = 200  # Events in one entry of an import, past which nobody waits for its drafts.
 
@@ -28,9 +40,9 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             | ExcerptOffered(excerpt_id=id)
             | Observed(observation_id=id)
         ):
-            yield _evidence(entry, id)
+            yield _evidence(entry, id, event.text)
         case SignalEmitted():
-            yield _evidence(entry, event.signal_id)
+            yield _evidence(entry, event.signal_id, event.text)
             if event.triage == "draft":
                 bulk = bool(import_id and (entry.cause or len(entry.events) > _MANY))
                 yield open_todo(
@@ -45,6 +57,30 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield close_todo(event.signal_id)
             if event.memory_id:
                 yield put(merges, id=event.signal_id, memory_id=event.memory_id)
+        case Delivered():
+            yield put(
+                deliveries,
+                id=event.delivery_id,
+                workspace=entry.workspace,
+                agent=entry.actor.name,
+                session=entry.session,
+                objects=[*event.objects, *event.constraints],
+            )
+        case gov.PolicySet():
+            yield put(terms, id=entry.workspace, body=event.terms.model_dump(mode="json"))
+        case gov.TrustSet():
+            whose = {"workspace": entry.workspace, "agent": event.agent}
+            is_set = event.score is not None
+            yield put(trusted, score=event.score, **whose) if is_set else drop(trusted, **whose)
+        case _:
+            yield from _memories(entry, event)
+            yield from _queue(entry, event)
+            yield from identity.project(entry, event)
+            yield from oauth.project(entry, event)
+
+
+def _memories(entry: Entry, event: Event) -> Iterator[Change]:
+    match event:
         case gov.MemoryDrafted():
             yield put(
                 objects,
@@ -58,11 +94,35 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 sensitivity=event.sensitivity,
                 supersedes=event.supersedes,
                 text=event.text,
+                author=entry.actor.name,
+                by_agent=not entry.actor.is_person,
+                source=entry.session,
+                origin=event.origin,
+                confidence=event.confidence,
+                evidence=event.evidence,
+                created_at=entry.time,
             )
             if entry.cause:
                 yield close_todo(event.memory_id)
-        case gov.MemoryActivated() | gov.MemoryUnlocked():
-            yield patch(objects, id=event.memory_id, standing="active", vouched=True)
+        case gov.MemoryCompared():
+            yield patch(objects, id=event.memory_id, neighbours=event.neighbours)
+        case gov.MemorySupported():
+            yield put(supports, memory_id=event.memory_id, source=event.source, person=event.person)
+        case gov.MemoryPromoted():
+            yield patch(
+                objects, id=event.memory_id, origin="validated", confidence=event.confidence
+            )
+        case gov.EdgeAdded(edge_type="exception_to"):
+            yield put(exceptions, narrower=event.source, broader=event.target)
+        case ReceiptGiven():
+            yield from (patch(objects, id=id, used=True) for id in event.used)
+        case gov.MemoryActivated():
+            approval = {"approved_by": entry.actor.name, "vouched": True}
+            yield patch(objects, id=event.memory_id, standing="active", **approval)
+            if _is_judgement(entry, event.rule):
+                yield patch(objects, id=event.memory_id, judged="accepted")
+        case gov.MemoryUnlocked():
+            yield patch(objects, id=event.memory_id, standing="active")
         case gov.MemoryLocked():
             yield patch(objects, id=event.memory_id, standing="locked")
         case gov.MemoryUpdated() if event.text:
@@ -71,10 +131,21 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(
                 objects, id=event.memory_id, standing="retired", superseded_by=event.successor
             )
+            if event.how in ("rejected", "retracted") and _is_judgement(entry, event.rule):
+                yield patch(objects, id=event.memory_id, judged=event.how)
         case gov.Forgotten():
             yield patch(objects, id=event.object_id, standing="retired", forgotten=True, text=None)
         case PresenceChanged():
             yield patch(objects, id=event.memory_id, presence=event.presence)
+
+
+def _is_judgement(entry: Entry, rule: str) -> bool:
+    """An agent earns nothing from itself, from a model or from a policy's rule."""
+    return entry.actor.is_person and not rule.startswith(gov.BY_RULE)
+
+
+def _queue(entry: Entry, event: Event) -> Iterator[Change]:
+    match event:
         case gov.ItemOpened():
             yield put(
                 items,
@@ -93,18 +164,19 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             )
         case gov.ItemDecided():
             yield patch(items, id=event.item_id, verdict=event.verdict, decided_by=entry.actor.name)
-        case Delivered():
-            yield put(
-                deliveries,
-                id=event.delivery_id,
-                workspace=entry.workspace,
-                agent=entry.actor.name,
-                session=entry.session,
-                objects=[*event.objects, *event.constraints],
+        case gov.ItemAssigned():
+            since = entry.time if event.assignee else None
+            yield patch(
+                items,
+                id=event.item_id,
+                assignee=event.assignee,
+                assigned_at=since,
+                deadline=event.deadline,
             )
-        case _:
-            yield from identity.project(entry, event)
-            yield from oauth.project(entry, event)
+        case gov.ItemDeferred():
+            yield patch(items, id=event.item_id, due=event.until)
+        case gov.ItemApproved():
+            yield patch(items, id=event.item_id, approvers=event.approvers, keep=event.keep)
 
 
 def _import(entry: Entry, import_id: str) -> Change:
@@ -114,8 +186,8 @@ def _import(entry: Entry, import_id: str) -> Change:
     return put(imports, id=entry.id, import_id=import_id, objects=brought, **whose)
 
 
-def _evidence(entry: Entry, id: str) -> Change:
-    """Governance needs to know only that it exists, and whose it is."""
+def _evidence(entry: Entry, id: str, said: str | None) -> Change:
+    """Governance needs to know only that it exists, whose it is, and where its words are."""
     person = entry.actor.person
     return put(
         objects,
@@ -124,6 +196,7 @@ def _evidence(entry: Entry, id: str) -> Change:
         standing="evidence",
         person=person,
         audience=audience(person),
+        said=said,
     )
 
 
@@ -140,4 +213,5 @@ PROJECTION = Projection(
         *identity.KEEPS,
         *oauth.KEEPS,
     ),
+    derive=neighbours.derive,
 )

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from alaya.events import governance as gov
-from alaya.operations import review as ops
+from alaya.operations import proposals as ops
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya_governance.lookup import Lookup

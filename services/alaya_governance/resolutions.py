@@ -7,12 +7,16 @@ from sqlalchemy import Row, select
 from alaya import ids
 from alaya.errors import Forbidden, Invalid, NotFound
 from alaya.events.governance import DeliveryResolved, MemoryActivated
-from alaya.operations import memories as ops
+from alaya.operations import resolutions as ops
+from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
+from alaya_governance import stating
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules import resolutions
+from alaya_governance.rules import queue, resolutions, statements
+from alaya_governance.rules.queue import Outcome
+from alaya_governance.rules.state import Memory
 from alaya_governance.tables import deliveries
 
 routes = Routes()
@@ -55,8 +59,7 @@ async def resolve(at: Decision, request: ops.Resolve) -> ops.Resolved:
         case "reject":
             ruling = resolutions.reject(state, act, memory, reason)
         case "correct":
-            text = at.write({"text": request.correction}, about=[at.new_id("memory")])
-            ruling = resolutions.correct(state, act, memory, text.id)
+            ruling = await _correct(at, lookup, memory, request.correction or "")
         case "stale":
             ruling = resolutions.stale(state, act, memory, reason)
         case "defer":
@@ -82,3 +85,22 @@ async def resolve(at: Decision, request: ops.Resolve) -> ops.Resolved:
         activated_claim_id=memory.id if activated else None,
         review_id=ruling.outcome.waiting,
     )
+
+
+async def _correct(at: Decision, lookup: Lookup, memory: Memory, text: str) -> resolutions.Ruling:
+    """The correction is kept as a draft that replaces the memory if it is accepted."""
+    old, place = None, Place()
+    if memory.standing != "evidence":
+        statements.check_live(memory)
+        old, place = memory, (await lookup.placed([memory.id]))[memory.id].place
+    said = stating.Statement(
+        text,
+        memory.dimension or "fact",
+        place,
+        memory.sensitivity,
+        "corrected",
+        replaces=old,
+        way=queue.ask,
+    )
+    reply = await stating.say(at, lookup, said)
+    return resolutions.Ruling("applied", Outcome(waiting=reply.review_id))

@@ -1,17 +1,23 @@
-"""Serving decisions on the queue, and the choice of policy."""
+"""Serving decisions on the queue, and who makes them when."""
 
-from alaya.errors import Forbidden
-from alaya.events.governance import PolicySet
+from sqlalchemy import or_, select
+
+from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
+from alaya.events import Event
+from alaya.events.governance import ItemOpened, MemoryRetired
+from alaya.operations import proposals as soul
 from alaya.operations import review as ops
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import Verdict
+from alaya_governance import stating
+from alaya_governance.identity.projection import tokens
 from alaya_governance.listings import matching_edges
 from alaya_governance.lookup import Lookup, item_of
-from alaya_governance.rules import queue
-from alaya_governance.rules.effects import standing_after
-from alaya_governance.rules.state import Item, Memory
+from alaya_governance.rules import pairs, queue, waiting
+from alaya_governance.rules.queue import Outcome
+from alaya_governance.rules.state import Item, Memory, State
 
 routes = Routes()
 
@@ -31,69 +37,140 @@ async def reject(at: Decision, request: ops.Reject) -> ops.Decided:
     return await _decide(at, lookup, await lookup.item(request.id), "rejected", request.reason)
 
 
-@routes.command(ops.REVIEW_PROPOSAL)
-async def review_proposal(at: Decision, request: ops.ReviewProposal) -> ops.ProposalReviewed:
+@routes.command(ops.DECIDE)
+async def decide_many(at: Decision, request: ops.DecideMany) -> ops.ManyDecided:
+    """In one entry, where each decision sees those before it."""
+    lookup, verdict = await Lookup.open(at), _VERDICTS[request.verdict]
+    decided, refused = [], []
+    for index, given in enumerate(request.ids):
+        try:
+            item = await lookup.item(given)
+            decided.append(await _decide(at, lookup, item, verdict, request.reason))
+        except (Invalid, Forbidden, NotFound, Refused) as error:
+            refused.append(_refusal(index, error))
+    return ops.ManyDecided(decided=decided, refused=refused)
+
+
+def _refusal(index: int, error: AlayaError) -> ops.Refusal:
+    return ops.Refusal(index=index, status=error.status, **error.as_json()["error"])
+
+
+@routes.command(ops.SETTLE)
+async def settle(at: Decision, request: ops.Settle) -> ops.Decided:
+    lookup = await Lookup.open(at)
+    item = await lookup.item(request.id, "dispute")
+    state = await lookup.state(item.ends, [item])
+    winner = queue.kept_of(state, item, request.keep)
+    reason = at.note(item.ends, reason=request.reason)
+    outcome = queue.settle(state, lookup.act, item.id, winner, reason)
+    return _record(at, lookup, state, item, outcome, winner)
+
+
+@routes.command(ops.ASSIGN)
+async def assign(at: Decision, request: ops.Assign) -> ops.Assigned:
+    lookup = await Lookup.open(at)
+    item = await lookup.item(request.id)
+    people = select(tokens.c.person).where(
+        tokens.c.role != "agent",
+        ~tokens.c.revoked,
+        ~tokens.c.read_only,
+        or_(tokens.c.only.is_(None), tokens.c.only == at.workspace),
+        or_(tokens.c.expires.is_(None), tokens.c.expires > at.now),
+    )
+    state, reviewers = await lookup.state(item.ends), set(await at.db.scalars(people))
+    event = waiting.assign(state, lookup.act, item, request.person, request.deadline, reviewers)
+    at.events.append(event)
+    return ops.Assigned(id=item.id, assignee=event.assignee, deadline=event.deadline)
+
+
+@routes.command(ops.DEFER)
+async def defer(at: Decision, request: ops.Defer) -> ops.Deferred:
+    lookup = await Lookup.open(at)
+    item = await lookup.item(request.id)
+    reason = at.note(item.ends, reason=request.reason)
+    at.events.append(event := waiting.defer(lookup.act, item, request.until, reason))
+    return ops.Deferred(id=item.id, until=event.until)
+
+
+@routes.command(soul.REVIEW_PROPOSAL)
+async def review_proposal(at: Decision, request: soul.ReviewProposal) -> soul.ProposalReviewed:
     lookup = await Lookup.open(at)
     item = await lookup.item(request.proposal_id)
-    if item.verdict:
-        raise queue.already_decided(item)
+    queue.check_open(item)
     decided = await _decide(at, lookup, item, _VERDICTS[request.verdict], request.reason)
-    return ops.ProposalReviewed(proposal_id=item.id, resolution_state=decided.verdict)
+    return soul.ProposalReviewed(proposal_id=item.id, resolution_state=decided.verdict)
 
 
-@routes.command(ops.REVIEW_EDGES)
-async def review_edges(at: Decision, request: ops.ReviewEdges) -> ops.EdgesReviewed:
+@routes.command(soul.REVIEW_EDGES)
+async def review_edges(at: Decision, request: soul.ReviewEdges) -> soul.EdgesReviewed:
     lookup = await Lookup.open(at)
     verdict, reviewed, refusal = _VERDICTS[request.verdict], [], None
     for row in (await at.db.execute(matching_edges(lookup, request.filter))).mappings().all():
         try:
-            reviewed.append((await _decide(at, lookup, item_of(row), verdict, request.reason)).id)
-        except Forbidden as error:
+            reviewed.append(await _decide(at, lookup, item_of(row), verdict, request.reason))
+        except (Forbidden, Refused) as error:
             refusal = error  # The reviewer's own proposals stay for somebody else.
     if refusal and not reviewed:
         raise refusal
-    return ops.EdgesReviewed(
-        accepted_count=len(reviewed) if verdict == "accepted" else 0,
-        rejected_count=len(reviewed) if verdict == "rejected" else 0,
-        reviewed_proposal_ids=reviewed,
+    return soul.EdgesReviewed(
+        accepted_count=sum(one.verdict == "accepted" for one in reviewed),
+        rejected_count=sum(one.verdict == "rejected" for one in reviewed),
+        reviewed_proposal_ids=[one.id for one in reviewed],
     )
-
-
-@routes.command(ops.SET_POLICY)
-async def set_policy(at: Decision, request: ops.SetPolicy) -> ops.PolicyChosen:
-    at.events.append(PolicySet(preset=request.preset))
-    return ops.PolicyChosen(preset=request.preset)
 
 
 async def _decide(
     at: Decision, lookup: Lookup, item: Item, verdict: Verdict, reason: str | None
 ) -> ops.Decided:
-    named = [id for id in (item.change.object_id, item.change.other_id) if id]
-    state = await lookup.state(named, [item])
-    memory = state.memories[item.change.object_id]
-    events = queue.decide(
-        state,
-        lookup.act,
-        item.id,
-        verdict,
-        reason=at.note(named, reason=reason),
-        revised=await _revised(at, memory, item) if item.change.kind == "update" else None,
+    state = await lookup.state(item.ends, [item])
+    revised, found = None, list[Event]()
+    if item.change.kind == "update" and verdict == "accepted" and not item.verdict:
+        revised, found = await _revised(at, lookup, state.memories[item.change.object_id], item)
+        rivals = [id for one in found if isinstance(one, ItemOpened) for id in Item(one, "").ends]
+        state = await lookup.state([*item.ends, *rivals], [item])
+    note = at.note(item.ends, reason=reason)
+    outcome = queue.decide(
+        state, lookup.act, item.id, verdict, reason=note, revised=revised, found=found
     )
-    at.record(events)
+    return _record(at, lookup, state, item, outcome)
+
+
+def _record(
+    at: Decision,
+    lookup: Lookup,
+    state: State,
+    item: Item,
+    outcome: Outcome,
+    winner: Memory | None = None,
+) -> ops.Decided:
+    at.record(outcome.events)
+    state = state.after(lookup.act, outcome.events)
+    memory = state.memories[winner.id if winner else item.change.object_id]
+    retired = (one.memory_id for one in outcome.events if isinstance(one, MemoryRetired))
     return ops.Decided(
         id=item.id,
         kind=item.change.kind,
-        verdict=verdict,
+        verdict=state.items[item.id].verdict or "pending",
         object_id=memory.id,
-        standing=standing_after(memory, events),
+        standing=memory.standing,
+        approvals_needed=outcome.approvals_needed,
+        conflicts_with=list(stating.conflicts(lookup, state, memory.id).values()),
+        retired=[id for id in retired if pairs.sees(lookup.viewer, state.memories[id])],
     )
 
 
-async def _revised(at: Decision, memory: Memory, item: Item) -> str | None:
-    """The memory's words as they are now, with the proposal's worked in."""
+async def _revised(
+    at: Decision, lookup: Lookup, memory: Memory, item: Item
+) -> tuple[str | None, list[Event]]:
+    """The memory's words as they are now, with the proposal's worked in; and what they dispute."""
     said = await words.read(at.db, [memory.text, item.change.text])
+    said |= {text.id: text.words for text in at.texts}  # An earlier update in the same batch.
     changes = said.get(item.change.text, {}).get("changes", {})
     new = {word: changes[name] for name, word in _WORDED_CHANGES.items() if name in changes}
     if not new or memory.text not in said:
-        return None
-    return at.write({**said[memory.text], **new}, about=[memory.id]).id
+        return None, []
+    revised = at.write({**said[memory.text], **new}, about=[memory.id]).id
+    if "text" not in new:
+        return revised, []
+    found = await stating.disputes_of(at, lookup, memory, new["text"], as_lock=False, afresh=True)
+    return revised, found

@@ -1,69 +1,41 @@
 """Turning signals into drafts, unless they repeat what is known."""
 
-from dataclasses import replace
+from sqlalchemy import select
 
-from sqlalchemy import Integer, cast, literal, select
-
-from alaya import ids
-from alaya.access import audience
 from alaya.events import governance as gov
 from alaya.events.envelope import read_event
 from alaya.events.perception import SignalEmitted
-from alaya.runtime import tables, words
+from alaya.places import Place
+from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import mentions
 from alaya.runtime.texts import Words
 from alaya.runtime.todos import Todo
+from alaya_governance import stating
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules import clues, memorability, statements
-from alaya_governance.rules.memorability import Choice
-from alaya_governance.tables import objects
-
-_COMPARED = 50  # The memories that share the most words with a statement.
+from alaya_governance.rules import effects, pairs, queue, statements
+from alaya_governance.rules.pairs import Placed
+from alaya_governance.rules.state import Memory
 
 
 async def draft_from_signal(service: Service, todo: Todo) -> None:
-    """Done in the emitter's name, so it sees what they see. It only ever makes a draft."""
+    """Done in the emitter's name, so it sees what they see. It is never the emitter's own word:
+    only a reviewer or one of the policy's rules can accept it."""
     signal = read_event(todo.data["event"])
     assert isinstance(signal, SignalEmitted)
     call = todo.call_as_origin()
-    await service.decide(call, lambda at: _draft(at, signal), Done, cause=todo.data["cause"])
+    await service.decide(call, lambda at: _react(at, signal), Done, cause=todo.data["cause"])
 
 
-async def _draft(at: Decision, signal: SignalEmitted) -> Done:
-    lookup = await Lookup.open(at)
+async def _react(at: Decision, signal: SignalEmitted) -> Done:
     said = (await words.read(at.db, [signal.text])).get(signal.text)
-    if not said or not signal.text:
+    if not said:
         at.events.append(gov.SignalMerged(signal_id=signal.signal_id, memory_id=None))
         return Done()
-    choice = await _choose(at, lookup, signal, said)
-    if choice.action == "skip":
-        memory = await lookup.memory(choice.of or "")
-        at.events.append(gov.SignalMerged(signal_id=signal.signal_id, memory_id=memory.id))
-        # The signal repeats the memory, so forgetting the memory must erase it and its source.
-        source = select(mentions.c.text_id).where(mentions.c.object_id == signal.signal_id)
-        for text_id in await at.db.scalars(source):
-            at.link(text_id, about=[memory.id])
-    else:
-        cited = [await lookup.maybe(label) for label in said["evidence"] if ids.is_prefix(label)]
-        draft = gov.MemoryDrafted(
-            memory_id=signal.signal_id,
-            text=signal.text,
-            dimension=signal.dimension,
-            scope=signal.scope,
-            origin=signal.origin,
-            confidence=signal.confidence,
-            evidence=tuple(dict.fromkeys(found.id for found in cited if found)),
-            supersedes=choice.of,
-            quotes_import=bool(signal.extractor and signal.import_id),
-        )
-        memory = statements.drafted(draft, lookup.act)
-        state = await lookup.state()
-        at.record(statements.state_memory(state, lookup.act, draft, reviewed=True).events)
+    lookup = await Lookup.open(at)
+    memory = await _draft(at, lookup, signal, said)
     links = {(kind, found) for kind, id in signal.links if (found := await lookup.maybe(id))}
-    state = await lookup.state([memory.id])
-    state = replace(state, memories={**state.memories, memory.id: memory})
     for edge_type, target in sorted(links, key=lambda link: (link[0], link[1].id)):
         if target.is_live and target.id != memory.id:
             terms = gov.EdgeTerms(
@@ -72,28 +44,52 @@ async def _draft(at: Decision, signal: SignalEmitted) -> Done:
                 trigger="candidate_signal_ref",
                 signal_id=signal.signal_id,
             )
+            state = await lookup.state([memory.id, target.id])
             at.record(
                 statements.propose_edge(state, lookup.act, memory, target, terms, None).events
             )
     return Done()
 
 
-async def _choose(at: Decision, lookup: Lookup, signal: SignalEmitted, said: Words) -> Choice:
-    """What somebody chose to flag or to import is skipped only if it is there word for word."""
-    readers = audience(at.actor.person, signal.scope)
-    if twin := await lookup.saying(said, readers):
-        return Choice("skip", twin.id)
-    if signal.replaces and (old := await lookup.maybe(signal.replaces)) and old.is_live:
-        return Choice("update", old.id)
-    if not signal.extractor:
-        return Choice("store")
-    text = tables.words.c.body["text"].astext
-    has = (cast(text.icontains(clue, autoescape=True), Integer) for clue in clues.of(said["text"]))
-    shared = sum(has, literal(0)).label("shared")
-    near = (
-        lookup.live.with_only_columns(objects.c.id, text, shared)
-        .where(objects.c.audience == readers)
-        .order_by(shared.desc(), objects.c.standing == "draft", objects.c.id)
+async def _draft(at: Decision, lookup: Lookup, signal: SignalEmitted, said: Words) -> Memory:
+    draft = gov.MemoryDrafted(
+        memory_id=signal.signal_id,
+        text=signal.text,
+        dimension=signal.dimension,
+        scope=signal.scope,
+        origin=signal.origin,
+        confidence=signal.confidence,
+        evidence=await stating.cited(lookup, said["evidence"]),
+        quotes_import=bool(signal.extractor and signal.import_id),
     )
-    known = {row[0]: row[1] for row in await at.db.execute(near.limit(_COMPARED)) if row.shared}
-    return memorability.choose(said["text"], known, corrects=signal.corrects)
+    new = Placed(Memory.drafted(draft, lookup.act), Place(signal.scope))
+    if same := await lookup.saying(said, new):
+        return await _merge(at, lookup, signal, same)
+    near = await stating.around(at, lookup, said["text"], corrects=signal.corrects)
+    old = await lookup.maybe(signal.replaces) if signal.replaces else None
+    if not (old and old.is_live):
+        if twin := pairs.twin(lookup.viewer, new, near):
+            return await _merge(at, lookup, signal, twin.memory, twin.found.similarity)
+        # What somebody chose to flag or to import disputes a memory, and does not replace it.
+        old = pairs.displaced(lookup.viewer, new, near) if signal.extractor else None
+    draft = draft.model_copy(update={"supersedes": old and old.id})
+    await stating.admit(at, lookup, draft, new.place, near, "draft", queue.offer)
+    return new.memory
+
+
+async def _merge(
+    at: Decision,
+    lookup: Lookup,
+    signal: SignalEmitted,
+    memory: Memory,
+    similarity: float | None = None,
+) -> Memory:
+    at.events.append(gov.SignalMerged(signal_id=signal.signal_id, memory_id=memory.id))
+    state = await lookup.state([memory.id])
+    source, person = at.call.session, at.actor.person
+    at.record(effects.support(state, memory, source, person, similarity=similarity))
+    # The signal repeats the memory, so forgetting the memory must erase it and its source.
+    repeating = select(mentions.c.text_id).where(mentions.c.object_id == signal.signal_id)
+    for text_id in await at.db.scalars(repeating):
+        at.link(text_id, about=[memory.id])
+    return memory

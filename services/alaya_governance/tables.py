@@ -1,6 +1,6 @@
 """Governance's tables of memories and the queue."""
 
-from sqlalchemy import Boolean, Column, Index, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, MetaData, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from alaya.runtime.tables import Id, Time, key, required
@@ -24,7 +24,21 @@ objects = Table(
     required("forgotten", Boolean, default=False),
     required("vouched", Boolean, default=False),
     Column("text", Id),
+    Column("said", Id),  # The text of a piece of evidence, which is read from the text store.
+    # The rest are for memories alone.
+    Column("author", Text),
+    Column("by_agent", Boolean),
+    Column("source", Id),
+    Column("origin", Text),
+    Column("confidence", Double),
+    Column("evidence", ARRAY(Text)),
+    Column("neighbours", ARRAY(Text)),
+    Column("created_at", Time),
+    Column("approved_by", Text),
+    Column("judged", Text),  # What a person made of it: its author's record.
+    Column("used", Boolean),
 )
+Index("objects_by_author", objects.c.workspace, postgresql_where=objects.c.by_agent)
 Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
 
 # What each request of an import brought.
@@ -39,6 +53,14 @@ imports = Table(
 )
 
 merges = Table("merges", metadata, key(), required("memory_id", Id, index=True))
+
+supports = Table("supports", metadata, key("memory_id"), key("source"), required("person", Text))
+
+exceptions = Table("exceptions", metadata, key("narrower"), key("broader"))
+
+terms = Table("terms", metadata, key(), required("body", JSONB))
+
+trusted = Table("trusted", metadata, key("workspace"), key("agent"), required("score", Double))
 
 items = Table(
     "items",
@@ -57,6 +79,11 @@ items = Table(
     Column("expires", Time),
     Column("verdict", Text),
     Column("decided_by", Text),
+    Column("assignee", Text),
+    Column("assigned_at", Time),
+    Column("deadline", Time),
+    required("approvers", ARRAY(Text), default=()),
+    Column("keep", Id),
 )
 Index("queue", items.c.workspace, items.c.created_at, postgresql_where=items.c.verdict.is_(None))
 

@@ -57,7 +57,7 @@ async def _take_back(
     restated = {row.memory_id for row in repeats if row.id not in everything}
     for memory in (state.memories[id] for id in some):
         is_held = memory.standing == "locked" or (memory.standing == "active" and keep_accepted)
-        if is_held or memory.id in restated:
+        if is_held or memory.id in restated or memory.id in state.supports:
             kept += [memory.id] * memory.is_live
         elif not memory.forgotten and (memory.is_live or memory.id not in vouched):
             outcome = undoing.take_back(state, lookup.act, memory, vouched=memory.id in vouched)

@@ -48,6 +48,7 @@ async def store(at: Decision, given: Sequence[Note], import_id: str) -> None:
                 confidence=_CONFIDENCE
                 if one.confidence is None
                 else min(one.confidence, _CONFIDENCE),
+                origin="document",
                 import_id=import_id,
                 note=name,
                 replaces=earlier.get(name),

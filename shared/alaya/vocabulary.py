@@ -56,6 +56,10 @@ EdgeType = Literal[
     "exception_to",
 ]
 OPPOSING_EDGES: tuple[EdgeType, ...] = ("contradicts", "incompatible_with")
+# What a policy's rule may accept: none of these binds an agent, or retires anything.
+LowRisk = Literal[
+    "fact", "glossary", "episode", "preference", "supports", "derives_from", "recalls"
+]
 EdgeTrigger = Literal[
     "explicit",
     "candidate_signal_ref",

@@ -18,7 +18,7 @@ from alaya.events.governance import (
     PresenceRequested,
 )
 from alaya.runtime.changes import merge
-from alaya_governance import projection
+from alaya_governance import projection, tables
 from alaya_governance.lookup import item_of, memory_of
 from alaya_governance.rules import queue, resolutions, statements
 from alaya_governance.rules.state import Act, State
@@ -57,9 +57,13 @@ def given(*events, policy="solo", by=AGENT, then=(), then_by=COLLEAGUE):
             Entry(**place, time=NOW, actor=act.actor, events=()), event
         )
     )
-    memories = {c.row["id"]: memory_of(c.row) for c in changes if c.table is projection.objects}
-    items = {c.row["id"]: item_of(c.row) for c in changes if c.table is projection.items}
+    memories = {c.row["id"]: memory_of(c.row) for c in changes if c.table is tables.objects}
+    items = {c.row["id"]: item_of(c.row) for c in changes if c.table is tables.items}
     return State(policy, memories, items)
+
+
+def decide(*arguments):
+    return queue.decide(*arguments).events
 
 
 @pytest.mark.parametrize(
@@ -84,7 +88,7 @@ def test_an_agent_cannot_write_a_sensitive_memory():
 
 
 def test_a_reviewer_can_accept_a_draft():
-    assert queue.decide(given(draft(), asked()), AUTHOR, "m", "accepted") == [
+    assert decide(given(draft(), asked()), AUTHOR, "m", "accepted") == [
         ItemDecided(item_id="m", verdict="accepted"),
         MemoryActivated(memory_id="m", rule="review"),
     ]
@@ -92,7 +96,7 @@ def test_a_reviewer_can_accept_a_draft():
 
 def test_a_decision_may_be_repeated_by_its_maker_and_by_nobody_else():
     state = given(draft(), asked(), then=[ItemDecided(item_id="m", verdict="accepted")])
-    assert queue.decide(state, COLLEAGUE, "m", "accepted") == []
+    assert decide(state, COLLEAGUE, "m", "accepted") == []
     for act, verdict in ((AUTHOR, "accepted"), (COLLEAGUE, "rejected")):
         assert "accepted by colleague" in refusal(queue.decide, state, act, "m", verdict).message
 
@@ -101,7 +105,7 @@ def test_under_team_a_person_may_withdraw_their_agents_draft_and_not_accept_it()
     state = given(draft(), asked(), policy="team")
     assert refusal(queue.decide, state, AUTHOR, "m", "accepted").code == "OWN_WORK"
     assert refusal(queue.decide, state, AGENT, "m", "rejected").status == 403
-    assert queue.decide(state, AUTHOR, "m", "rejected")[-1].how == "rejected"
+    assert decide(state, AUTHOR, "m", "rejected")[-1].how == "rejected"
 
 
 def test_under_team_deferring_is_no_way_to_retract_alone():
@@ -119,14 +123,12 @@ def test_taking_away_a_shared_rule_waits_for_review(policy, act, kind):
 
 def test_rejecting_a_request_to_lock_leaves_the_memory_as_it_was():
     state = given(*active(), asked(kind="lock", item="i"))
-    assert queue.decide(state, AUTHOR, "i", "rejected") == [
-        ItemDecided(item_id="i", verdict="rejected")
-    ]
+    assert decide(state, AUTHOR, "i", "rejected") == [ItemDecided(item_id="i", verdict="rejected")]
 
 
 def test_accepting_a_successor_retires_the_old_memory_in_the_same_decision():
     state = given(*locked("old"), asked("old", "unlock", "i"), draft(supersedes="old"), asked())
-    assert queue.decide(state, AUTHOR, "m", "accepted")[1:] == [
+    assert decide(state, AUTHOR, "m", "accepted")[1:] == [
         MemoryActivated(memory_id="m", rule="review"),
         MemoryRetired(memory_id="old", how="superseded", rule="review", successor="m"),
         ItemDecided(item_id="i", verdict="superseded"),
@@ -197,7 +199,7 @@ def test_of_two_drafts_that_replace_one_memory_only_the_first_can_be_accepted():
 def test_amending_a_draft_still_replaces_what_that_draft_would_have():
     state = given(*locked("old"), draft("d", supersedes="old"), draft(supersedes="d"), asked())
     assert resolutions.confirm(state, AGENT, state.memories["m"]).outcome.events == []
-    assert queue.decide(state, AUTHOR, "m", "accepted")[2:] == [
+    assert decide(state, AUTHOR, "m", "accepted")[2:] == [
         MemoryRetired(memory_id="d", how="superseded", rule="review", successor="m"),
         MemoryRetired(memory_id="old", how="superseded", rule="review", successor="m"),
         MemoryLocked(memory_id="m", rule="review"),

@@ -3,21 +3,13 @@
 from alaya import ids
 from alaya.errors import Refused
 from alaya.events import Event
-from alaya.events.governance import (
-    EdgeAdded,
-    Forgotten,
-    ItemDecided,
-    ItemOpened,
-    MemoryActivated,
-    MemoryLocked,
-    MemoryRetired,
-    MemoryUnlocked,
-    MemoryUpdated,
-    PresenceRequested,
-    UpdateTerms,
-)
-from alaya.vocabulary import ItemKind, Presence, Retirement, Standing
+from alaya.events import governance as gov
+from alaya.events.governance import ItemDecided, ItemOpened, MemoryLocked
+from alaya.vocabulary import OPPOSING_EDGES, ItemKind, Presence, Retirement
+from alaya_governance.rules.origins import CONFIDENCE
 from alaya_governance.rules.state import Memory, State
+
+_WORTH = {"draft": 0, "active": 1, "locked": 2}
 
 
 def apply(state: State, change: ItemOpened, rule: str, revised: str | None = None) -> list[Event]:
@@ -27,32 +19,30 @@ def apply(state: State, change: ItemOpened, rule: str, revised: str | None = Non
         case "draft":
             return activate(state, memory, rule)
         case "lock":
-            return _lock(state, memory, rule)
+            return _once(*activate(state, memory, rule), *_lock(state, memory, rule))
         case "unlock":
-            return [
-                MemoryUnlocked(memory_id=memory.id, rule=rule),
-                *_close(state, memory, "unlock"),
-            ]
+            unlocked = gov.MemoryUnlocked(memory_id=memory.id, rule=rule)
+            return [unlocked, *_close(state, memory, "unlock")]
         case "retraction":
             return retire(state, memory, "retracted", rule, reason=change.text)
         case "erasure":
-            forgotten = Forgotten(object_id=memory.id, rule=rule, text=change.text)
+            forgotten = gov.Forgotten(object_id=memory.id, rule=rule, text=change.text)
             return [forgotten, *_close(state, memory)]
         case "update":
-            return _update(memory, change.update or UpdateTerms(), revised)
+            return _update(memory, change.update or gov.UpdateTerms(), revised)
         case "edge":
-            assert change.edge and change.other_id
-            edge = EdgeAdded(
-                edge_id=change.item_id,
-                source=memory.id,
-                target=change.other_id,
-                edge_type=change.edge.type,
-                confidence=change.edge.confidence,
-            )
-            return [edge]
+            return _link(state, change)
         case "stale":
             return [*move(memory, "dormant"), *_close(state, memory, "stale")]
-        case _:
+        case "promotion":
+            promoted = gov.MemoryPromoted(
+                memory_id=memory.id, confidence=CONFIDENCE["validated"], rule=rule, text=change.text
+            )
+            return [*activate(state, memory, rule), promoted, *_close(state, memory, "promotion")]
+        case "merge":
+            kept, folded = merging(memory, state.memories[change.other_id or ""])
+            return _fold(state, folded, kept, rule)
+        case "evidence_refresh" | "dispute":
             return []
 
 
@@ -60,7 +50,7 @@ def activate(state: State, draft: Memory, rule: str) -> list[Event]:
     """The replaced memory retires in the same entry, so one of the two is always current."""
     if draft.standing != "draft":
         return []
-    events: list[Event] = [MemoryActivated(memory_id=draft.id, rule=rule)]
+    events: list[Event] = [gov.MemoryActivated(memory_id=draft.id, rule=rule)]
     events += _close(state, draft, "draft")
     for old in state.replaced_by(draft):
         if old.superseded_by:
@@ -73,8 +63,14 @@ def activate(state: State, draft: Memory, rule: str) -> list[Event]:
         if old.is_live:
             events += retire(state, old, "superseded", rule, successor=draft.id)
         if old.standing == "locked":
-            events.append(MemoryLocked(memory_id=draft.id, rule=rule))
-    return events
+            events += _lock(state, draft, rule)
+    # The reviewer saw the drafts that repeat it, and need not decide each of them.
+    for item, twin in state.paired(draft.id, "merge") if rule == "review" else ():
+        is_plain = not twin.supersedes and not state.open_items(twin.id, "lock")
+        was_compared = item.change.pair and item.change.pair.basis == "comparison"
+        if twin.standing == "draft" and is_plain and was_compared:
+            events += _fold(state, twin, draft, rule)
+    return _once(*events)
 
 
 def retire(
@@ -86,31 +82,122 @@ def retire(
     successor: str | None = None,
     reason: str | None = None,
 ) -> list[Event]:
-    retired = MemoryRetired(
+    retired = gov.MemoryRetired(
         memory_id=memory.id, how=how, rule=rule, successor=successor, text=reason
     )
     # A request to erase still stands: retiring keeps the words.
     waiting = [item for item in state.open_items(memory.id) if item.change.kind != "erasure"]
-    return [retired, *(ItemDecided(item_id=item.id, verdict="superseded") for item in waiting)]
+    closed = ItemDecided(item_id="", verdict="expired" if how == "expired" else "superseded")
+    return [retired, *(closed.model_copy(update={"item_id": item.id}) for item in waiting)]
+
+
+def settle(
+    state: State, dispute: ItemOpened, winner: Memory | None, reason: str | None
+) -> list[Event]:
+    """With no winner both stand, and the narrower is an exception to the broader."""
+    later, earlier = state.memories[dispute.object_id], state.memories[dispute.other_id or ""]
+    narrower = dispute.pair and dispute.pair.narrower
+    if winner is None:
+        narrow, broad = (later, earlier) if narrower == later.id else (earlier, later)
+        # No reviewer can see a personal memory, so it cannot excuse anybody from a team's lock.
+        is_excuse = state.policy == "team" and broad.is_shared and not narrow.is_shared
+        return [exception(narrow, broad)] if narrower and not is_excuse else []
+    loser = earlier if winner is later else later
+    if loser.is_shared and not winner.is_shared:
+        raise Refused(
+            f"Only you can see {winner.name}, so it cannot retire {loser.name}, which is shared.",
+            hint=f"Run `alaya supersede {loser.name} TEXT`, or settle it with `--keep both`.",
+            code="NOT_SHARED",
+        )
+    events = activate(state, winner, "review")
+    if loser.standing == "draft" or loser is later:
+        how: Retirement = "rejected" if loser.standing == "draft" else "retracted"
+        return _once(*events, *retire(state, loser, how, "review", reason=reason))
+    events += retire(state, loser, "superseded", "review", successor=winner.id, reason=reason)
+    if loser.standing == "locked" and winner.standing != "locked":
+        events += _lock(state, winner, "review")
+    return _once(*events)
+
+
+def exception(narrower: Memory, broader: Memory) -> Event:
+    """It counts only while the narrower memory is active or locked."""
+    return gov.EdgeAdded(
+        edge_id=ids.derive("exception", narrower.id, broader.id),
+        source=narrower.id,
+        target=broader.id,
+        edge_type="exception_to",
+        confidence=1,
+    )
+
+
+def merging(later: Memory, earlier: Memory) -> tuple[Memory, Memory]:
+    """Which is kept and which is folded into it: a merge never lowers a standing."""
+    is_higher = _WORTH[later.standing] > _WORTH[earlier.standing]
+    return (later, earlier) if is_higher else (earlier, later)
+
+
+def support(
+    state: State, memory: Memory, source: str | None, person: str, **terms: str | float | None
+) -> list[Event]:
+    """The same source counts once."""
+    if source is None or source == memory.source or source in state.supports.get(memory.id, {}):
+        return []
+    fields = {"memory_id": memory.id, "source": source, "person": person, **terms}
+    return [gov.MemorySupported.model_validate(fields)]
 
 
 def move(memory: Memory, presence: Presence) -> list[Event]:
     """Presence is maintenance's to change, so governance asks. A lock never leaves recall."""
     if memory.presence == presence or (memory.standing == "locked" and presence != "hot"):
         return []
-    return [PresenceRequested(memory_id=memory.id, presence=presence)]
+    return [gov.PresenceRequested(memory_id=memory.id, presence=presence)]
+
+
+def _fold(state: State, folded: Memory, kept: Memory, rule: str) -> list[Event]:
+    events = retire(state, folded, "merged", rule, successor=kept.id)
+    further = state.supports.get(folded.id, {}).items()
+    for source, person in ((folded.source, folded.person), *further):
+        events += support(state, kept, source, person)
+    return events
+
+
+def _link(state: State, change: ItemOpened) -> list[Event]:
+    """Two memories that are agreed to contradict each other are in dispute."""
+    assert change.edge and change.other_id
+    edge = gov.EdgeAdded(
+        edge_id=change.item_id,
+        source=change.object_id,
+        target=change.other_id,
+        edge_type=change.edge.type,
+        confidence=change.edge.confidence,
+    )
+    rivals = {one.id for _, one in state.paired(edge.source, "dispute")}
+    if edge.edge_type not in OPPOSING_EDGES or edge.target in rivals:
+        return [edge]
+    later, earlier = by_age(state.memories[edge.source], state.memories[edge.target])
+    dispute = ItemOpened(
+        item_id=ids.derive(change.item_id, "dispute"),
+        kind="dispute",
+        object_id=later.id,
+        other_id=earlier.id,
+        pair=gov.PairTerms(basis="report"),
+    )
+    return [edge, dispute]
+
+
+def by_age(one: Memory, other: Memory) -> tuple[Memory, Memory]:
+    """The later first."""
+    is_earlier = one.created_at and other.created_at and one.created_at < other.created_at
+    return (other, one) if is_earlier else (one, other)
 
 
 def _lock(state: State, memory: Memory, rule: str) -> list[Event]:
-    events = activate(state, memory, rule)
     locked = MemoryLocked(memory_id=memory.id, rule=rule)
-    if locked not in events:
-        events.append(locked)
-    return [*events, *move(memory, "hot"), *_close(state, memory, "lock", "stale")]
+    return [locked, *move(memory, "hot"), *_close(state, memory, "lock", "stale")]
 
 
-def _update(memory: Memory, terms: UpdateTerms, revised: str | None) -> list[Event]:
-    updated = MemoryUpdated(
+def _update(memory: Memory, terms: gov.UpdateTerms, revised: str | None) -> list[Event]:
+    updated = gov.MemoryUpdated(
         memory_id=memory.id, text=revised, confidence=terms.confidence, retention=terms.retention
     )
     presence: Presence | None = terms.tier
@@ -121,21 +208,10 @@ def _update(memory: Memory, terms: UpdateTerms, revised: str | None) -> list[Eve
 
 def _close(state: State, memory: Memory, *kinds: ItemKind) -> list[Event]:
     """Close the memory's open items that this change has overtaken: these kinds, or all."""
-    return [
-        ItemDecided(item_id=item.id, verdict="superseded")
-        for item in state.open_items(memory.id)
-        if not kinds or item.change.kind in kinds
-    ]
+    waiting = state.open_items(memory.id, *kinds)
+    return [ItemDecided(item_id=item.id, verdict="superseded") for item in waiting]
 
 
-def standing_after(memory: Memory, events: list[Event]) -> Standing:
-    standing = memory.standing
-    for event in events:
-        match event:
-            case MemoryActivated(memory_id=memory.id) | MemoryUnlocked(memory_id=memory.id):
-                standing = "active"
-            case MemoryLocked(memory_id=memory.id):
-                standing = "locked"
-            case MemoryRetired(memory_id=memory.id) | Forgotten(object_id=memory.id):
-                standing = "retired"
-    return standing
+def _once(*events: Event) -> list[Event]:
+    """Two steps of a change may each close the same item."""
+    return list(dict.fromkeys(events))

@@ -1,29 +1,58 @@
-"""Who decides. Each function returns the name of the rule that lets a change go ahead, or None."""
+"""Who decides. A function that returns a string names the rule that lets a change go ahead."""
 
-from alaya import ids
-from alaya.access import EVERYONE, Actor
+from collections.abc import Iterable, Sequence
+
+from alaya.access import Actor
 from alaya.errors import Forbidden
-from alaya.vocabulary import ItemKind
-from alaya_governance.rules.state import Item, Memory, State
+from alaya.events import Event
+from alaya.events.governance import BY_RULE, EdgeAdded, ItemOpened, MemoryLocked
+from alaya.vocabulary import ItemKind, Policy
+from alaya_governance.rules.state import Item, Memory, State, subject_of
 
 # Asking for one of these is asking for a second look, whoever asks.
-_ALWAYS_REVIEWED: tuple[ItemKind, ...] = ("update", "edge", "evidence_refresh")
+_ALWAYS_REVIEWED: tuple[ItemKind, ...] = ("update", "edge", "evidence_refresh", "dispute")
 
 
 def at_once(state: State, actor: Actor, kind: ItemKind, memory: Memory) -> str | None:
     """Whether this actor may make this change without anybody's review."""
     if kind in _ALWAYS_REVIEWED:
         return None
-    own_draft = memory.standing == "draft" and memory.person == actor.person
     if not actor.is_person:
-        if kind == "stale" and state.policy == "solo":
-            return "solo.delivery"
-        return None
+        return "solo.delivery" if kind == "stale" and state.policy == "solo" else None
     if state.policy == "solo":
         return "solo.person"
-    if memory.audience != EVERYONE:
+    if not memory.is_shared:
         return "team.personal"
-    return "team.own_draft" if own_draft and kind in ("retraction", "erasure") else None
+    if memory.person != actor.person:
+        return "review" if kind == "promotion" else None
+    is_withdrawal = memory.standing == "draft" and kind in ("retraction", "erasure")
+    return "team.own_draft" if is_withdrawal else None
+
+
+def by_rule(state: State, actor: Actor, change: ItemOpened) -> str | None:
+    """Whether one of the policy's own rules accepts this new draft or link."""
+    memory = state.memories[change.object_id]
+    if change.edge:
+        kind, origin = str(change.edge.type), None
+    elif change.kind == "draft" and is_routine(state, memory):
+        kind, origin = str(memory.dimension), memory.origin
+    else:
+        return None
+    for rule in state.terms.rules:
+        if (
+            kind in rule.kinds
+            and (origin in rule.origins if rule.origins else origin != "speculative")
+            and (not rule.agents or actor.name in rule.agents)
+            and state.trust >= rule.min_trust
+        ):
+            return BY_RULE + rule.name
+    return None
+
+
+def is_routine(state: State, draft: Memory) -> bool:
+    """Whether a rule or a model may decide it: it stays here, and replaces or disputes nothing."""
+    stays = draft.scope in ("project", "personal") and draft.sensitivity == "public"
+    return stays and not draft.supersedes and not state.open_items(draft.id, "dispute", "lock")
 
 
 def on_delivery(state: State, actor: Actor, draft: Memory, *, accepting: bool) -> str | None:
@@ -32,23 +61,72 @@ def on_delivery(state: State, actor: Actor, draft: Memory, *, accepting: bool) -
         if state.policy == "team" and draft.person != actor.person:
             return "review"
         return at_once(state, actor, "draft" if accepting else "retraction", draft)
-    replaces_a_lock = any(old.standing == "locked" for old in state.replaced_by(draft))
-    if state.policy == "team" or (accepting and replaces_a_lock):
+    rivals = (*state.replaced_by(draft), *(one for _, one in state.paired(draft.id, "dispute")))
+    if state.policy == "team" or (accepting and any(one.standing == "locked" for one in rivals)):
         return None
     return "solo.delivery"
 
 
+def approvals_needed(state: State, events: Iterable[Event]) -> int:
+    """Judged by what would happen, so that no way of changing a shared lock misses the quorum."""
+
+    def changes_a_lock(event: Event) -> bool:
+        is_edge = isinstance(event, EdgeAdded) and event.edge_type in ("exception_to", "supersedes")
+        target = event.target if is_edge and isinstance(event, EdgeAdded) else subject_of(event)
+        memory = state.memories.get(target or "")
+        is_lock = memory and (memory.standing == "locked" or isinstance(event, MemoryLocked))
+        return bool(memory and is_lock and memory.is_shared)
+
+    return state.terms.quorum if state.policy == "team" and any(map(changes_a_lock, events)) else 1
+
+
+def is_own(
+    policy: Policy, person: str, kind: ItemKind, asker: str, memories: Sequence[Memory]
+) -> bool:
+    """Under `team` nobody approves what they or their agents asked for, or wrote."""
+    if policy != "team" or not all(one.is_shared for one in memories):
+        return False
+    is_draft = memories[0].standing == "draft"
+    vouches = kind == "promotion" or (is_draft and kind in ("draft", "lock"))
+    return asker == person or (vouches and memories[0].person == person)
+
+
+def is_own_work(state: State, person: str, item: Item) -> bool:
+    memories = [state.memories[id] for id in item.ends]
+    return is_own(state.policy, person, item.change.kind, item.person, memories)
+
+
 def check_reviewer(state: State, actor: Actor, item: Item, *, accepting: bool) -> None:
-    """Under `team` nobody approves their own work, or their agents'. Anybody may withdraw it."""
-    if not actor.is_person:
-        raise Forbidden("An agent cannot decide review items.", hint="Ask a person to review it.")
-    named = (item.change.object_id, item.change.other_id)
-    shared = all(state.memories[id].audience == EVERYONE for id in named if id)
+    """Anybody may withdraw their own work."""
     # Rejecting a refresh retracts the memory, so it is no withdrawal.
     changes_something = accepting != (item.change.kind == "evidence_refresh")
-    if state.policy == "team" and shared and changes_something and item.person == actor.person:
+    _check(actor, item, changes_something and is_own_work(state, actor.person, item))
+
+
+def check_settler(state: State, actor: Actor, item: Item, winner: Memory | None) -> None:
+    """Nobody's own memory wins, or loses its warning, by their own decision; and nobody both
+    reports a dispute and retires something by it. Anybody may give way, or reject a draft."""
+    me, later = actor.person, state.memories[item.change.object_id]
+    reported = item.person == me and bool(
+        item.change.pair and item.change.pair.basis != "comparison"
+    )
+    if winner is None:
+        is_shared = all(state.memories[id].is_shared for id in item.ends)
+        is_own = is_shared and later.person == me and not reported
+    else:
+        loser = state.memories[item.opposite(winner.id)]
+        activates = winner.is_shared and winner.standing == "draft"
+        retires = loser.is_shared and loser.standing != "draft"
+        is_own = (activates or retires) and (winner.person == me or reported)
+    _check(actor, item, state.policy == "team" and is_own)
+
+
+def _check(actor: Actor, item: Item, is_own: bool) -> None:
+    if not actor.is_person:
+        raise Forbidden("An agent cannot decide review items.", hint="Ask a person to review it.")
+    if is_own:
         raise Forbidden(
-            f"Item {ids.short(item.id)} is yours or your agent's, and the policy is `team`.",
+            f"Item {item.name} is yours or your agent's, and the policy is `team`.",
             hint="Ask another reviewer to decide it.",
             code="OWN_WORK",
         )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from alaya.errors import Invalid, Refused
 from alaya.events import Event
-from alaya.events.governance import ItemDecided, ItemOpened, MemoryDrafted
+from alaya.events.governance import ItemDecided, ItemOpened, MemoryLocked
 from alaya.vocabulary import Verdict
 from alaya_governance.rules import effects, policy, queue, statements
 from alaya_governance.rules.queue import Outcome
@@ -24,7 +24,7 @@ def not_relevant() -> Ruling:
 
 
 def confirm(state: State, act: Act, memory: Memory) -> Ruling:
-    """Where the policy wants a reviewer, a confirmation stays on record and activates nothing."""
+    """Where the policy wants a reviewer, a confirmation only adds a source."""
     if memory.standing == "evidence":
         return not_relevant()
     statements.check_live(memory)
@@ -35,9 +35,10 @@ def confirm(state: State, act: Act, memory: Memory) -> Ruling:
     rule = policy.on_delivery(state, act.actor, memory, accepting=True)
     if rule is None:
         return Ruling("applied", statements.restate(state, act, memory))
-    return Ruling(
-        "applied", Outcome(_as(effects.activate(state, memory, rule), memory, "accepted"))
-    )
+    events = effects.activate(state, memory, rule)
+    if any(isinstance(event, MemoryLocked) for event in events):  # The quorum has a say.
+        return Ruling("applied", queue.decide(state, act, memory.id, "accepted"))
+    return Ruling("applied", Outcome(_as(events, memory, "accepted")))
 
 
 def reject(state: State, act: Act, memory: Memory, reason: str | None) -> Ruling:
@@ -50,24 +51,6 @@ def reject(state: State, act: Act, memory: Memory, reason: str | None) -> Ruling
         events = effects.retire(state, memory, "rejected", rule, reason=reason)
         return Ruling("applied", Outcome(_as(events, memory, "rejected")))
     return Ruling("applied", statements.change_standing(state, act, memory, "retraction", reason))
-
-
-def correct(state: State, act: Act, memory: Memory, text: str) -> Ruling:
-    """The correction is kept as a draft that replaces the memory if it is accepted."""
-    is_evidence = memory.standing == "evidence"
-    if not is_evidence:
-        statements.check_live(memory)
-    draft = MemoryDrafted(
-        memory_id=act.new_id("memory"),
-        text=text,
-        dimension=memory.dimension or "fact",
-        scope="project" if is_evidence else memory.scope,
-        sensitivity=memory.sensitivity,
-        origin="corrected",
-        confidence=statements.CONFIDENCE["stated" if act.actor.is_person else "agent_inferred"],
-        supersedes=None if is_evidence else memory.id,
-    )
-    return Ruling("applied", statements.state_memory(state, act, draft, reviewed=True))
 
 
 def stale(state: State, act: Act, memory: Memory, reason: str | None) -> Ruling:

@@ -1,74 +1,110 @@
 """Stating a memory, and asking to change its standing."""
 
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 from typing import Literal
 
-from alaya.access import audience
 from alaya.errors import Forbidden, Invalid, Refused
-from alaya.events.governance import EdgeTerms, ItemOpened, MemoryDrafted
-from alaya.vocabulary import Origin
+from alaya.events import Event
+from alaya.events.governance import (
+    EdgeTerms,
+    ItemOpened,
+    MemoryActivated,
+    MemoryDrafted,
+    MemoryLocked,
+    MemoryUpdated,
+)
+from alaya.places import Place
+from alaya.vocabulary import Scope, Sensitivity
 from alaya_governance.rules import effects, queue
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Act, Memory, State
 
-# The starting confidences and the terms for edges are those of the `soul.*` tools.
-CONFIDENCE: dict[Origin, float] = {"stated": 0.9, "corrected": 0.9, "agent_inferred": 0.6}
+# The terms for edges are those of the `soul.*` tools.
 EDGE_CONFIDENCE_CAP = 0.5
 EDGE_LIFE = timedelta(days=30)
 
+Wanted = Literal["draft", "lock"]
+Change = Literal["lock", "unlock", "retraction", "erasure", "promotion"]
+# `queue.request` for a caller's own word, `offer` for what was extracted, `ask` for a proposal.
+Way = Callable[[State, Act, ItemOpened], Outcome]
 
-def drafted(draft: MemoryDrafted, act: Act) -> Memory:
-    return Memory(
-        id=draft.memory_id,
-        standing="draft",
-        person=act.actor.person,
-        audience=audience(act.actor.person, draft.scope, draft.sensitivity),
-        dimension=draft.dimension,
-        scope=draft.scope,
-        sensitivity=draft.sensitivity,
-        supersedes=draft.supersedes,
-        text=draft.text,
-    )
+
+def place_of(scope: Scope | None, path: str | None, domain: str | None) -> Place:
+    place = Place(scope or ("global_domain" if domain else "project"), path or "", domain or "")
+    if place.path and place.scope not in ("personal", "project"):
+        raise Invalid(
+            "A global memory has no path.", hint="Leave `path` out, or use the scope `project`."
+        )
+    if place.domain and place.scope != "global_domain":
+        raise Invalid(
+            "Only the scope `global_domain` has a domain.", hint="Leave `domain` or `scope` out."
+        )
+    return place
+
+
+def check_writer(act: Act, sensitivity: Sensitivity) -> None:
+    if sensitivity == "sensitive" and not act.actor.is_person:
+        raise Forbidden(
+            "An agent cannot write a sensitive memory.",
+            hint="Ask the person to state it, or use `private`.",
+        )
 
 
 def state_memory(
     state: State,
     act: Act,
     draft: MemoryDrafted,
+    found: Sequence[Event] = (),
     *,
-    wanted: Literal["draft", "lock"] = "draft",
-    reviewed: bool = False,
+    wanted: Wanted = "draft",
+    way: Way = queue.request,
 ) -> Outcome:
-    """Every memory starts as a draft. `reviewed` sends it to the queue whoever states it."""
-    if draft.sensitivity == "sensitive" and not act.actor.is_person:
-        raise Forbidden(
-            "An agent cannot write a sensitive memory.",
-            hint="Ask the person to state it, or use `private`.",
-        )
+    """Every memory starts as a draft. `found` is what comparing it with its neighbours gave."""
+    check_writer(act, draft.sensitivity)
     # The item shares the draft's id, so a reviewer has one id to type.
     change = ItemOpened(item_id=draft.memory_id, kind=wanted, object_id=draft.memory_id)
-    if reviewed:
-        return Outcome([draft, change], waiting=change.item_id)
-    state = replace(state, memories={**state.memories, draft.memory_id: drafted(draft, act)})
-    outcome = queue.request(state, act, change)
-    return Outcome([draft, *outcome.events], outcome.waiting)
+    outcome = way(state.after(act, [draft, *found]), act, change)
+    return Outcome([draft, *found, *outcome.events], outcome.waiting)
 
 
-def restate(state: State, act: Act, memory: Memory) -> Outcome:
-    """Saying it again makes no second memory. From a person, it accepts a draft or wakes one."""
-    if memory.standing == "draft":
+def restate(
+    state: State,
+    act: Act,
+    memory: Memory,
+    *,
+    wanted: Wanted = "draft",
+    way: Way = queue.request,
+    words: str | None = None,
+    similarity: float | None = None,
+) -> Outcome:
+    """Saying it again makes no second memory, and adds a source. From a person, it accepts a draft
+    or wakes one. `words` are given if they differ from the memory's."""
+    events = effects.support(
+        state, memory, act.session, act.actor.person, text=words, similarity=similarity
+    )
+    if wanted == "lock":
+        outcome = change_standing(state, act, memory, "lock", way=way)
+    elif memory.standing == "draft":
         change = ItemOpened(item_id=act.new_id("item"), kind="draft", object_id=memory.id)
-        return queue.request(state, act, change)
-    return Outcome(effects.move(memory, "hot") if act.actor.is_person else [])
+        outcome = way(state, act, change)
+    else:
+        wakes = act.actor.is_person and way is queue.request
+        outcome = Outcome(effects.move(memory, "hot") if wakes else [])
+    if words and any(isinstance(one, MemoryActivated | MemoryLocked) for one in outcome.events):
+        # A person vouches for what they said, and not for whatever was found to be like it.
+        events.append(MemoryUpdated(memory_id=memory.id, text=words))
+    return Outcome([*events, *outcome.events], outcome.waiting)
 
 
 def change_standing(
     state: State,
     act: Act,
     memory: Memory,
-    kind: Literal["lock", "unlock", "retraction", "erasure"],
+    kind: Change,
     reason: str | None = None,
+    *,
+    way: Way = queue.request,
 ) -> Outcome:
     match kind, memory.standing:
         case "erasure", _:
@@ -76,6 +112,8 @@ def change_standing(
                 return Outcome()
         case ("lock", "locked") | ("unlock", "active") | ("retraction", "retired"):
             return Outcome()  # Commands can arrive twice.
+        case "promotion", "active" | "locked" if memory.origin == "validated":
+            return Outcome()
         case "unlock", "draft":
             raise Refused(
                 f"Memory {memory.name} is a draft, so it is not locked.",
@@ -85,7 +123,7 @@ def change_standing(
         case _:
             check_live(memory)
     change = ItemOpened(item_id=act.new_id("item"), kind=kind, object_id=memory.id, text=reason)
-    return queue.request(state, act, change)
+    return way(state, act, change)
 
 
 def propose_edge(

@@ -15,6 +15,7 @@ from alaya.vocabulary import (
     EdgeTrigger,
     EdgeType,
     ItemKind,
+    LowRisk,
     Origin,
     Policy,
     Presence,
@@ -29,6 +30,7 @@ from alaya.vocabulary import (
 )
 
 UNDO = "undo"  # The rule under which an import is taken back. What it forgets may be imported anew.
+BY_RULE = "rule:"  # Before the name of one of a policy's own rules.
 
 
 class Governed(Event):
@@ -85,6 +87,14 @@ class MemoryUpdated(Governed, Worded):
     memory_id: str
     confidence: float | None = None
     retention: Retention | None = None
+
+
+class MemoryCompared(Governed):
+    """These memories are on the same subject as a new one, and agree with it."""
+
+    TYPE = "memory.compared"
+    memory_id: str
+    neighbours: tuple[str, ...]
 
 
 class MemorySupported(Governed, Worded):
@@ -148,6 +158,7 @@ class UpdateTerms(BaseModel, frozen=True):
 class PairTerms(BaseModel, frozen=True):
     basis: Basis
     similarity: float | None = None
+    narrower: str | None = None  # The one that would be an exception to the other, if both stand.
 
 
 class ItemOpened(Governed, Worded):
@@ -191,14 +202,17 @@ class ItemApproved(Governed, Worded):
     TYPE = "item.approved"
     item_id: str
     approvers: tuple[str, ...]  # Every person so far.
+    keep: str | None = None  # For a dispute, the outcome that they approve.
 
 
 class ItemDecided(Governed, Worded):
     """A review item was decided, or was overtaken by another change. Words: `reason`."""
 
     TYPE = "item.decided"
+    UPCASTERS = (lambda fields: {**fields, "rule": None},)
     item_id: str
     verdict: Verdict
+    rule: str | None = None  # Where it was not a person who decided.
 
 
 class EdgeAdded(Governed):
@@ -244,11 +258,10 @@ class AcceptRule(BaseModel, frozen=True):
     """Accepts, with no reviewer, what is of these kinds and meets every other condition."""
 
     name: str
-    kinds: tuple[Dimension | EdgeType, ...]
+    kinds: tuple[LowRisk, ...]
     origins: tuple[Origin, ...] = ()
     agents: tuple[str, ...] = ()
     min_trust: float = 0
-    min_people: int = 1
 
 
 class PolicyTerms(BaseModel, frozen=True):

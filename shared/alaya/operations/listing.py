@@ -15,6 +15,7 @@ LOADER = "load_tools"
 _GROUPS = {
     "extraction": "see what would be drawn from a text",
     "health": "how Alaya is running and serving",
+    "review": "report a contradiction or a duplicate",
     "sessions": "catch up on a session, and keep its thread through compaction",
 }
 # With no hints, a host takes a tool to be destructive.

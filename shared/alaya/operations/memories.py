@@ -1,11 +1,32 @@
 """Operations that state a memory, or change its standing."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from alaya.operations.shapes import Id, Operation, Reply, Request, Text, Time
-from alaya.vocabulary import Dimension, Resolution, Scope, Sensitivity, Standing
+from alaya.operations.shapes import (
+    Domain,
+    Id,
+    Label,
+    Operation,
+    Reply,
+    RepoPath,
+    Request,
+    Text,
+)
+from alaya.vocabulary import Dimension, Scope, Sensitivity, Standing
+
+_Path = Annotated[RepoPath | None, Field(description="The folder that it is only for.")]
+_Domain = Annotated[Domain | None, Field(description="Its field, for the scope `global_domain`.")]
+_Evidence = Annotated[
+    list[Label], Field(max_length=100, description="What it rests on: an id, a file or a link.")
+]
+_Origin = Annotated[
+    Literal["stated", "agent_inferred", "document", "speculative"] | None,
+    Field(description="Where it comes from, if not from you."),
+]
+_Propose = Annotated[bool, Field(description="Send it to review, whatever the policy allows you.")]
+_UNLISTED = ("domain", "evidence", "origin", "propose", "distinct")
 
 
 class Remember(Request):
@@ -16,6 +37,12 @@ class Remember(Request):
     dimension: Dimension | None = Field(None, description="What kind it is; `fact` by default.")
     scope: Scope | None = Field(None, description="`personal` keeps it from teammates.")
     sensitivity: Sensitivity | None = Field(None, description="Only `public` reaches agents.")
+    path: _Path = None
+    domain: _Domain = None
+    evidence: _Evidence = []
+    origin: _Origin = None
+    propose: _Propose = False
+    distinct: bool = Field(False, description="Keep it, though it reads like another memory.")
 
 
 class _TextOrId(Request):
@@ -33,9 +60,26 @@ class Lock(_TextOrId):
     """Make a statement a binding rule, sent with every recall. Only for what the user says must
     always hold; otherwise use remember. An agent's waits for review."""
 
+    scope: Scope | None = Field(None, description="For new words; `project` by default.")
+    path: _Path = None
+    domain: _Domain = None
+    dimension: Dimension | None = Field(None, description="`constraint` by default.")
+    evidence: _Evidence = []
+    origin: _Origin = None
+    propose: _Propose = False
+
+    @model_validator(mode="after")
+    def _only_for_new_words(self) -> Self:
+        given = self.scope, self.path, self.domain, self.dimension, self.evidence, self.origin
+        if self.object_id and any(given):
+            raise ValueError("A memory is locked as it is. To change it, supersede it first")
+        return self
+
 
 class Unlock(_TextOrId):
     """Turn a binding rule back into an ordinary memory. An agent's unlock waits for review."""
+
+    propose: _Propose = False
 
 
 class Supersede(Request):
@@ -47,6 +91,10 @@ class Supersede(Request):
     dimension: Dimension | None = Field(
         None, description="If not the same. A goal that is reached becomes an episode."
     )
+    path: RepoPath | None = Field(None, description="If not the same; `.` for the whole project.")
+    evidence: _Evidence = []
+    origin: _Origin = None
+    propose: _Propose = False
 
 
 class Retract(Request):
@@ -54,6 +102,35 @@ class Retract(Request):
 
     object_id: Id = Field(description="The memory that was wrong.")
     reason: Text | None = Field(None, description="Why, for the record.")
+    propose: _Propose = False
+
+
+class Promote(Request):
+    """Say that you have checked a memory: it is accepted, and its origin becomes `validated`. With
+    a scope, share it more widely instead. An agent's waits for review."""
+
+    object_id: Id = Field(description="The memory.")
+    scope: Literal["project", "global_domain", "global_core"] | None = Field(
+        None, description="The wider scope."
+    )
+    domain: _Domain = None
+    reason: Text | None = Field(None, description="How it was checked, for the record.")
+
+
+class _Pair(Request):
+    object_id: Id = Field(description="One memory.")
+    other_id: Id = Field(description="The other.")
+    reason: Text | None = Field(None, description="Why, for the record.")
+
+
+class Contradict(_Pair):
+    """Report that two memories cannot both be true. Both carry a warning until a reviewer settles
+    it. If you know which is right, use supersede or retract."""
+
+
+class Merge(_Pair):
+    """Fold two memories that say the same into one, which keeps both their sources. An agent's
+    waits for review."""
 
 
 class Forget(Request):
@@ -73,42 +150,10 @@ class Changed(Reply):
 class Remembered(Changed):
     duplicate_of: str | None = None
     conflicts_with: list[str] = []
+    disputes: list[str] = Field([], description="The review item for each of those.")
+    supersedes: str | None = None
+    overrides: list[str] = Field([], description="Broader memories that it is an exception to.")
     masked: list[str] = Field([], description="The kinds of secret that were masked.")
-
-
-class Resolve(Request):
-    """Answer a staged warning on a soul_recall result. Confirm or reject a draft, correct a memory,
-    mark it stale or not relevant, or defer the question."""
-
-    target_object_id: Id
-    delivery_id: Id
-    resolution: Resolution
-    policy: str | None = Field(None, min_length=1, max_length=1024)
-    policy_classification: (
-        Literal["ask_now", "apply_silently", "track_only", "inspect_later"] | None
-    ) = None
-    correction: Text | None = Field(None, description="Needed for `correct`.")
-    reason: Text | None = None
-    defer_until: Time | None = Field(None, description="Needed for `defer`.")
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        if self.resolution == "correct" and not self.correction:
-            raise ValueError("`correct` needs a `correction`")
-        if self.resolution == "defer" and not self.defer_until:
-            raise ValueError("`defer` needs `defer_until`")
-        return self
-
-
-class Resolved(Reply):
-    target_object_id: str
-    resolution: Resolution
-    status: Literal["applied", "deferred", "noop"]
-    audit_event_type: str
-    audit_event_id: str
-    obligation_id: str | None = None
-    activated_claim_id: str | None = None
-    review_id: str | None = Field(None, description="What now waits for review, if anything.")
 
 
 REMEMBER = Operation(
@@ -118,9 +163,16 @@ REMEMBER = Operation(
     "governance",
     positional=("text",),
     example='"We deploy from the release branch" --dimension procedure',
+    unlisted=_UNLISTED,
 )
 LOCK = Operation(
-    "lock", Lock, Remembered, "governance", positional=("text",), example='"Never push to main"'
+    "lock",
+    Lock,
+    Remembered,
+    "governance",
+    positional=("text",),
+    example='"Never push to main"',
+    unlisted=(*_UNLISTED, "scope", "dimension", "path"),
 )
 UNLOCK = Operation(
     "unlock",
@@ -129,6 +181,7 @@ UNLOCK = Operation(
     "governance",
     positional=("text",),
     example="3fa85f64",
+    unlisted=_UNLISTED,
     effect="removes",
 )
 SUPERSEDE = Operation(
@@ -138,6 +191,7 @@ SUPERSEDE = Operation(
     "governance",
     positional=("object_id", "text"),
     example='3fa85f64 "The retry limit is 5"',
+    unlisted=(*_UNLISTED, "path"),
     effect="removes",
 )
 RETRACT = Operation(
@@ -147,6 +201,7 @@ RETRACT = Operation(
     "governance",
     positional=("object_id",),
     example='3fa85f64 --reason "That was never our rule"',
+    unlisted=_UNLISTED,
     effect="removes",
 )
 FORGET = Operation(
@@ -158,12 +213,31 @@ FORGET = Operation(
     example="3fa85f64",
     effect="removes",
 )
-RESOLVE = Operation(
-    "soul.resolve",
-    Resolve,
-    Resolved,
+PROMOTE = Operation(
+    "promote",
+    Promote,
+    Remembered,
     "governance",
-    followed_by="maintenance",
-    positional=("delivery_id", "target_object_id", "resolution"),
+    group="review",
+    positional=("object_id",),
+    example='3fa85f64 --reason "Checked against the load balancer"',
+)
+CONTRADICT = Operation(
+    "contradict",
+    Contradict,
+    Remembered,
+    "governance",
+    group="review",
+    positional=("object_id", "other_id"),
+    example="3fa85f64 9b1deb4d",
+)
+MERGE = Operation(
+    "merge",
+    Merge,
+    Changed,
+    "governance",
+    group="review",
     effect="removes",
+    positional=("object_id", "other_id"),
+    example="3fa85f64 9b1deb4d",
 )

@@ -1,43 +1,41 @@
-"""Operations on the review queue: proposing, listing and deciding."""
+"""Operations on the review queue: listing it, sharing it out, and deciding."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from alaya.operations.shapes import (
-    Content,
-    DeliveryIds,
-    Id,
-    Labels,
-    Operation,
-    Ratio,
-    Reply,
-    Request,
-    Text,
-    Time,
-)
-from alaya.vocabulary import (
-    Dimension,
-    EdgeTrigger,
-    EdgeType,
-    ItemKind,
-    Policy,
-    Retention,
-    Standing,
-    Tier,
-    Verdict,
-)
+from alaya.operations.shapes import EndTime, Id, Name, Operation, Reply, Request, Text, Time
+from alaya.vocabulary import Dimension, ItemKind, Origin, Scope, Standing, Verdict
 
-_Limit = Annotated[int, Field(ge=1, le=100)]
+BATCH = 200  # Decisions in one entry, which must fit in one message.
 
 
 class Pending(Request):
-    """List what waits for a decision, oldest first. Use it to show the user the whole queue, with
-    each item's words."""
+    """List what waits for a decision, most important first. Use it to show the user the whole
+    queue, with each item's words."""
 
     limit: int = Field(1000, ge=1, le=1000, description="The most items to list.")
     offset: int = Field(0, ge=0, le=10**9, description="How many items to skip.")
+    kind: ItemKind | None = Field(None, description="Only items of this kind.")
+    author: Name | None = Field(None, description="Only what this token or person asked for.")
+    mine: bool = Field(False, description="Only what is assigned to you.")
+    deferred: bool = Field(False, description="What was put off, in place of what is due.")
+
+
+class Beside(Reply):
+    """A memory that bears on an item."""
+
+    object_id: str
+    text: str = Field(description="Its start.")
+    standing: Standing
+    author: str
+    review_id: str | None = Field(None, description="The dispute or merge between the two.")
+
+
+class Cited(Reply):
+    ref: str
+    text: str | None = Field(None, description="The passage, if it is here and you may read it.")
 
 
 class Item(Reply):
@@ -51,11 +49,40 @@ class Item(Reply):
     reason: str | None
     author: str
     created_at: datetime
+    person: str
+    standing: Standing
+    origin: Origin | None
+    scope: Scope
+    path: str | None
+    domain: str | None
+    trust: float | None = Field(description="The author's, if it is an agent.")
+    sources: int = Field(description="How many have said it.")
+    evidence: list[Cited]
+    replaces: Beside | None = Field(description="What accepting would retire or reword.")
+    conflicts: list[Beside]
+    duplicates: list[Beside]
+    overrides: list[Beside] = Field(description="The broader memories that it is an exception to.")
+    neighbours: list[Beside]
+    why: list[str] = Field(description="What moved it up or down the queue.")
+    is_yours: bool = Field(description="The policy wants somebody else to accept it.")
+    approvers: list[str]
+    assignee: str | None
+    deadline: datetime | None
+    is_overdue: bool
+    deferred_until: datetime | None
+    expires_at: datetime | None
 
 
 class Queue(Reply):
     items: list[Item]
     total_count: int
+    deferred_count: int
+
+
+class ShowItem(Request):
+    """Show one item that waits, with its evidence, conflicts and neighbours."""
+
+    id: Id = Field(description="An id from the review queue.")
 
 
 class _Decide(Request):
@@ -64,170 +91,97 @@ class _Decide(Request):
 
 
 class Accept(_Decide):
-    """Accept a draft or a proposed change."""
+    """Accept a draft or a proposed change. Of a dispute, it keeps the later memory."""
 
 
 class Reject(_Decide):
-    """Reject a draft or a proposed change."""
+    """Reject a draft or a proposed change. Of a dispute, it lets both memories stand."""
+
+
+class Settle(_Decide):
+    """End a dispute, by keeping one of its memories or both."""
+
+    keep: Id = Field(description="The id of the memory that is right, or `both`.")
 
 
 class Decided(Reply):
     id: str
     kind: ItemKind
-    verdict: Verdict
+    verdict: Verdict | Literal["pending"] = Field(description="`pending` while a quorum is short.")
     object_id: str
     standing: Standing
+    approvals_needed: int = 0
+    conflicts_with: list[str] = Field(
+        [], description="The memories that it is still in dispute with."
+    )
+    retired: list[str] = []
 
 
-class Changes(Request):
-    content: Content | None = None
-    domain_tags: Labels | None = None
-    evidence_refs: Annotated[list[Id], Field(max_length=100)] | None = None
-    storage_tier: Tier | None = None
-    confidence: Ratio | None = None
-    retention_state: Retention | None = None
+class DecideMany(Request):
+    """Accept or reject several items at once. One that is refused holds up no other."""
 
-    @model_validator(mode="after")
-    def _not_empty(self) -> Self:
-        if not self.model_dump(exclude_none=True):
-            raise ValueError("name at least one change")
-        return self
-
-
-class ProposeUpdate(Request):
-    """Propose an edit to a memory's wording, tags or keeping. If the fact itself has changed, use
-    supersede. A person decides."""
-
-    target_object_id: Id
-    proposed_changes: Changes
-    reason: Text
-    source_delivery_ids: DeliveryIds | None = None
-
-
-class UpdateProposed(Reply):
-    proposal_id: str
-    status: Literal["created"] = "created"
-
-
-class _Reviewed(Request):
     verdict: Literal["accept", "reject"]
-    reason: Text | None = None
-    reviewer_identity: Id | None = Field(None, description="Ignored: the token says who reviews.")
-    reviewer_token: Id | None = Field(None, description="Ignored.")
+    ids: Annotated[list[Id], Field(min_length=1, max_length=BATCH)]
+    reason: Text | None = Field(None, description="Why, for the record.")
 
 
-class ReviewProposal(_Reviewed):
-    """Accept or reject a draft or proposal. Only for a reviewer's token."""
-
-    proposal_id: Id
-
-
-class ProposalReviewed(Reply):
-    proposal_id: str
-    resolution_state: Verdict
+class Refusal(Reply):
+    index: int = Field(description="Its place in `ids`.")
+    status: int
+    code: str
+    message: str
+    hint: str
 
 
-class ListProposals(Request):
-    """List drafts and proposed changes that wait for review. Use it to check on yours."""
-
-    since: Time | None = None
-    limit: _Limit = 50
+class ManyDecided(Reply):
+    decided: list[Decided]
+    refused: list[Refusal]
 
 
-class Proposal(Reply):
-    proposal_id: str
-    kind: ItemKind
-    target_object_id: str
-    target_object_kind: str
-    created_at: datetime
-    proposed_change_summary: str
-    proposed_changes: dict[str, Any] | None
-    assigned_reviewer_identity: str | None = None
-    assigned_at: datetime | None = None
-    deadline_at: datetime | None = None
-    is_overdue: bool = False
+class Assign(Request):
+    """Give an item to a reviewer, or a deadline, or both. With neither, it is nobody's again."""
+
+    id: Id = Field(description="An id from the review queue.")
+    person: Name | None = Field(None, description="Who should decide it.")
+    deadline: EndTime | None = Field(None, description="As 2026-01-31, or ISO 8601.")
 
 
-class Proposals(Reply):
-    total_count: int
-    proposals: list[Proposal]
+class Assigned(Reply):
+    id: str
+    assignee: str | None
+    deadline: datetime | None
 
 
-class ProposeEdge(Request):
-    """Propose a typed link from one memory to another, as when one supports or contradicts it. A
-    person decides."""
+class Defer(_Decide):
+    """Take an item out of the queue for a while."""
 
-    source_memory_id: Id
-    target_memory_id: Id
-    edge_type: EdgeType
-    confidence: Ratio = 0.5
-    reason: Text | None = None
+    until: Time | None = Field(None, description="As 2026-01-31, or ISO 8601; a week by default.")
 
 
-class EdgeProposed(Reply):
-    proposal_id: str
-    status: Literal["pending", "accepted"]
+class Deferred(Reply):
+    id: str
+    until: datetime
 
 
-class ListEdges(Request):
-    """List proposed links that wait for review. For accepted ones, use soul_explore_graph."""
-
-    edge_type: EdgeType | None = None
-    trigger_source: EdgeTrigger | None = None
-    min_confidence: Ratio | None = None
-    since: Time | None = None
-    limit: _Limit = 50
-
-
-class EdgeProposal(Reply):
-    proposal_id: str
-    source_memory_id: str
-    target_memory_id: str
-    edge_type: EdgeType
-    trigger_source: EdgeTrigger
-    confidence: float
-    reason: str | None
-    source_signal_id: str | None
-    run_id: str | None
-    created_at: datetime
-    expires_at: datetime | None
-
-
-class EdgeProposals(Reply):
-    total_count: int
-    proposals: list[EdgeProposal]
-
-
-class EdgeFilter(ListEdges):
-    """Which proposed links to decide."""
-
-    limit: _Limit = 100
-    proposal_ids: Annotated[list[Id], Field(min_length=1, max_length=100)] | None = None
-
-
-class ReviewEdges(_Reviewed):
-    """Accept or reject the proposed links that match a filter. Only for a reviewer's token."""
-
-    filter: EdgeFilter
-
-
-class EdgesReviewed(Reply):
-    accepted_count: int
-    rejected_count: int
-    reviewed_proposal_ids: list[str]
-
-
-class SetPolicy(Request):
-    """Choose who decides in this workspace: you alone (solo), or a second reviewer (team)."""
-
-    preset: Policy
-
-
-class PolicyChosen(Reply):
-    preset: Policy
-
-
-PENDING = Operation("review.pending", Pending, Queue, "governance", effect="reads")
+PENDING = Operation(
+    "review.pending",
+    Pending,
+    Queue,
+    "governance",
+    effect="reads",
+    flags={"author": "--from"},
+    unlisted=("kind", "author", "mine", "deferred"),
+)
+SHOW_ITEM = Operation(
+    "review.show",
+    ShowItem,
+    Item,
+    "governance",
+    group="review",
+    effect="reads",
+    positional=("id",),
+    example="3fa85f64",
+)
 ACCEPT = Operation(
     "review.accept",
     Accept,
@@ -248,45 +202,47 @@ REJECT = Operation(
     example='3fa85f64 --reason "Only true on staging"',
     effect="removes",
 )
-SET_POLICY = Operation(
-    "policy.set",
-    SetPolicy,
-    PolicyChosen,
-    "governance",
-    role="admin",
-    tool=False,
-    positional=("preset",),
-    example="team",
-)
-PROPOSE_UPDATE = Operation(
-    "soul.propose_memory_update", ProposeUpdate, UpdateProposed, "governance"
-)
-LIST_PROPOSALS = Operation(
-    "soul.list_pending_proposals", ListProposals, Proposals, "governance", effect="reads"
-)
-REVIEW_PROPOSAL = Operation(
-    "soul.review_memory_proposal",
-    ReviewProposal,
-    ProposalReviewed,
+DECIDE = Operation(
+    "review.decide",
+    DecideMany,
+    ManyDecided,
     "governance",
     role="reviewer",
+    group="review",
     effect="removes",
+    positional=("verdict",),
+    flags={"ids": "--id"},
+    example="accept --id 3fa85f64 --id 9b1deb4d",
 )
-PROPOSE_EDGE = Operation(
-    "soul.propose_edge",
-    ProposeEdge,
-    EdgeProposed,
-    "governance",
-    positional=("source_memory_id", "edge_type", "target_memory_id"),
-)
-LIST_EDGES = Operation(
-    "soul.list_pending_edge_proposals", ListEdges, EdgeProposals, "governance", effect="reads"
-)
-REVIEW_EDGES = Operation(
-    "soul.batch_review_edge_proposals",
-    ReviewEdges,
-    EdgesReviewed,
+SETTLE = Operation(
+    "review.settle",
+    Settle,
+    Decided,
     "governance",
     role="reviewer",
+    group="review",
     effect="removes",
+    positional=("id",),
+    example="3fa85f64 --keep both",
+)
+ASSIGN = Operation(
+    "review.assign",
+    Assign,
+    Assigned,
+    "governance",
+    role="reviewer",
+    group="review",
+    positional=("id", "person"),
+    flags={"deadline": "--by"},
+    example="3fa85f64 PERSON --by 2027-01-31",
+)
+DEFER = Operation(
+    "review.defer",
+    Defer,
+    Deferred,
+    "governance",
+    role="reviewer",
+    group="review",
+    positional=("id",),
+    example='3fa85f64 --until 2027-01-31 --reason "After the migration"',
 )

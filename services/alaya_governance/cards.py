@@ -1,0 +1,161 @@
+"""What a reviewer is shown of an item: its words, its evidence, and the memories beside it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import Row, or_, select
+
+from alaya import ids
+from alaya.events.governance import ItemOpened
+from alaya.operations import review as ops
+from alaya.runtime import words
+from alaya.runtime.decision import Reading
+from alaya.runtime.tables import among, condemned, mentions
+from alaya.runtime.texts import Words
+from alaya_governance import expiry
+from alaya_governance.lookup import Lookup, is_pair
+from alaya_governance.rules import waiting, wording
+from alaya_governance.tables import exceptions, items, objects
+
+ROOM = 2_000_000  # Bytes. A reply is one NATS message.
+_AT_ONCE = 100
+_QUOTED = 100  # Items whose evidence is quoted, which takes a read of the text store for each.
+_CITED = 5
+
+
+class Entry(NamedTuple):
+    """An item in its place in the queue."""
+
+    row: Row[Any]
+    points: float
+    why: list[str]
+    is_yours: bool
+    trust: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Around:
+    """All that the caller may see around some items."""
+
+    changes: dict[str, ItemOpened]
+    objects: dict[str, Row[Any]]
+    said: dict[str | None, Words]
+    pairs: Sequence[Row[Any]]
+    exceptions: Sequence[Row[Any]]
+
+    def beside(self, id: str | None, review_id: str | None = None) -> list[ops.Beside]:
+        row = self.objects.get(id or "")
+        if not row or row.standing == "retired" or row.text not in self.said:
+            return []
+        text = wording.start(self.said[row.text]["text"])
+        about = {"standing": row.standing, "author": row.author, "review_id": review_id}
+        return [ops.Beside(object_id=row.id, text=text, **about)]
+
+    def paired(self, id: str, kind: str) -> list[ops.Beside]:
+        ends = ((row, {row.object_id, row.other_id}) for row in self.pairs if row.kind == kind)
+        return [
+            one for row, two in ends if id in two for one in self.beside(min(two - {id}), row.id)
+        ]
+
+    def cited(self, row: Row[Any]) -> list[ops.Cited]:
+        """Another person's turns are theirs alone, and so are their ids."""
+        body = self.said.get(row.text, {})
+        labels = [one for one in body.get("evidence", ()) if not ids.is_prefix(one)]
+        here = [self.objects[id] for id in row.evidence or () if id in self.objects]
+        found = []
+        for one in here if row.dimension else [row]:
+            text = self.said.get(one.text or one.said, {}).get("text")
+            found.append(
+                ops.Cited(ref=one.id, text=text and wording.passage(text, body.get("text")))
+            )
+        return [*found, *(ops.Cited(ref=label) for label in labels)][:_CITED]
+
+
+async def of(
+    at: Reading, lookup: Lookup, entries: Sequence[Entry], room: int = ROOM
+) -> list[ops.Item]:
+    """As many of them as fit in a reply."""
+    page: list[ops.Item] = []
+    size = 0
+    for start in range(0, len(entries), _AT_ONCE):
+        some = entries[start : start + _AT_ONCE]
+        around = await _around(at, lookup, [one.row for one in some], quotes=start < _QUOTED)
+        for entry in some:
+            card = _card(at, lookup, entry, around)
+            size += len(card.model_dump_json().encode())
+            if page and size > room:
+                return page
+            page.append(card)
+    return page
+
+
+async def _around(at: Reading, lookup: Lookup, rows: list[Row[Any]], *, quotes: bool) -> _Around:
+    async def visible(named: Iterable[str | None]) -> dict[str, Row[Any]]:
+        query = lookup.objects.where(among(objects.c.id, {id for id in named if id}))
+        return {row.id: row for row in await at.db.execute(query)}
+
+    stored = select(items.c.id, items.c.change).where(among(items.c.id, (row.id for row in rows)))
+    changes = {id: ItemOpened.model_validate(one) for id, one in await at.db.execute(stored)}
+    own = await visible(row.object_id for row in rows)
+    about = or_(among(items.c.object_id, own), among(items.c.other_id, own))
+    pairs = (await at.db.execute(lookup.waiting.where(is_pair, about))).all()
+    narrowed = select(exceptions).where(among(exceptions.c.narrower, own))
+    broader = (await at.db.execute(narrowed)).all()
+    named = [id for row in (*rows, *pairs) for id in (row.object_id, row.other_id)]
+    named += [row.broader for row in broader]
+    for row in own.values():
+        named += [row.supersedes, *(row.neighbours or ()), *(row.evidence or ())[:_CITED]]
+    found = await visible(named)
+    texts = (*(row.text for row in found.values()), *(one.text for one in changes.values()))
+    said = await words.read(at.db, texts)
+    if quotes and (turns := {row.said for row in found.values() if row.said}):
+        turns -= set(await at.db.scalars(condemned.where(among(mentions.c.text_id, turns))))
+        said.update((await at.store.read(list(turns))).items())
+    return _Around(changes, found, said, pairs, broader)
+
+
+def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Item:
+    row = entry.row
+    change, memory = around.changes[row.id], around.objects[row.object_id]
+    body, proposal = around.said.get(memory.text, {}), around.said.get(change.text, {})
+    second = around.objects.get(change.other_id or "")
+    replaced = around.beside(memory.supersedes) if memory.standing == "draft" else []
+    replaces = replaced[0].object_id if replaced else None
+    if "content" in proposal.get("changes", {}):
+        replaced = around.beside(memory.id)
+    broader = [one.broader for one in around.exceptions if one.narrower == memory.id]
+    return ops.Item(
+        id=row.id,
+        kind=change.kind,
+        object_id=memory.id,
+        text=wording.text(change, body, around.said.get(second and second.text, {}), proposal),
+        summary=wording.summary(change, replaces, proposal),
+        dimension=memory.dimension,
+        other_id=change.other_id or replaces,
+        reason=proposal.get("reason"),
+        author=row.author,
+        created_at=row.created_at,
+        person=row.person,
+        standing=memory.standing,
+        origin=memory.origin,
+        scope=memory.scope,
+        path=body.get("path"),
+        domain=body.get("domain"),
+        trust=entry.trust,
+        sources=row.sources,
+        evidence=around.cited(memory),
+        replaces=replaced[0] if replaced else None,
+        conflicts=around.paired(memory.id, "dispute"),
+        duplicates=around.paired(memory.id, "merge"),
+        overrides=[one for id in broader for one in around.beside(id)],
+        neighbours=[one for id in memory.neighbours or () for one in around.beside(id)],
+        why=entry.why,
+        is_yours=entry.is_yours,
+        approvers=row.approvers,
+        assignee=row.assignee,
+        deadline=row.deadline,
+        is_overdue=bool(row.deadline and row.deadline <= at.now),
+        deferred_until=None if row.is_due else row.due,
+        expires_at=waiting.expires_at(expiry.wait_of(row), lookup.terms),
+    )

@@ -1,0 +1,97 @@
+"""Closing what has waited too long, so that the queue stays short enough to be read."""
+
+import secrets
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Row, and_, func, or_, select
+
+from alaya import ids
+from alaya.access import ALAYA
+from alaya.events.governance import PolicyTerms
+from alaya.runtime.calls import Call
+from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.failures import explain
+from alaya.runtime.service import Done, Service
+from alaya.runtime.tables import among
+from alaya_governance.lookup import Lookup
+from alaya_governance.rules import waiting
+from alaya_governance.tables import items, objects, supports, terms
+
+_PERIOD = 3600.0
+_RETRY = 30.0
+_AT_ONCE = 200
+
+_sources = select(func.count()).where(supports.c.memory_id == objects.c.id).correlate(objects)
+# With an item's own columns, what `wait_of` reads.
+COLUMNS = (
+    *objects.c["origin", "standing", "supersedes", "used"],
+    (1 + _sources.scalar_subquery()).label("sources"),
+)
+
+
+def wait_of(row: Row[Any]) -> waiting.Wait:
+    is_stated_with = row.id == row.object_id and row.standing == "draft"
+    is_taken_up = row.assignee or row.deadline or row.approvers
+    return waiting.Wait(
+        since=row.due or row.created_at,
+        expires=row.expires,
+        origin=row.origin if is_stated_with else None,
+        is_supported=bool(row.sources > 1 or row.used or row.supersedes or is_taken_up),
+    )
+
+
+async def run(service: Service) -> None:
+    """At the start, every hour, and when a policy changes. An idle pass writes nothing."""
+    while True:
+        await service.projector.until_following()
+        pause = _PERIOD
+        try:
+            await _sweep(service)
+        except Exception as error:
+            explain(error, "closing what has expired")
+            pause = _RETRY
+        await service.projector.added_to(terms, pause)
+
+
+async def _sweep(service: Service) -> None:
+    async with service.reading(_call(ids.SYSTEM)) as at:
+        lapsed = await _lapsed(at)
+    for workspace, found in lapsed.items():
+        for start in range(0, len(found), _AT_ONCE):
+            some = found[start : start + _AT_ONCE]
+            await service.decide(_call(workspace), partial(_expire, some), Done)
+
+
+def _call(workspace: str) -> Call:
+    command = secrets.token_hex(16)
+    return Call(operation=waiting.EXPIRY, workspace=workspace, actor=ALAYA, command=command)
+
+
+async def _lapsed(at: Reading, only: list[str] | None = None) -> dict[str, list[Row[Any]]]:
+    may_lapse = and_(items.c.id == items.c.object_id, among(objects.c.origin, waiting.LAPSING))
+    query = (
+        select(*(column for column in items.c if column.name != "change"), *COLUMNS)
+        .join(objects, objects.c.id == items.c.object_id)
+        .where(items.c.verdict.is_(None), or_(items.c.expires <= at.now, may_lapse))
+    )
+    rows = await at.db.execute(query if only is None else query.where(among(items.c.id, only)))
+    policies = await at.db.execute(select(terms))
+    chosen = defaultdict(PolicyTerms, {id: PolicyTerms(**body) for id, body in policies})
+    found = defaultdict(list)
+    for row in rows:
+        if (end := waiting.expires_at(wait_of(row), chosen[row.workspace])) and end <= at.now:
+            found[row.workspace].append(row)
+    return found
+
+
+async def _expire(some: list[Row[Any]], at: Decision) -> Done:
+    """Each is checked again: it may have been decided or supported meanwhile."""
+    rows = (await _lapsed(at, [row.id for row in some]))[at.workspace]
+    lookup = await Lookup.open(at)
+    state = await lookup.state(row.object_id for row in rows)
+    for row in rows:
+        at.record(events := waiting.expire(state, state.items[row.id]))
+        state = state.after(lookup.act, events)
+    return Done()

@@ -1,0 +1,54 @@
+"""How a review item is put into words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from alaya import ids
+from alaya.events.governance import ItemOpened
+from alaya.vocabulary import ItemKind
+
+Words = Mapping[str, Any]
+
+_ASKS: dict[ItemKind, str] = {
+    "draft": "Accept this draft",
+    "lock": "Make this a binding rule",
+    "unlock": "Stop this being a binding rule",
+    "retraction": "Take this back as wrong",
+    "erasure": "Destroy these words for good",
+    "update": "Change this memory",
+    "edge": "Link these memories",
+    "stale": "Let this go dormant",
+    "evidence_refresh": "Confirm that this still holds",
+    "dispute": "Keep this, and retire {other}, which contradicts it",
+    "merge": "Make one memory of this and {other}",
+    "promotion": "Mark this as checked",
+}
+_SHOWN = 300  # Characters of a text that stands beside an item.
+
+
+def text(change: ItemOpened, memory: Words, other: Words, proposal: Words) -> str:
+    if change.edge:
+        return f"{memory.get('text')} --{change.edge.type}--> {other.get('text')}"
+    proposed = proposal.get("changes", {}).get("content")
+    return str(proposed or memory.get("text") or f"(evidence {change.object_id})")
+
+
+def summary(change: ItemOpened, replaces: str | None, proposal: Words) -> str:
+    ask = _ASKS[change.kind].format(other=ids.short(change.other_id or ""))
+    if changes := proposal.get("changes"):
+        parts = (name if name == "content" else f"{name}={changes[name]}" for name in changes)
+        return f"{ask}: {', '.join(parts)}"
+    is_accepting = change.kind in ("draft", "lock", "promotion")
+    return f"{ask}, replacing {ids.short(replaces)}" if replaces and is_accepting else ask
+
+
+def start(whole: str) -> str:
+    return whole if len(whole) <= _SHOWN else f"{whole[: _SHOWN - 1]}…"
+
+
+def passage(turn: str, statement: str | None) -> str:
+    """The part of a turn that a statement was drawn from, found by its longest words."""
+    longest = sorted((statement or "").lower().split(), key=len, reverse=True)[:3]
+    places = (place for word in longest if (place := turn.lower().find(word[:20])) >= 0)
+    begin = max(min(next(places, 0) - _SHOWN // 2, len(turn) - _SHOWN), 0)
+    return "…" * (begin > 0) + start(turn[begin:])

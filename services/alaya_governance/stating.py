@@ -1,0 +1,208 @@
+"""The way in for every new statement: compare it with what is known, then apply the policy."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy import or_, select
+
+from alaya import ids
+from alaya.events import Event
+from alaya.events.governance import EdgeAdded, MemoryDrafted
+from alaya.operations.memories import Remembered
+from alaya.places import Place
+from alaya.runtime import words
+from alaya.runtime.decision import Decision
+from alaya.runtime.texts import Words
+from alaya.vocabulary import Dimension, Origin, Sensitivity
+from alaya_governance import neighbours
+from alaya_governance.lookup import Lookup, is_pair
+from alaya_governance.rules import origins, pairs, queue, statements
+from alaya_governance.rules.pairs import Near, Placed
+from alaya_governance.rules.queue import Outcome
+from alaya_governance.rules.state import Memory, State
+from alaya_governance.rules.statements import Wanted, Way
+from alaya_governance.tables import items
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """What a caller says in their own name."""
+
+    text: str
+    dimension: Dimension
+    place: Place = field(default_factory=Place)
+    sensitivity: Sensitivity = "public"
+    origin: Origin | None = None
+    evidence: Sequence[str] = ()
+    replaces: Memory | None = None
+    wanted: Wanted = "draft"
+    way: Way = queue.request
+    is_distinct: bool = False
+
+
+async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
+    statements.check_writer(lookup.act, said.sensitivity)
+    memory_id, old = at.new_id("memory"), said.replaces
+    inherited = (await words.read(at.db, [old.text])).get(old.text, {}) if old else {}
+    body = {
+        "text": said.text.strip(),
+        "tags": inherited.get("tags"),
+        "evidence": list(said.evidence) or None,
+        "path": said.place.path or None,
+        "domain": said.place.domain or None,
+    }
+    text = at.write(body, about=[memory_id])
+    origin, confidence = origins.of(at.actor, said.origin, replaces=old is not None)
+    draft = MemoryDrafted(
+        memory_id=memory_id,
+        text=text.id,
+        dimension=said.dimension,
+        scope=said.place.scope,
+        sensitivity=said.sensitivity,
+        origin=origin,
+        confidence=confidence,
+        evidence=await cited(lookup, said.evidence),
+        supersedes=old.id if old else None,
+    )
+    # As they are stored: a secret in a path is masked like any other.
+    place = replace(said.place, path=text.words.get("path", ""))
+    new = Placed(Memory.drafted(draft, lookup.act), place)
+    memory, outcome = await _restate(at, lookup, said, new, text.words) or (None, None)
+    if memory is None or outcome is None:
+        corrects = at.actor.is_person and not old and neighbours.is_correction(text.words["text"])
+        near = await around(at, lookup, text.words["text"], corrects=corrects)
+        twin = None if old or said.is_distinct else pairs.twin(lookup.viewer, new, near)
+        if twin:
+            memory, outcome = twin.memory, await _paraphrase(at, lookup, said, twin, text.words)
+        else:
+            if corrects and (wrong := pairs.corrected(lookup.viewer, new, near)):
+                draft = draft.model_copy(update={"supersedes": wrong.id, "origin": "corrected"})
+            memory = Memory.drafted(draft, lookup.act)
+            outcome = await admit(at, lookup, draft, place, near, said.wanted, said.way)
+    reply = await remembered(at, lookup, memory.id, outcome)
+    twin_id = memory.id if memory.id != memory_id else None
+    return reply.model_copy(update={"duplicate_of": twin_id, "masked": sorted(text.masked)})
+
+
+async def _restate(
+    at: Decision, lookup: Lookup, said: Statement, new: Placed, body: Words
+) -> tuple[Memory, Outcome] | None:
+    """If these very words are there already."""
+    twin, old = await lookup.saying(body, new), said.replaces
+    if twin is None:
+        return None
+    if old and (old.id not in (twin.id, twin.supersedes) or twin.dimension != said.dimension):
+        return None  # The old memory must still be replaced.
+    if said.wanted == "lock":
+        await compare_again(at, lookup, twin)
+    state = await lookup.state([twin.id])
+    outcome = statements.restate(state, lookup.act, twin, wanted=said.wanted, way=said.way)
+    at.record(outcome.events)
+    return twin, outcome
+
+
+async def _paraphrase(
+    at: Decision, lookup: Lookup, said: Statement, twin: Near, body: Words
+) -> Outcome:
+    memory = twin.memory
+    if said.wanted == "lock":
+        await compare_again(at, lookup, memory)
+    earlier = (await words.read(at.db, [memory.text])).get(memory.text, {})
+    outcome = statements.restate(
+        await lookup.state([memory.id]),
+        lookup.act,
+        memory,
+        wanted=said.wanted,
+        way=said.way,
+        words=at.write({**earlier, **body}, about=[memory.id]).id,
+        similarity=twin.found.similarity,
+    )
+    at.record(outcome.events)
+    return outcome
+
+
+async def around(at: Decision, lookup: Lookup, text: str, *, corrects: bool = False) -> list[Near]:
+    found = await neighbours.around(at, text, lookup.comparable, corrects=corrects)
+    placed = await lookup.placed(one.id for one in found) if found else {}
+    return [Near(placed[one.id].memory, placed[one.id].place, one) for one in found]
+
+
+async def admit(
+    at: Decision,
+    lookup: Lookup,
+    draft: MemoryDrafted,
+    place: Place,
+    near: Sequence[Near],
+    wanted: Wanted,
+    way: Way,
+) -> Outcome:
+    state, act = await lookup.state([draft.supersedes, *_rivals(near)]), lookup.act
+    new = Placed(Memory.drafted(draft, act), place)
+    as_lock = wanted == "lock" or any(
+        old.standing == "locked" for old in state.replaced_by(new.memory)
+    )
+    found = pairs.compared(state.after(act, [draft]), act, new, near, as_lock=as_lock)
+    outcome = statements.state_memory(state, act, draft, found, wanted=wanted, way=way)
+    at.record(outcome.events)
+    return outcome
+
+
+async def compare_again(at: Decision, lookup: Lookup, memory: Memory) -> None:
+    """Before a memory is locked: what could be an exception to it may not be one to a lock."""
+    said = (await words.read(at.db, [memory.text])).get(memory.text)
+    if said and memory.standing in ("draft", "active"):
+        at.record(await disputes_of(at, lookup, memory, said["text"], as_lock=True, afresh=False))
+
+
+async def disputes_of(
+    at: Decision, lookup: Lookup, memory: Memory, text: str, *, as_lock: bool, afresh: bool
+) -> list[Event]:
+    """For a memory that is there already. Unless `afresh`, a settled pair stays settled."""
+    near = [one for one in await around(at, lookup, text) if one.found.relation == "conflict"]
+    if not near:
+        return []
+    about = or_(items.c.object_id == memory.id, items.c.other_id == memory.id)
+    ends = select(items.c.object_id, items.c.other_id).where(about, is_pair)
+    settled = set() if afresh else {id for row in await at.db.execute(ends) for id in row}
+    state = await lookup.state([memory.id, *_rivals(near)])
+    placed = (await lookup.placed([memory.id]))[memory.id]
+    return pairs.compared(state, lookup.act, placed, near, as_lock=as_lock, settled=settled)
+
+
+def _rivals(near: Iterable[Near]) -> list[str]:
+    return [one.memory.id for one in near if one.found.relation in ("conflict", "duplicate")]
+
+
+async def cited(lookup: Lookup, labels: Iterable[str]) -> tuple[str, ...]:
+    """Those of the labels that name something here, as whole ids."""
+    found = [await lookup.maybe(label) for label in labels if ids.is_prefix(label)]
+    return tuple(dict.fromkeys(one.id for one in found if one))
+
+
+async def remembered(at: Decision, lookup: Lookup, memory_id: str, outcome: Outcome) -> Remembered:
+    """Where a memory stands once this decision is recorded."""
+    state = await lookup.state([memory_id] if not _is_new(at, memory_id) else [])
+    memory, disputes = state.memories[memory_id], conflicts(lookup, state, memory_id)
+    edges = (one for one in outcome.events if isinstance(one, EdgeAdded))
+    broader = [one.target for one in edges if one.source == memory_id]
+    replaced = [await lookup.maybe(id) for id in (memory.supersedes, *broader) if id]
+    seen = [one.id for one in replaced if one]
+    return Remembered(
+        object_id=memory_id,
+        standing=memory.standing,
+        review_id=outcome.waiting,
+        conflicts_with=list(disputes.values()),
+        disputes=list(disputes),
+        supersedes=memory.supersedes if memory.supersedes in seen else None,
+        overrides=[id for id in broader if id in seen],
+    )
+
+
+def _is_new(at: Decision, memory_id: str) -> bool:
+    return any(isinstance(one, MemoryDrafted) and one.memory_id == memory_id for one in at.events)
+
+
+def conflicts(lookup: Lookup, state: State, memory_id: str) -> dict[str, str]:
+    """By dispute, the memories that it is in dispute with and that the caller may see."""
+    found = state.paired(memory_id, "dispute")
+    return {item.id: one.id for item, one in found if pairs.sees(lookup.viewer, one)}
