@@ -60,7 +60,7 @@ def _is_wanted(row: Row[Any], request: ops.Pending, reader: str) -> bool:
 
 async def ordered(at: Reading, lookup: Lookup, query: Select[Any] | None = None) -> list[Entry]:
     """Every item that waits, most important first. No words are read."""
-    query = (lookup.waiting if query is None else query).with_only_columns(
+    light: Select[Any] = (lookup.waiting if query is None else query).with_only_columns(
         *(column for column in items.c if column.name != "change"),
         *expiry.COLUMNS,
         *objects.c["dimension", "confidence", "audience"],
@@ -69,7 +69,7 @@ async def ordered(at: Reading, lookup: Lookup, query: Select[Any] | None = None)
         other.c.audience.label("other_audience"),
         lookup.is_due.label("is_due"),
     )
-    rows: Sequence[Row[Any]] = (await at.db.execute(query)).all()
+    rows = (await at.db.execute(light)).all()
     trust = await records.of_all(at) if rows else {}
     return sorted(
         _weighed(at, lookup, rows, trust),
