@@ -159,6 +159,12 @@ services:
     command: [alaya, serve, gateway, --host=0.0.0.0, --port=7411, --health-file=/tmp/healthy]
     environment:
       ALAYA_NATS_URL: file:/secrets/gateway/nats-url
+      # Until it is set, the gateway answers only under a loopback name.
+      ALAYA_PUBLIC_URL: ${ALAYA_PUBLIC_URL:-}
+      ALAYA_ALLOWED_HOSTS: ${ALAYA_ALLOWED_HOSTS:-}
+      ALAYA_ALLOWED_ORIGINS: ${ALAYA_ALLOWED_ORIGINS:-}
+      ALAYA_PROXY_HEADER: ${ALAYA_PROXY_HEADER:-}
+      ALAYA_PROXY_ADDRESSES: ${ALAYA_PROXY_ADDRESSES:-}
       # For `docker compose exec gateway alaya ...`, which acts as the owner.
       ALAYA_URL: http://127.0.0.1:7411
       ALAYA_TOKEN: file:/secrets/gateway/owner-token

@@ -1,4 +1,4 @@
-"""The HTTP server: `/v1/<operation>`, `/mcp`, `/whoami`, and the probes."""
+"""The HTTP server: `/v1/<operation>`, `/mcp`, `/whoami`, OAuth's routes, and the probes."""
 
 import asyncio
 import json
@@ -12,39 +12,39 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from alaya import ids, inbound, limits, operations
-from alaya.errors import AlayaError, Invalid, NotFound, TooLarge, Unauthenticated
+from alaya import ids, inbound, limits, operations, reach
+from alaya.errors import NotFound
 from alaya.operations.shapes import Operation
 from alaya.runtime import tracing
 from alaya.runtime.failures import explain
 from alaya.settings import Settings
 from alaya.vocabulary import Role
-from alaya_gateway import callers, openapi, tools
+from alaya_gateway import callers, messages, openapi, tools
 from alaya_gateway.dispatch import Caller, Dispatcher
+from alaya_gateway.guard import Guard
+from alaya_gateway.oauth import endpoints, site
+from alaya_gateway.oauth.grants import Grants
 
-_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
-_DRAINED = 32 * limits.REQUEST_BYTES
+_ENDING = 1.0
 
 
 class Gateway:
     def __init__(self, settings: Settings, listener: socket.socket) -> None:
         self._dispatcher = Dispatcher(settings)
         self._listener = listener
-        local = listener.getsockname()[0] in ("127.0.0.1", "::1")
+        self._reach = reach.of(settings)
+        self._grants = Grants(self._dispatcher)
         self._mcp = StreamableHTTPSessionManager(
             tools.make_server(_Tools(self._dispatcher)),
             json_response=True,
             max_request_body_size=limits.REQUEST_BYTES,
-            security_settings=TransportSecuritySettings(
-                enable_dns_rebinding_protection=local,
-                allowed_hosts=[f"{host}:*" for host in _LOOPBACK],
-                allowed_origins=[f"http://{host}:*" for host in _LOOPBACK],
-            ),
+            # The guard does that, for every route.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
         app = Starlette(
             routes=[
@@ -53,13 +53,20 @@ class Gateway:
                 Route("/whoami", self._whoami),
                 Route("/healthz", lambda _: JSONResponse({"ok": True})),
                 Route("/readyz", self._ready),
-                Route("/openapi.json", lambda _: _json(openapi.document())),
+                Route("/openapi.json", lambda _: messages.json(openapi.document())),
+                *endpoints.routes(self._reach, self._grants),
             ],
             exception_handlers={HTTPException: _no_such_route},
         )
-        self._server = _Server(
-            uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, ws="none")
+        config = uvicorn.Config(
+            Guard(app, self._reach),
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            ws="none",
+            proxy_headers=False,  # Or a header could say which address a request came from.
         )
+        self._server = _Server(config)
 
     def healthy(self) -> bool:
         return self._server.started and self._dispatcher.connected
@@ -67,34 +74,43 @@ class Gateway:
     async def run(self) -> None:
         async with self._mcp.run(), asyncio.TaskGroup() as tasks:
             tasks.create_task(self._dispatcher.connect())
-            await self._server.serve([self._listener])
+            try:
+                await self._server.serve([self._listener])
+            finally:
+                await self._server.hang_up()
 
     async def _operation(self, request: Request) -> Response:
         with tracing.span("POST /v1", callers.header(request, "traceparent")):
             try:
-                data = await _body(request)
-                caller = await callers.of(self._dispatcher, request)
+                data = await messages.body(request)
+                caller = await self._grants.admit(request)
                 operation = operations.find(request.path_params["operation"])
                 body = inbound.parse(data, "The request") if data.strip() else {}
-                response = _json(await self._dispatcher.call(caller, operation, body))
+                response = messages.json(await self._dispatcher.call(caller, operation, body))
             except Exception as error:
-                response = _failure(explain(error, "passing on a request"))
+                response = messages.failure(explain(error, "passing on a request"))
             response.headers["traceparent"] = tracing.traceparent() or ""
             return response
 
     async def _serve_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        here = site.find(self._reach, request)
         try:
-            scope["alaya.caller"] = await callers.of(self._dispatcher, Request(scope))
+            caller = scope["alaya.caller"] = await self._grants.admit(request, here)
         except Exception as error:
-            await _failure(explain(error, "checking a token"))(scope, receive, send)
+            refusal = messages.failure(
+                explain(error, "checking a token"), site.challenge(here, request)
+            )
+            await refusal(scope, receive, send)
         else:
-            await self._mcp.handle_request(scope, receive, send)
+            app = self._mcp.handle_request
+            await callers.while_allowed(self._dispatcher, caller, app, scope, receive, send)
 
     async def _whoami(self, request: Request) -> Response:
         try:
-            token = (await callers.of(self._dispatcher, request)).token
+            token = (await self._grants.admit(request)).token
         except Exception as error:
-            return _failure(explain(error, "checking a token"))
+            return messages.failure(explain(error, "checking a token"))
         return JSONResponse(callers.described(token))
 
     async def _ready(self, _: Request) -> Response:
@@ -102,7 +118,7 @@ class Gateway:
         try:
             reports = (await self._dispatcher.report()).services
         except Exception as error:
-            return _failure(explain(error, "checking readiness"))
+            return messages.failure(explain(error, "checking readiness"))
         states = {name: report.state for name, report in reports.items()}
         ready = all(state == "ready" for name, state in states.items() if name != "maintenance")
         return JSONResponse({"ok": ready, "services": states}, 200 if ready else 503)
@@ -138,11 +154,20 @@ class _Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         yield  # The process has one handler, for all of its parts.
 
+    async def hang_up(self) -> None:
+        """An open stream ends quietly when its connection does. Cancelled, it logs a fault."""
+        for server in self.servers if self.started else ():
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        if self.server_state.tasks:
+            await asyncio.wait(self.server_state.tasks, timeout=_ENDING)
+
 
 class _Asgi:
     """Starlette would take a plain function for a request handler."""
 
-    def __init__(self, app: Any) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -153,34 +178,6 @@ def _mcp_caller(context: tools.Context) -> Caller:
     assert isinstance(context.request, Request)
     caller: Caller = context.request.scope["alaya.caller"]
     return caller
-
-
-async def _body(request: Request) -> bytes:
-    """Reads on past the limit, keeping nothing: a client that is cut off never sees the reason."""
-    chunks, size = [], 0
-    try:
-        async for chunk in request.stream():
-            size += len(chunk)
-            if size <= limits.REQUEST_BYTES:
-                chunks.append(chunk)
-            elif size > _DRAINED:
-                break
-    except ClientDisconnect:
-        raise Invalid("The request was cut short.", hint="Send it again.") from None
-    if size > limits.REQUEST_BYTES:
-        raise TooLarge(
-            f"The request is larger than {limits.REQUEST_BYTES:,} bytes.", hint="Send less at once."
-        )
-    return b"".join(chunks)
-
-
-def _json(body: bytes) -> Response:
-    return Response(body, media_type="application/json")
-
-
-def _failure(error: AlayaError) -> Response:
-    challenge = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else None
-    return JSONResponse(error.as_json(), error.status, challenge)
 
 
 def _no_such_route(_: Request, error: Exception) -> Response:

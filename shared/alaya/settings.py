@@ -38,6 +38,11 @@ KEYS = (
     "triage_url",
     "triage_model",
     "triage_key",
+    "public_url",
+    "allowed_hosts",
+    "allowed_origins",
+    "proxy_header",
+    "proxy_addresses",
 )
 SECRET_KEYS = (
     "token",
@@ -188,6 +193,28 @@ class Settings:
     @property
     def triage_key(self) -> str | None:
         return self._secret("triage_key")
+
+    @property
+    def public_url(self) -> str | None:
+        """Where clients reach the gateway, when that is not on loopback."""
+        return self._get("public_url")
+
+    @property
+    def allowed_hosts(self) -> list[str]:
+        return self._list("allowed_hosts", ",")
+
+    @property
+    def allowed_origins(self) -> list[str]:
+        return self._list("allowed_origins", ",")
+
+    @property
+    def proxy_header(self) -> str | None:
+        """The header in which a trusted proxy names the person at the consent page."""
+        return self._get("proxy_header")
+
+    @property
+    def proxy_addresses(self) -> list[str]:
+        return self._list("proxy_addresses", ",")
 
     def _list(self, key: str, separator: str) -> list[str]:
         value = self._environ.get(f"ALAYA_{key.upper()}") or self._file.get(key) or ""

@@ -1,5 +1,6 @@
 import pytest
 
+from alaya import reach
 from alaya.settings import Settings
 from tests.support import refusal
 
@@ -34,3 +35,41 @@ def test_a_secret_can_be_given_by_reference(tmp_path, monkeypatch):
 def test_a_bad_file_is_named(tmp_path, text, says):
     (tmp_path / "config.toml").write_text(text)
     assert says in refusal(lambda: settings(tmp_path).url).message
+
+
+@pytest.mark.parametrize(
+    ("given", "says"),
+    [
+        ({"PUBLIC_URL": "alaya.example"}, "ALAYA_PUBLIC_URL"),
+        ({"PUBLIC_URL": "https://alaya.example/mcp"}, "ALAYA_PUBLIC_URL"),
+        ({"PUBLIC_URL": "https://me:secret@alaya.example"}, "ALAYA_PUBLIC_URL"),
+        ({"ALLOWED_HOSTS": "gateway,*"}, "ALAYA_ALLOWED_HOSTS"),
+        ({"ALLOWED_ORIGINS": "*"}, "ALAYA_ALLOWED_ORIGINS"),
+        ({"PROXY_HEADER": "X-User"}, "Only one"),
+        ({"PROXY_HEADER": "X-User", "PROXY_ADDRESSES": "proxy"}, "ALAYA_PROXY_ADDRESSES"),
+        ({"PROXY_HEADER": "X-User", "PROXY_ADDRESSES": "0.0.0.0/0"}, "every address"),
+    ],
+)
+def test_a_bad_setting_of_the_gateways_is_named(tmp_path, given, says):
+    env = {f"ALAYA_{name}": value for name, value in given.items()}
+    assert says in refusal(reach.of, settings(tmp_path, **env)).message
+
+
+@pytest.mark.parametrize(
+    ("url", "host", "issuer"),
+    [
+        ("", "LocalHost:7411", "http://localhost:7411"),
+        ("", "[::1]:7411", "http://[::1]:7411"),
+        ("", "gateway:7411", None),
+        ("HTTPS://Alaya.example:443/", "127.0.0.1:7411", "https://alaya.example"),
+        ("http://alaya.example", "alaya.example", None),
+    ],
+)
+def test_oauth_has_an_issuer_only_over_https_or_on_loopback(tmp_path, url, host, issuer):
+    assert reach.of(settings(tmp_path, ALAYA_PUBLIC_URL=url)).issuer(host) == issuer
+
+
+def test_a_proxy_is_known_by_its_network(tmp_path):
+    (tmp_path / "config.toml").write_text('proxy_header = "U"\nproxy_addresses = ["192.0.2.0/30"]')
+    peers = ("192.0.2.1", "::ffff:192.0.2.1", "192.0.2.4", "127.0.0.1", "")
+    assert list(filter(reach.of(settings(tmp_path)).trusts, peers)) == list(peers[:2])

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from alaya import __version__, embedding_model, ids
+from alaya import __version__, embedding_model, ids, reach
 from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya.extractors import check as check_extraction
 from alaya.settings import Settings
@@ -41,6 +41,11 @@ _SHAPING = (
     "TRIAGE_URL",
     "TRIAGE_MODEL",
     "TRIAGE_KEY",
+    "PUBLIC_URL",
+    "ALLOWED_HOSTS",
+    "ALLOWED_ORIGINS",
+    "PROXY_HEADER",
+    "PROXY_ADDRESSES",
     "NATS_URL",
     "DATABASE_URL",
     "NATS_SERVER",
@@ -78,6 +83,7 @@ def up(settings: Settings, port: int | None = None) -> str:
     with locked(home.run):
         existing.check(settings)
         check_extraction(settings)
+        reach.of(settings)
         _find_model(settings)
         Stack(settings, port or None).converge()
         _remember(home, settings)
@@ -222,6 +228,11 @@ class Stack:
             "ALAYA_TRIAGE_URL": settings.triage_url or "",
             "ALAYA_TRIAGE_MODEL": settings.triage_model or "",
             "ALAYA_TRIAGE_KEY": settings.triage_key or "",
+            "ALAYA_PUBLIC_URL": settings.public_url or "",
+            "ALAYA_ALLOWED_HOSTS": ",".join(settings.allowed_hosts),
+            "ALAYA_ALLOWED_ORIGINS": ",".join(settings.allowed_origins),
+            "ALAYA_PROXY_HEADER": settings.proxy_header or "",
+            "ALAYA_PROXY_ADDRESSES": ",".join(settings.proxy_addresses),
         }
         outside = {name: value for name, value in os.environ.items() if name[:6] != "ALAYA_"}
         # `up` has tried the download, where progress shows. Two arenas keep threads small.

@@ -1,1 +1,1 @@
-"""The clients and consents behind OAuth."""
+"""The consents behind OAuth."""

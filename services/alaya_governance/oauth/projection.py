@@ -1,12 +1,60 @@
-"""The tables of clients and consents, and how events change them."""
+"""The tables of consents and sign-in codes, and how events change them."""
 
 from collections.abc import Iterator
 
-from alaya.events import Entry, Event, Worded
-from alaya.runtime.changes import Change
+from sqlalchemy import Boolean, Column, Table, Text
 
-KEEPS: tuple[type[Worded], ...] = ()
+from alaya.events import Entry, Event, Worded
+from alaya.events.oauth import (
+    AccessRetired,
+    ConsentEnded,
+    ConsentGiven,
+    ConsentRenewed,
+    SignInCodeIssued,
+)
+from alaya.runtime.changes import Change, drop, patch, put
+from alaya.runtime.tables import Id, Time, key, required
+from alaya_governance.identity.projection import tokens
+from alaya_governance.tables import metadata
+
+KEEPS: tuple[type[Worded], ...] = (ConsentGiven,)
+
+codes = Table("sign_in_codes", metadata, key(), required("token_id", Id), required("expires", Time))
+
+consents = Table(
+    "consents",
+    metadata,
+    key(),
+    required("name", Text),
+    required("person", Text),
+    required("given_by", Id),
+    required("client", Id),
+    required("resource", Id),
+    required("only", Id),
+    required("read_only", Boolean),
+    required("secret_id", Id),
+    required("expires", Time),
+    Column("token_id", Id),
+    Column("text", Id),
+    required("given_at", Time),
+    Column("renewed_at", Time),
+)
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
-    yield from ()
+    match event:
+        case SignInCodeIssued():
+            yield put(codes, id=event.code_id, token_id=event.token_id, expires=event.expires)
+        case ConsentGiven():
+            fields = event.model_dump(include=set(consents.c.keys()))
+            yield put(consents, id=event.consent_id, given_at=entry.time, **fields)
+            if event.code_id:
+                yield drop(codes, id=event.code_id)
+        case ConsentRenewed():
+            fields = event.model_dump(include={"token_id", "secret_id", "expires"})
+            yield patch(consents, id=event.consent_id, renewed_at=entry.time, **fields)
+        case AccessRetired():
+            yield patch(consents, id=event.consent_id, token_id=None)
+            yield drop(tokens, id=event.token_id)  # Or each client would leave a row an hour.
+        case ConsentEnded():
+            yield drop(consents, id=event.consent_id)

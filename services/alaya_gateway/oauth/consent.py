@@ -1,0 +1,190 @@
+"""The consent page: what it shows, and what a person's answer does."""
+
+import hmac
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from mcp.server.auth.provider import construct_redirect_uri
+from pydantic import AnyUrl
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from alaya import ids, limits
+from alaya.errors import AlayaError, Forbidden, Invalid
+from alaya.events.oauth import Proof
+from alaya.operations.oauth import Give
+from alaya.reach import Reach
+from alaya_gateway import callers, pages
+from alaya_gateway.oauth import clients
+from alaya_gateway.oauth.provider import CONSENT_PATH, Provider
+from alaya_gateway.oauth.seals import Asked, Code
+from alaya_gateway.pages import Html, html
+
+_LONGEST_CODE = 24  # With room for stray spaces. No token is this short.
+_AGAIN = "Start the sign-in again from the client."
+
+# Allow comes first, so that Enter does not deny.
+_PAGE = """
+<h1>Let “<bdi>{client}</bdi>” use your memory?</h1>
+<p class="quiet">It would act as one of your agents. It chose that name itself, so go on only if
+you have just started this sign-in.</p>
+{alert}
+<div class="well"><small>Your answer is sent to</small><strong>{place}</strong>
+<code>{redirect_uri}</code></div>
+<form method="post" action="{path}">
+<input type="hidden" name="request" value="{request}">
+<input type="hidden" name="csrf" value="{csrf}">
+<fieldset><legend>It may</legend>
+<label class="choice"><input type="checkbox" checked disabled>
+<span>Read<small>Recall the memories and evidence that your agents can see.</small></span></label>
+{write}
+</fieldset>
+<div class="field"><label for="workspace">In the workspace</label>
+<input id="workspace" name="workspace" value="{workspace}" maxlength="{longest}" required
+ spellcheck="false" autocapitalize="none">
+<small><code>alaya status</code> shows its name, in the project's folder.</small></div>
+{identity}
+<div class="actions"><button class="primary" name="answer" value="allow">Allow</button>
+<button name="answer" value="deny" formnovalidate>Deny</button></div>
+</form>
+<small>Take it back at any time with <code>alaya consent revoke</code>.</small>
+"""
+_WRITE = """<label class="choice"><input type="checkbox" name="write" {checked}>
+<span>Write<small>Propose memories and changes, under the workspace's policy.</small></span>
+</label>"""
+_CODE = """<div class="field"><label for="code">Your sign-in code</label>
+<input id="code" name="code" type="password" autocomplete="one-time-code" {required}>
+<small>Run <code>alaya consent code</code> for one. Your own token works too.</small></div>"""
+_KNOWN = "<p>You are signed in as <strong><bdi>{person}</bdi></strong>.</p>"
+
+
+def place(redirect_uri: str) -> str:
+    """The part of it that a person should judge. A foreign name is in Punycode by now."""
+    uri = AnyUrl(redirect_uri)
+    if clients.is_local(uri):
+        return "an app on this computer"
+    return str(uri.host) if uri.scheme == "https" else f"the app that opens {uri.scheme}: links"
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    reach: Reach
+
+    async def serve(self, provider: Provider, request: Request) -> Response:
+        given, site = provider.given, provider.site
+        asked = provider.seals.open(Asked, given.get("request", ""))
+        if asked is None or asked.audience != site.audience:
+            raise Invalid("This sign-in has expired, or was not started here.", hint=_AGAIN)
+        is_secure = site.issuer.startswith("https:")
+        cookie = "__Host-alaya-consent" if is_secure else "alaya-consent"
+        kept = request.cookies.get(cookie, "")
+        browser = kept if ids.is_prefix(kept) else secrets.token_hex(16)
+        person = self._named_by_proxy(request)
+        csrf = provider.seals.derived("form", browser, asked.nonce, person or "")
+        problem = None
+        if request.method == "POST":
+            # Loopback's ports share their cookies, so the origin must be this very one.
+            is_ours = request.headers.get("origin", site.issuer) == site.issuer
+            if not (is_ours and hmac.compare_digest(given.get("csrf", "").encode(), csrf.encode())):
+                raise Forbidden(
+                    "That answer did not come from this browser's consent page.",
+                    hint=f"Allow cookies for this site. {_AGAIN}",
+                )
+            try:
+                return await _answer(provider, asked, person)
+            except AlayaError as error:
+                problem = error
+        content = _content(asked, given, csrf, person, problem)
+        # A 401 would promise an HTTP challenge, and this is a form.
+        status = 200 if problem is None else 403 if problem.status == 401 else problem.status
+        response = pages.page("Allow a client", content, status)
+        response.set_cookie(cookie, browser, secure=is_secure, httponly=True, samesite="lax")
+        return response
+
+    def _named_by_proxy(self, request: Request) -> str | None:
+        header, peer = self.reach.proxy_header, request.client
+        if not (header and peer and self.reach.trusts(peer.host)):
+            return None
+        # Of two, one may be the visitor's own, which the proxy failed to remove.
+        is_alone = len(request.headers.getlist(header)) == 1
+        return (callers.header(request, header) or None) if is_alone else None
+
+
+def _content(
+    asked: Asked,
+    given: Mapping[str, str],
+    csrf: str,
+    person: str | None,
+    problem: AlayaError | None,
+) -> Html:
+    identity = [html(_KNOWN, person=person)] if person else []
+    if problem or not person:
+        identity.append(html(_CODE, required="" if person else "required"))
+    checked = "checked" if problem is None or "write" in given else ""
+    return html(
+        _PAGE,
+        client=asked.client_name,
+        alert=pages.alert(problem) if problem else "",
+        place=place(asked.redirect_uri),
+        redirect_uri=asked.redirect_uri,
+        path=CONSENT_PATH,
+        request=given["request"],
+        csrf=csrf,
+        write=html(_WRITE, checked=checked) if "write" in asked.scopes else "",
+        workspace=given.get("workspace", "") if problem else "",
+        longest=limits.WORKSPACE_NAME,
+        identity=pages.joined(identity),
+    )
+
+
+async def _answer(provider: Provider, asked: Asked, person: str | None) -> Response:
+    if provider.given.get("answer") == "allow":
+        outcome = {"code": await _allow(provider, asked, person)}
+    else:
+        outcome = {"error": "access_denied"}
+    back = construct_redirect_uri(
+        asked.redirect_uri, **outcome, state=asked.state, iss=provider.site.issuer
+    )
+    return RedirectResponse(back, 303, {"Cache-Control": "no-store"})
+
+
+async def _allow(provider: Provider, asked: Asked, person: str | None) -> str:
+    workspace = provider.given.get("workspace", "").strip()
+    if not 0 < len(workspace) <= limits.WORKSPACE_NAME:
+        raise Invalid(
+            f"A workspace's name has 1 to {limits.WORKSPACE_NAME} characters.",
+            hint="`alaya status` shows it.",
+        )
+    proof, shown = _proof(provider.given.get("code", "").strip(), person)
+    writes = "write" in asked.scopes and "write" in provider.given
+    ticket = Code(
+        consent_id=secrets.token_hex(16),
+        scopes=["read", "write"] if writes else ["read"],
+        **asked.model_dump(include=set(Code.model_fields) - {"nonce", "scopes"}),
+    )
+    code = provider.seals.seal(ticket)
+    step = Give(
+        consent_id=ticket.consent_id,
+        proof=proof,
+        shown=shown,
+        client=asked.client,
+        client_name=asked.client_name,
+        redirect_uri=asked.redirect_uri,
+        resource=asked.audience,
+        workspace=workspace,
+        read_only=not writes,
+        secret_id=ids.of_token(code),
+    )
+    await provider.grants.take(step)
+    return code
+
+
+def _proof(typed: str, person: str | None) -> tuple[Proof, str]:
+    if len(typed) > _LONGEST_CODE:
+        return "token", ids.of_token(typed)
+    if typed:
+        return "code", typed
+    if person:
+        return "proxy", person
+    raise Invalid("The sign-in code is missing.", hint="Run `alaya consent code` for one.")

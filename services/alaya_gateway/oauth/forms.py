@@ -1,0 +1,39 @@
+"""Reading the parameters of a request that anybody may send."""
+
+from urllib.parse import parse_qsl
+
+from starlette.requests import Request
+from starlette.types import Message
+
+from alaya.errors import Invalid
+from alaya_gateway import messages
+
+_BYTES = 64_000  # A registration with every optional field is a few thousand.
+_FIELDS = 64
+_FORM = "application/x-www-form-urlencoded"
+
+
+async def read(request: Request, *, is_json: bool = False) -> tuple[dict[str, str], Request]:
+    """The parameters, and a request whose body can still be read."""
+    data = await messages.body(request, _BYTES)
+
+    async def again() -> Message:
+        return {"type": "http.request", "body": data}
+
+    unread = Request(request.scope, again)
+    if is_json:
+        return {}, unread
+    if request.method != "POST":
+        data = request.scope["query_string"]
+    elif request.headers.get("content-type", "").partition(";")[0].strip() != _FORM:
+        raise Invalid("The body is not a form.", hint=f"Send it as {_FORM}.")
+    try:
+        pairs = parse_qsl(data.decode("ascii"), True, errors="strict", max_num_fields=_FIELDS)
+    except ValueError:
+        raise Invalid(
+            "The parameters cannot be read.", hint=f"Send at most {_FIELDS}, in URL-encoded UTF-8."
+        ) from None
+    given = dict(pairs)
+    if len(given) < len(pairs):
+        raise Invalid("A parameter is given twice.", hint="Send each once.")
+    return given, unread
