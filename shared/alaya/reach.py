@@ -103,4 +103,4 @@ def _proxies(settings: Settings, header: str | None) -> tuple[IPv4Network | IPv6
 
 
 def _bad(setting: str, wanted: str, example: str) -> Invalid:
-    return Invalid(f"ALAYA_{setting} is not {wanted}.", hint=f"Write it like `{example}`.")
+    return Invalid(f"ALAYA_{setting} must be {wanted}.", hint=f"Write it like `{example}`.")

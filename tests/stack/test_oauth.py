@@ -4,6 +4,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 import httpx2
 import pytest
@@ -13,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
 from alaya.runtime import bus
-from tests.mcp_support import answer, names
+from tests.mcp_support import HELLO, answer, names
 from tests.oauth_support import CALLBACK, App, Browser, query
 from tests.support import Caller, refusal, unique
 
@@ -207,6 +208,20 @@ def test_each_revocation_stops_access_and_refresh_at_once(app, owner, person, wa
             assert app.post("/revoke", token=tokens[way]).status_code == 200
     assert is_dead(app, tokens)
     assert consent["id"] not in [one["id"] for one in owner("consent.list")["consents"]]
+
+
+def test_an_open_stream_ends_with_its_consent(app, person):
+    tokens = app.sign_in(person)
+    headers = {
+        "Authorization": f"Bearer {tokens['access_token']}",
+        "Accept": "application/json, text/event-stream",
+    }
+    opened = app.http.post("/mcp", json=HELLO, headers=headers)
+    headers["Mcp-Session-Id"] = opened.headers["mcp-session-id"]
+    with app.http.stream("GET", "/mcp", headers=headers) as stream:
+        assert stream.status_code == 200
+        app.post("/revoke", token=tokens["refresh_token"])
+        assert len(list(islice(stream.iter_bytes(), 3))) < 3  # Left open, it sends pings.
 
 
 def test_nobody_else_can_spend_see_or_revoke_a_consent(app, owner, person):
