@@ -24,7 +24,7 @@ async def brief(search: Search, call: Call, request: ops.Briefing) -> ops.Inject
     wanted = replace(_EVERYTHING, only=context.at_place(request.path, request.walk))
     async with search(context.in_session(call, request.session), wanted) as done:
         at, found, viewer = done.at, done.found, done.found.only.viewer
-        locked = context.locks_of(found.corpus, found.only)
+        locked = found.corpus.binding(found.only, locks_only=True)
         told = set(
             () if request.afresh else await at.db.scalars(TOLD, {"session": at.call.session})
         )
@@ -81,7 +81,7 @@ async def _changes(at: Reading, viewer: Viewer) -> list[str]:
 
 async def locks(search: Search, call: Call) -> ops.Locks:
     async with search(call, _EVERYTHING) as done:
-        locked = context.locks_of(done.found.corpus, done.found.only)
+        locked = done.found.corpus.binding(done.found.only, locks_only=True)
         rows = await worded(done.at, done.found.only, (one.id for one in locked))
     return ops.Locks(
         locks=[

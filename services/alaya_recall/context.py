@@ -14,7 +14,7 @@ from alaya.runtime.calls import Call
 from alaya_recall import caveats, explanations
 from alaya_recall.objects import worded
 from alaya_recall.rules import budget, gate, passages, precedence, reasons
-from alaya_recall.rules.corpus import Corpus, Item
+from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
 from alaya_recall.search import Search, Searched, Wanted
@@ -46,17 +46,13 @@ def at_place(path: str, walk: Walk | None) -> Callable[[Viewer], Filter]:
     return lambda viewer: for_agents(viewer).at(path, walk)
 
 
-def locks_of(corpus: Corpus, only: Filter) -> list[Item]:
-    return [one for one in corpus.binding(only) if one.kind.standing == "locked"]
-
-
 def locks_version(found: Matches) -> str:
     """Of the locks at every path, with their exceptions."""
     corpus, anywhere = found.corpus, found.only.unnarrowed
     return ids.derive(
         *(
             one.text
-            for lock in locks_of(corpus, anywhere)
+            for lock in corpus.binding(anywhere, locks_only=True)
             for one in (lock, *precedence.exceptions_to(corpus, anywhere, lock))
         )
     )
@@ -101,7 +97,7 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
 
         # A lock comes with a session's first context, and again whenever it bears on the prompt.
         locks = [one for one in fitting if one.kind.standing == "locked"]
-        binding = locks_of(found.corpus, found.only)
+        binding = found.corpus.binding(found.only, locks_only=True)
         bearing = [one for one in locks if not (request.locks_once and one.id in told)]
         due = list(
             {o.id: o for o in (*bearing, *(o for o in binding if o.id not in told))}.values()

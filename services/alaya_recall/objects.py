@@ -77,7 +77,7 @@ def _worded(workspace: str, only: Filter) -> Select[Any]:
     challenger = (
         select(func.min(draft.c.id))
         .where(draft.c.supersedes == objects.c.id, draft.c.standing == "draft")
-        .where(draft.c.origin != "agent_inferred", draft.c.origin != "speculative")
+        .where(draft.c.persons_word | (draft.c.origin == "corrected"))
         .where(visible(draft, workspace, only.viewer))
     )
     return (

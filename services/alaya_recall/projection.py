@@ -23,6 +23,7 @@ from alaya.runtime.projector import Projection
 from alaya.runtime.texts import Words
 from alaya.vocabulary import Standing
 from alaya_recall.rules import gist
+from alaya_recall.rules.disputes import is_persons_word
 from alaya_recall.tables import (
     AFRESH,
     deliveries,
@@ -87,6 +88,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 event.memory_id,
                 standing="draft",
                 audience=audience(entry.actor.person, event.scope, event.sensitivity),
+                persons_word=is_persons_word(event.origin, by_person=entry.actor.is_person),
                 # Until it is accepted, its turn says the same, with who said it and when.
                 searchable=not event.quotes_import,
                 **event.model_dump(exclude={"memory_id", "quotes_import"}),

@@ -31,7 +31,7 @@ async def disputes_of(at: Reading, only: Filter, some: Collection[str] | None) -
         query = query.where(or_(among(disputes.c.later, some), among(disputes.c.earlier, some)))
     others: dict[str, list[Side]] = defaultdict(list)
     for row in await at.db.execute(query):
-        first, second = Side(*row[:3]), Side(*row[3:])
+        first, second = Side(*row[:4]), Side(*row[4:])
         if first not in others[second.id]:
             others[first.id].append(second)
             others[second.id].append(first)

@@ -12,6 +12,7 @@ from sqlalchemy import Row, bindparam, exists, select
 
 from alaya.access import Viewer
 from alaya.events.recall import Delivered, RecallMissed
+from alaya.operations.recall import MOST_RULES
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.failures import explain
@@ -128,6 +129,12 @@ def _abroad(wanted: Wanted) -> Wanted:
     return replace(wanted, only=lambda viewer: wanted.only(viewer).at("", "any"), why_not=None)
 
 
+def _might_be_given(found: Matches, listed: Shortlist) -> set[str]:
+    rules = enumerate(found.corpus.binding(found.only))
+    given = (one for place, one in rules if place < MOST_RULES or one.kind.standing == "locked")
+    return {one.id for one in (*given, *(found.corpus.items[slot] for slot in listed.slots))}
+
+
 def _partners(found: Matches, listed: Shortlist, disputed: Disputes) -> list[int]:
     """The exceptions to what is listed, and the other sides of its disputes, where not listed."""
     corpus = found.corpus
@@ -233,8 +240,7 @@ class Search:
         listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
         disputed: Disputes = {}
         if has_disputes or only.outside:
-            items = (*(corpus.items[slot] for slot in listed.slots), *corpus.binding(only))
-            some = None if wanted.browsing else {one.id for one in items}
+            some = None if wanted.browsing else _might_be_given(found, listed)
             disputed = await relations.disputes_of(at, only, some)
         if partners := _partners(found, listed, disputed):
             listed = ranking.shortlist(found, cosines, wanted.count, tuning, [*also, *partners])

@@ -37,6 +37,7 @@ objects = Table(
     required("scope", Text, default="personal"),
     required("sensitivity", Text, default="public"),
     Column("origin", Text),
+    required("persons_word", Boolean, default=False),
     required("confidence", Double, default=1.0),
     required("evidence", ARRAY(Text), default=()),
     Column("supersedes", Id),

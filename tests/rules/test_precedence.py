@@ -10,7 +10,7 @@ from alaya.places import Place, is_on_walk
 from alaya_recall.rules import currency, precedence, question, ranking, support
 from alaya_recall.rules.calibration import Calibration
 from alaya_recall.rules.corpus import Item
-from alaya_recall.rules.disputes import Side
+from alaya_recall.rules.disputes import Side, is_persons_word
 from alaya_recall.rules.filters import Kind
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Tuning
@@ -104,11 +104,18 @@ def test_a_lock_leads_what_disputes_it_and_neither_is_folded():
     assert list(settled(matches(items), disputes)) == ["lock", "root"]
 
 
+def test_a_disputed_memory_is_not_folded_into_its_paraphrase():
+    items = [ROOT, rule("twin", ROOT.text), rule("tabs", "Tabs are the house style")]
+    disputes = {"tabs": [Side("root", "active", None)], "root": [Side("tabs", "active", None)]}
+    assert set(settled(matches(items), disputes)) == {"root", "twin", "tabs"}
+
+
 def test_a_briefing_doubts_nothing_for_an_agents_draft_or_a_hidden_link():
     hidden = rule("bo", "Tabs are better", audience="person:bo")
     found = matches([ROOT, hidden], [("bo", "root", "contradicts")])
-    for origin, given in (("agent_inferred", 1), ("document", 1), ("stated", 0)):
-        assert len(support.best(found, 5, {"root": [Side("new", "draft", origin)]})) == given
+    for origin, given in (("agent_inferred", 1), ("corrected", 1), ("transcript", 0)):
+        side = Side("new", "draft", origin, is_persons_word(origin, by_person=False))
+        assert len(support.best(found, 5, {"root": [side]})) == given
 
 
 def test_a_path_cannot_pose_as_part_of_the_block():

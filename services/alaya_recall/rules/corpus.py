@@ -198,14 +198,20 @@ class Corpus:
             passes &= times <= only.until.timestamp()
         return passes
 
-    def binding(self, only: Filter) -> list[Item]:
+    def binding(self, only: Filter, *, locks_only: bool = False) -> list[Item]:
         """Locks, then active constraints and hazards; this workspace's own first, then the latest.
-        Only the place narrows them."""
-        items = (self.items[slot] for slot in sorted(self.ever_present, reverse=True))
+        Of the filter, only who asks and where narrows them."""
         anywhere = only.unnarrowed
-        rules = [one for one in items if one.kind.is_binding and not anywhere.objection(one.kind)]
+        binds = [
+            (kind.standing == "locked" if locks_only else kind.is_binding)
+            and not anywhere.objection(kind)
+            and only.concerns(kind.path)
+            for kind in self._kinds
+        ]
+        slots = np.array(sorted(self.ever_present, reverse=True), np.intp)
+        slots = slots[np.array(binds).take(self.columns["kind"][slots])]
         return sorted(
-            (one for one in rules if only.concerns(one.kind.path)),
+            (self.items[slot] for slot in slots.tolist()),
             key=lambda one: (
                 one.kind.standing != "locked",
                 bool(one.kind.outside),

@@ -46,6 +46,8 @@ def settle(
         _put_ahead(prevailing)
         return in_order(ranked)
     linked = {frozenset((old.slot, new.slot)) for old, new in (*pairs, *prevailing, *rivals)}
+    # Folded into another, these would lose what is said of them.
+    marked = {one.slot for pair in (*prevailing, *rivals) for one in pair}
     folded, latest = set[int](), dict[int, tuple[Ranked, str]]()
     for first, second, how in _by_words(found, [one for one in ranked if one.lanes], calibration):
         if frozenset((first.slot, second.slot)) in linked or {first.slot, second.slot} & folded:
@@ -57,6 +59,8 @@ def settle(
         if how == "same":
             is_peer = old.item.kind.standing == new.item.kind.standing
             kept, gone = (first, second) if is_peer else (new, old)
+            if gone.slot in marked:
+                continue
             kept.paraphrases += [gone.item.id, *gone.paraphrases]
             _lift(kept, gone.score)
             folded.add(gone.slot)
@@ -78,7 +82,9 @@ def settle(
         for one, other in (pair, pair[::-1]):
             if one.lanes and not other.lanes:
                 other.lanes, other.reached_from = ["graph"], (one.item.id, "contradicts")
-    settled = _with_sources_folded(in_order([one for one in ranked if one.slot not in folded]))
+    settled = _with_sources_folded(
+        in_order([one for one in ranked if one.slot not in folded]), marked
+    )
     prevailing += _over_outsiders(settled, prevailing)
     _put_ahead(prevailing)
     return in_order(settled) if prevailing else settled
@@ -232,7 +238,7 @@ def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:
     return bool(is_next and traits[old.slot] & gist.NUMBER and _numbers(old) != _numbers(new))
 
 
-def _with_sources_folded(ranked: list[Ranked]) -> list[Ranked]:
+def _with_sources_folded(ranked: list[Ranked], marked: set[int]) -> list[Ranked]:
     """A memory takes the place of the turn that it was drawn from, unless it is some other part of
     the turn that matches."""
     drawn = {source: one for one in reversed(ranked) for source in one.item.evidence}
@@ -243,7 +249,7 @@ def _with_sources_folded(ranked: list[Ranked]) -> list[Ranked]:
             kept, gone = (
                 (turn, memory) if says_more and turn.score > memory.score else (memory, turn)
             )
-            if kept.slot not in folded:
+            if kept.slot not in folded and gone.slot not in marked:
                 kept.paraphrases.append(gone.item.id)
                 kept.lanes = kept.lanes or gone.lanes
                 _lift(kept, gone.score)

@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 from alaya.vocabulary import Origin, Standing
 
-_PERSONS_WORD: tuple[Origin, ...] = ("stated", "corrected", "validated")
+
+def is_persons_word(origin: Origin, *, by_person: bool) -> bool:
+    """Said with their own token, or drawn from their turn."""
+    return origin == "transcript" or (by_person and origin in ("stated", "corrected"))
 
 
 class Side(NamedTuple):
     id: str
     standing: Standing
     origin: Origin | None
+    persons_word: bool = False
 
     @property
     def casts_doubt(self) -> bool:
         """In a block. Or an agent could shake any rule in every session, just by denying it."""
         if self.standing == "draft":
-            return self.origin in _PERSONS_WORD
+            return self.persons_word
         return self.standing == "locked" or self.origin != "speculative"
 
 

@@ -33,6 +33,8 @@ from alaya.vocabulary import (
     Usage,
 )
 
+MOST_RULES = 50
+
 _Workspace = Annotated[str, Field(max_length=limits.WORKSPACE_NAME), NotBlank]
 Here = Annotated[RepoPath, Field(description="From the repository's root.")]
 Walking = Annotated[
@@ -66,7 +68,9 @@ class Recall(Request):
     )
     host_context: HostContext | None = Field(None, description="Accepted, and not used.")
     recent_turn: Query | None = Field(None, description="The user's last message.")
-    active_constraints_cap: int = Field(20, ge=0, le=50, description="The most rules to add.")
+    active_constraints_cap: int = Field(
+        20, ge=0, le=MOST_RULES, description="The most rules to add."
+    )
     source_observed_at: Time | None = Field(
         None, description='When it was asked, for words such as "yesterday". By default, now.'
     )
