@@ -46,9 +46,9 @@ def test_each_walk_filters_every_lane_and_a_lock_binds_only_where_it_holds(owner
         return sorted(one["path"] for one in results)
 
     assert found() == sorted(paths)
-    assert found(path="./web/") == found("African wildlife", path="web") == ["", "web"]
+    assert found(path="./web/") == found("hostnames", path="web") == ["", "web"]
     assert found(path="web", walk="exact") == ["web"]
-    assert found("African wildlife", path="web", walk="descendants") == ["web", "web/old"]
+    assert found("hostnames", path="web", walk="descendants") == ["web", "web/old"]
     assert ids(owner.recall("x", path="api"), "active_constraints") == [everywhere]
     rules = owner.recall("x", path="web/old", walk="exact")["active_constraints"]
     assert {one["object_id"]: one["holds"] for one in rules} == {
