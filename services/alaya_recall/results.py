@@ -83,8 +83,8 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         constraints = [_constraint(done, one, rows[one.id]) for one in rules if one.id in rows]
         given = [result.object_id for result in results]
         binds = [constraint.object_id for constraint in constraints]
-        searched = next((hit.of for hit in hits), done).found
-        miss = reasons.miss(searched, [hit.one for hit in matching], len(given))
+        best = next((hit.of for hit in hits if hit.one.lanes or not done.found.count), done)
+        miss = reasons.miss(best.found, [hit.one for hit in matching], len(given))
         miss = miss if request.max_results else None
         delivery_id = done.deliver("recall", given, binds, miss)
         if not at.actor.is_person or request.recent_turn:
@@ -115,7 +115,7 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         active_constraints_count=len(binding),
         warnings=done.warnings,
         empty_reason=None if results else _WHY_EMPTY["over_budget" if leading else miss],
-        explanation=explanations.reading(done) if request.explain else None,
+        explanation=explanations.reading(best) if request.explain else None,
         left_out=explanations.left_out(done, given, [hit.one.item.id for hit in leading]),
     )
 

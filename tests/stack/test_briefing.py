@@ -36,12 +36,8 @@ def test_what_was_superseded_is_named_as_changed_and_never_shown(owner, agent):
     owner.remember("The retry limit is 5")
     block = agent("hook.briefing", session="b")["block"]
     assert f"2 memories added; 1 withdrawn or replaced ({old[:8]})" in block
-    assert [word in block for word in ("Fly", "is 5", "Heroku", "is 3")] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+    # The two limits are in dispute, so neither is well supported.
+    assert [word for word in ("Fly", "is 5", "Heroku", "is 3") if word in block] == ["Fly"]
     assert "last session: none" in agent("hook.briefing", session="c")["block"]
 
 

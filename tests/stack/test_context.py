@@ -52,7 +52,7 @@ def test_drafts_turns_and_private_memories_are_never_injected(owner, agent):
 
 
 def test_a_session_gets_each_lock_whole_at_once_and_again_when_it_bears(owner, agent):
-    texts = [f"Rule {number}: {'mind the gap. ' * 80}".strip() for number in range(25)]
+    texts = [" ".join(f"gap{number}x{word}" for word in range(120)) for number in range(25)]
     locks = {owner("lock", text=text)["object_id"] for text in texts}
     first = agent("context", prompt="hello", session="s", max_tokens=10, max_chars=10)
     assert set(first["object_ids"]) == locks and all(text in first["block"] for text in texts)
@@ -116,7 +116,8 @@ def test_a_session_named_by_the_header_is_told_what_a_new_note_may_replace(owner
     assert given(monday, "the retry limit?") == [old]
     new = owner.remember("The retry limit is 5")
     reply = monday("context", prompt="the retry limit?")
-    assert (reply["object_ids"], f"(may replace {old[:8]})" in reply["block"]) == ([new], True)
+    assert reply["object_ids"] == [new]
+    assert f"(disputed by {old[:8]}; may replace {old[:8]})" in reply["block"]
 
 
 def test_asking_what_is_left_gives_the_open_goals(owner, notes):
@@ -124,13 +125,14 @@ def test_asking_what_is_left_gives_the_open_goals(owner, notes):
     assert given(owner, "what should I work on next?") == [goal]
 
 
-def test_opposing_locks_are_both_given_and_each_is_marked(owner):
-    tabs, spaces = (
-        owner("lock", text=f"Indent with {it}")["object_id"] for it in ("tabs", "spaces")
-    )
+def test_a_lock_and_what_contradicts_it_are_both_marked(owner):
+    tabs = owner("lock", text="Indent with tabs")["object_id"]
+    spaces = owner.remember("The formatter writes blanks at the start of a line")
     ends = {"source_memory_id": tabs, "target_memory_id": spaces}
     edge = owner("soul.propose_edge", edge_type="contradicts", **ends)
     owner("review.accept", id=edge["proposal_id"])
-    block = owner("context", prompt="hello")["block"]
+    block = owner("context", prompt="what does the formatter write at the start of a line?")[
+        "block"
+    ]
     assert f"[{tabs[:8]}] (disputed by {spaces[:8]})" in block
-    assert f"[{spaces[:8]}] (disputed by {tabs[:8]})" in block
+    assert f"[{spaces[:8]}] (disputed: follow the lock {tabs[:8]})" in block

@@ -45,7 +45,7 @@ def settle(
     if "currency" in tuning.without:
         _put_ahead(prevailing)
         return in_order(ranked)
-    linked = {frozenset((old.slot, new.slot)) for old, new in (*pairs, *prevailing, *rivals)}
+    linked = {frozenset((old.slot, new.slot)) for old, new in (*pairs, *prevailing)}
     # Folded into another, these would lose what is said of them.
     marked = {one.slot for pair in (*prevailing, *rivals) for one in pair}
     folded, latest = set[int](), dict[int, tuple[Ranked, str]]()
@@ -101,7 +101,7 @@ def _prevailing(
     found: Matches, ranked: list[Ranked], by_id: dict[str, Ranked], disputes: Disputes
 ) -> Iterator[Pair]:
     """By what governance has recorded: an exception where it holds, and the better governed side
-    of a dispute. Being the later says nothing there."""
+    of a dispute."""
     for old, new in (sorted(pair, key=_authority) for pair in _rivals(by_id, disputes)):
         if _authority(old)[0] < _authority(new)[0]:
             yield old, new
