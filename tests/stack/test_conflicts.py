@@ -97,7 +97,9 @@ def test_two_opposing_locks_cannot_both_stand(owner):
     change = {"target_object_id": other, "proposed_changes": {"content": THREE}, "reason": "New"}
     update = owner("soul.propose_memory_update", **change)["proposal_id"]
     assert refusal(owner, "review.accept", id=update).code == "LOCK_CONFLICT"
-    assert owner("contradict", object_id=other, other_id=second["object_id"])["standing"] == "active"
+    assert (
+        owner("contradict", object_id=other, other_id=second["object_id"])["standing"] == "active"
+    )
 
 
 def test_a_narrower_rule_is_an_exception_and_other_folders_do_not_meet(owner):
@@ -125,7 +127,9 @@ def test_under_team_nobody_wins_or_invents_a_dispute_alone(owner, agent, reviewe
     third = owner.invite("reviewer", "third")
     cats, lunch = agent.remember("Cats are welcome"), agent.remember("Lunch is at noon")
     reviewer("review.decide", verdict="accept", ids=[cats, lunch])
-    dispute = reviewer("contradict", object_id=cats, other_id=lunch, reason="Allergies")["review_id"]
+    dispute = reviewer("contradict", object_id=cats, other_id=lunch, reason="Allergies")[
+        "review_id"
+    ]
     assert agent("contradict", object_id=lunch, other_id=cats)["review_id"] == dispute
     for caller in (owner, reviewer):
         assert refusal(caller, "review.settle", id=dispute, keep=cats).code == "OWN_WORK"

@@ -66,7 +66,9 @@ def test_an_assigned_item_rises_for_its_reviewer_and_can_fall_overdue(owner, age
     owner("review.assign", id=second, person="second", deadline=in_days(1 / 86_400))
     assert (listed(reviewer), listed(reviewer, mine=True)) == ([second, first], [second])
     proposal = until(
-        lambda: (top := reviewer("soul.list_pending_proposals")["proposals"][0])["is_overdue"] and top
+        lambda: (
+            (top := reviewer("soul.list_pending_proposals")["proposals"][0])["is_overdue"] and top
+        )
     )
     assert proposal["assigned_reviewer_identity"] == "second"
     owner("review.assign", id=second)

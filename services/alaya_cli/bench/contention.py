@@ -149,7 +149,9 @@ def measure(alaya: Alaya) -> list[Json]:
             f"{run.rate:.0f}",
             f"{one_caller}{alone.rate:.0f}",
         ),
-        figure("`review.accept`, p50 / p99", spread(run.deciding), one_caller + spread(alone.deciding)),
+        figure(
+            "`review.accept`, p50 / p99", spread(run.deciding), one_caller + spread(alone.deciding)
+        ),
         figure("`remember`, p50 / p99", spread(run.stating), one_caller + spread(alone.stating)),
         figure(
             "Drafts not decided exactly once",
