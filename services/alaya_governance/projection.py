@@ -65,6 +65,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 agent=entry.actor.name,
                 session=entry.session,
                 objects=[*event.objects, *event.constraints],
+                borrowed=event.borrowed,
             )
         case gov.PolicySet():
             yield put(terms, id=entry.workspace, body=event.terms.model_dump(mode="json"))

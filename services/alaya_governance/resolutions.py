@@ -8,6 +8,7 @@ from alaya import ids
 from alaya.errors import Forbidden, Invalid, NotFound
 from alaya.events.governance import DeliveryResolved, MemoryActivated
 from alaya.operations import resolutions as ops
+from alaya.operations.scopes import read_only
 from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
@@ -26,6 +27,8 @@ async def find_delivery(at: Reading, given: str) -> Row[Any]:
     """The caller's own delivery, from this session and workspace."""
     try:
         query = select(deliveries).where(starts_with(deliveries.c.id, given))
+        if len(given.strip()) < ids.LENGTH:  # Or trying short ids would count other people's.
+            query = query.where(deliveries.c.agent == at.actor.name)
         row = await one(at.db, query, "delivery", given)
     except NotFound as error:
         raise NotFound(error.message, hint=_USE_YOURS, code=Invalid.code) from None
@@ -44,6 +47,10 @@ _USE_YOURS = "Use the delivery_id of a soul_recall that you made in this session
 @routes.command(ops.RESOLVE)
 async def resolve(at: Decision, request: ops.Resolve) -> ops.Resolved:
     delivery = await find_delivery(at, request.delivery_id)
+    named = request.target_object_id.strip().lower()
+    for id in delivery.borrowed:
+        if ids.is_prefix(named) and id.startswith(named):
+            raise read_only(id)
     lookup = await Lookup.open(at)
     memory = await lookup.memory(request.target_object_id)
     if memory.id not in delivery.objects:

@@ -95,4 +95,5 @@ deliveries = Table(
     required("agent", Text),
     Column("session", Id),
     required("objects", ARRAY(Text)),
+    required("borrowed", ARRAY(Text)),
 )

@@ -112,8 +112,9 @@ def staged(
             summary = f"It conflicts with memory {ids.short(other)}."
             yield _warning(done, "contradiction_pending", summary, other)
     for other in dict.fromkeys(filter(None, [*one.replaced_by, row.challenger])):
-        summary = f"It may be replaced by {ids.short(other)}."
-        yield _warning(done, "supersede_candidate", summary, other)
+        if all(warning.target_object_id != other for warning in open_):
+            summary = f"It may be replaced by {ids.short(other)}."
+            yield _warning(done, "supersede_candidate", summary, other)
     if one.is_withdrawn:
         summary = "A memory drawn from it was since retracted or superseded."
         yield _warning(done, "supersede_candidate", summary, row.id)

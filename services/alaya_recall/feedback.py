@@ -22,15 +22,13 @@ from alaya_recall.tables import deliveries, objects, uses, verdicts
 
 routes = Routes()
 
-_WHOLE_ID = 32
-
 
 @routes.command(ops.REPORT_USAGE)
 async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     named = select(deliveries).where(
         deliveries.c.workspace == at.workspace, starts_with(deliveries.c.id, request.delivery_id)
     )
-    if len(request.delivery_id.strip()) < _WHOLE_ID:  # A guess finds nobody else's.
+    if len(request.delivery_id.strip()) < ids.LENGTH:  # A guess finds nobody else's.
         named = named.where(deliveries.c.agent == at.actor.name)
     delivery = await one(at.db, named, "delivery", request.delivery_id)
     if delivery.agent != at.actor.name:

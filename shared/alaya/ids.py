@@ -2,6 +2,7 @@
 
 import hashlib
 
+LENGTH = 32
 SHORT = 8  # Digits shown to people. Any unambiguous prefix of at least MINIMUM is accepted.
 MINIMUM = 4
 SYSTEM = "system"  # Stands for the workspace in what belongs to none, such as tokens.
@@ -37,4 +38,4 @@ def short(full: str) -> str:
 
 
 def is_prefix(text: str) -> bool:
-    return MINIMUM <= len(text) <= 32 and not text.strip("0123456789abcdef")
+    return MINIMUM <= len(text) <= LENGTH and not text.strip("0123456789abcdef")

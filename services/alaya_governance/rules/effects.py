@@ -5,7 +5,7 @@ from alaya.errors import Refused
 from alaya.events import Event
 from alaya.events import governance as gov
 from alaya.events.governance import ItemDecided, ItemOpened, MemoryLocked
-from alaya.vocabulary import OPPOSING_EDGES, ItemKind, Presence, Retirement
+from alaya.vocabulary import OPPOSING_EDGES, EdgeType, ItemKind, Presence, Retirement
 from alaya_governance.rules.origins import CONFIDENCE
 from alaya_governance.rules.state import Memory, State
 
@@ -101,7 +101,9 @@ def settle(
         narrow, broad = (later, earlier) if narrower == later.id else (earlier, later)
         # No reviewer can see a personal memory, so it cannot excuse anybody from a team's lock.
         is_excuse = state.policy == "team" and broad.is_shared and not narrow.is_shared
-        return [exception(narrow, broad)] if narrower and not is_excuse else []
+        if narrower:
+            return [] if is_excuse else [exception(narrow, broad)]
+        return [_agreed(later, earlier, "recalls")]  # So that recall stops taking them for rivals.
     loser = earlier if winner is later else later
     if loser.is_shared and not winner.is_shared:
         raise Refused(
@@ -121,11 +123,15 @@ def settle(
 
 def exception(narrower: Memory, broader: Memory) -> Event:
     """It counts only while the narrower memory is active or locked."""
+    return _agreed(narrower, broader, "exception_to")
+
+
+def _agreed(source: Memory, target: Memory, edge_type: EdgeType) -> Event:
     return gov.EdgeAdded(
-        edge_id=ids.derive("exception", narrower.id, broader.id),
-        source=narrower.id,
-        target=broader.id,
-        edge_type="exception_to",
+        edge_id=ids.derive(edge_type, source.id, target.id),
+        source=source.id,
+        target=target.id,
+        edge_type=edge_type,
         confidence=1,
     )
 

@@ -52,6 +52,8 @@ def settle(
     for first, second, how in _by_words(found, [one for one in ranked if one.lanes], calibration):
         if frozenset((first.slot, second.slot)) in linked or {first.slot, second.slot} & folded:
             continue
+        if how != "same" and _both_hold(found, first.item, second.item):
+            continue
         if precedence.are_apart(first.item.kind, second.item.kind):
             prevailing += _across_places(found, first, second, how)
             continue
@@ -88,6 +90,12 @@ def settle(
     prevailing += _over_outsiders(settled, prevailing)
     _put_ahead(prevailing)
     return in_order(settled) if prevailing else settled
+
+
+def _both_hold(found: Matches, one: Item, other: Item) -> bool:
+    """An accepted link that says so outweighs a guess from their words."""
+    links = found.corpus.links.get(one.id, ())
+    return any(link.other == other.id and link.type in ("recalls", "supports") for link in links)
 
 
 def _rivals(by_id: dict[str, Ranked], disputes: Disputes) -> Iterator[Pair]:
