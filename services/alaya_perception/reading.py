@@ -15,7 +15,7 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
 from alaya.runtime.todos import Todo
 from alaya.settings import Settings
-from alaya_perception import drafts, plugins
+from alaya_perception import drafts, model, plugins
 from alaya_perception.rules import tasks
 from alaya_perception.rules.extraction import Candidate
 
@@ -67,8 +67,6 @@ async def _read(
     settings: Settings, task: TaskOpened, text: str, failures: list[Unavailable]
 ) -> list[Candidate]:
     if task.extractor == "api":
-        from alaya_perception import model  # Its HTTP client is large, and rarely wanted.
-
         readings = [model.extract(settings, task.role, text)]
     else:
         commands = map(shlex.split, settings.extractors)
