@@ -18,6 +18,11 @@ def vector(text, size):
     return counts
 
 
+def verdict(verdict="accept", confidence=0.9, reason="It is clear, and will last.", **more):
+    """A triage model's answer."""
+    return json.dumps({"verdict": verdict, "confidence": confidence, "reason": reason, **more})
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
@@ -31,7 +36,11 @@ class Handler(BaseHTTPRequestHandler):
         if any("unembeddable" in text for text in texts):
             return self.send_error(500)
         if "messages" in body and server.says is not None:
-            message = {"message": {"content": server.says}}
+            says = server.says
+            says = says(json.loads(body["messages"][-1]["content"])) if callable(says) else says
+            if isinstance(says, int):
+                return self.send_error(says)
+            message = {"message": {"content": says}}
             reply = message if self.path == "/api/chat" else {"choices": [message]}
         elif "messages" in body:
             asked = json.loads(body["messages"][-1]["content"])
@@ -54,7 +63,9 @@ class Handler(BaseHTTPRequestHandler):
 def serving(*paths):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.paths, server.seen, server.answering = paths, [], threading.Event()
-        server.says = None  # What a chat model answers, if not a judge's verdict.
+        # What a chat model answers, if not a judge's verdict: words, an HTTP status, or a function
+        # from the question to either.
+        server.says = None
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.answering.set()
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine, Sequence
+from functools import cached_property
 from typing import Any
 
 from alaya.errors import Invalid
@@ -23,21 +24,27 @@ from alaya_governance import (
     rulefiles,
     signals,
     undo,
+    verdicts,
 )
 from alaya_governance.identity import routes as identity
 from alaya_governance.identity import tokens
 from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
+from alaya_governance.triage import Triage
 
 _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
 
 
 class Governance(Service):
+    @cached_property
+    def _triage(self) -> Triage:
+        return Triage(self.settings)
+
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [neighbours.start(self.settings), expiry.run(self)]
+        return [neighbours.start(self.settings), expiry.run(self), self._triage.run(self)]
 
     async def report(self, at: Reading) -> ServiceReport:
-        report = await super().report(at)
+        report = await self._triage.reported(at, await super().report(at))
         return report.model_copy(update={"backlog": report.backlog + neighbours.is_loading()})
 
     async def start(self) -> None:
@@ -72,4 +79,5 @@ def build(settings: Settings) -> Service:
         oauth,
     )
     routes = {name: route for module in modules for name, route in module.routes.items()}
-    return Governance(settings, PROJECTION, routes, {"signal": signals.draft_from_signal})
+    reactions = {"signal": signals.draft_from_signal, "verdict": verdicts.weigh}
+    return Governance(settings, PROJECTION, routes, reactions)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from alaya.access import audience
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
+from alaya.events.judging import VerdictWeighed
 from alaya.events.maintenance import PresenceChanged
-from alaya.events.perception import Observed, SignalEmitted, TurnCaptured
+from alaya.events.perception import Observed, PairJudged, SignalEmitted, TurnCaptured
 from alaya.events.recall import Delivered, ExcerptOffered, ReceiptGiven
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
-from alaya_governance import neighbours
+from alaya_governance import neighbours, triage
 from alaya_governance.identity import projection as identity
 from alaya_governance.oauth import projection as oauth
 from alaya_governance.tables import (
@@ -57,6 +58,11 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield close_todo(event.signal_id)
             if event.memory_id:
                 yield put(merges, id=event.signal_id, memory_id=event.memory_id)
+        case PairJudged():
+            origin = origin_of(entry)
+            yield open_todo(entry, "verdict", event.task_id, event=event.stored(), **origin)
+        case VerdictWeighed():
+            yield close_todo(event.task_id)
         case Delivered():
             yield put(
                 deliveries,
@@ -76,6 +82,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case _:
             yield from _memories(entry, event)
             yield from _queue(entry, event)
+            yield from triage.project(entry, event)
             yield from identity.project(entry, event)
             yield from oauth.project(entry, event)
 

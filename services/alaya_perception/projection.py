@@ -6,8 +6,9 @@ from typing import Any
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY
 
+from alaya.access import audience
 from alaya.events import Entry, Event
-from alaya.events.governance import UNDO, Forgotten
+from alaya.events import governance as gov
 from alaya.events.perception import (
     ExtractionDeferred,
     Observed,
@@ -19,10 +20,11 @@ from alaya.events.perception import (
     TurnCaptured,
 )
 from alaya.events.recall import ExcerptOffered
-from alaya.runtime.changes import Change, patch, put
+from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo, origin_of
+from alaya_perception.rules.tasks import LIFE
 
 metadata = MetaData()
 
@@ -75,33 +77,67 @@ observations = Table(
     required("stated", Boolean),
 )
 
+
+def _of_any_task() -> list[Column[Any]]:
+    return [
+        key(),
+        required("workspace", Id),
+        required("person", Text),
+        Column("session", Id),
+        required("created_at", Time),
+        required("expires", Time),
+        Column("claimant", Text),
+        Column("lease_until", Time),
+        Column("result", Id),
+    ]
+
+
 tasks = Table(
     "tasks",
+    metadata,
+    *_of_any_task(),
+    required("text", Id),
+    required("evidence", Id),
+    required("role", Text, default="user"),
+    required("turn_index", Integer, default=0),
+    Index("tasks_in_order", "workspace", "person", "created_at"),
+)
+
+# The tasks that are about a hard pair.
+doubts = Table(
+    "doubts",
+    metadata,
+    *_of_any_task(),
+    required("memory_id", Id),
+    required("other_id", Id),
+    required("text", Id),
+    required("other_text", Id),
+    Index("doubts_in_order", "workspace", "person", "created_at"),
+)
+
+# The live ones, with as much as it takes to tell whether a doubt still stands and who may see it.
+memories = Table(
+    "memories",
     metadata,
     key(),
     required("workspace", Id),
     required("person", Text),
-    required("text", Id),
-    required("evidence", Id),
-    required("role", Text, default="user"),
-    Column("session", Id),
-    required("turn_index", Integer, default=0),
-    required("created_at", Time),
-    required("expires", Time),
-    Column("claimant", Text),
-    Column("lease_until", Time),
-    Column("result", Id),
-    Index("tasks_in_order", "workspace", "person", "created_at"),
+    required("audience", Text),
+    required("vouched", Boolean, default=False),
+    required("dimension", Text),
+    required("scope", Text),
+    Column("text", Id),
 )
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
+    yield from _pairs(entry, event)
     match event:
         case TurnCaptured():
             yield from _turn(entry, event)
         case SignalEmitted() if event.note:
             yield put(notes, id=event.signal_id, note=event.note, seq=entry.seq)
-        case Forgotten() if event.rule == UNDO:
+        case gov.Forgotten() if event.rule == gov.UNDO:
             yield patch(turns, id=event.object_id, undone=True)
             yield patch(notes, id=event.object_id, undone=True)
         case ExcerptOffered(excerpt_id=id):
@@ -118,15 +154,53 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 entry, "deferred", event.task_id, bulk=True, turns=said, **origin_of(entry)
             )
         case TaskClaimed():
-            yield patch(tasks, id=event.task_id, claimant=entry.actor.name, lease_until=event.until)
+            lease = {"claimant": entry.actor.name, "lease_until": event.until}
+            yield from (patch(table, id=event.task_id, **lease) for table in (tasks, doubts))
         case TaskFinished():
-            yield patch(tasks, id=event.task_id, result=event.result)
+            for table in (tasks, doubts):
+                yield patch(table, id=event.task_id, result=event.result)
             yield close_todo(event.task_id)
         case Observed():
             fields = event.model_dump(exclude={"observation_id"})
             yield put(observations, id=event.observation_id, **fields)
         case Pruned():
             yield from (patch(turns, id=id, routine=False) for id in event.turns)
+
+
+def _pairs(entry: Entry, event: Event) -> Iterator[Change]:
+    person = entry.actor.person
+    match event:
+        case gov.MemoryDrafted():
+            yield put(
+                memories,
+                id=event.memory_id,
+                workspace=entry.workspace,
+                person=person,
+                audience=audience(person, event.scope, event.sensitivity),
+                dimension=event.dimension,
+                scope=event.scope,
+                text=event.text,
+            )
+        case gov.MemoryActivated():
+            yield patch(memories, id=event.memory_id, vouched=True)
+        case gov.MemoryUpdated() if event.text:
+            yield patch(memories, id=event.memory_id, text=event.text)
+        case gov.MemoryRetired(memory_id=id) | gov.Forgotten(object_id=id):
+            yield drop(memories, id=id)
+        case gov.PairDoubted():
+            yield put(
+                doubts,
+                id=event.task_id,
+                workspace=entry.workspace,
+                person=person,
+                session=entry.session,
+                created_at=entry.time,
+                expires=entry.time + LIFE,
+                memory_id=event.memory_id,
+                other_id=event.other_id,
+                text=event.texts[0],
+                other_text=event.texts[1],
+            )
 
 
 def _turn(entry: Entry, turn: TurnCaptured) -> Iterator[Change]:
@@ -164,5 +238,5 @@ def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Ch
 
 
 PROJECTION = Projection(
-    "perception", 2, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
+    "perception", 3, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
 )

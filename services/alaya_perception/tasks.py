@@ -1,13 +1,15 @@
-"""Extraction tasks: the attached agent reads an excerpt, and sends back signals."""
+"""Tasks for the attached agent. It reads an excerpt and sends back signals, or judges a pair."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Row, Select, or_, select
+from sqlalchemy import Row, Select, or_, select, union_all
 
 from alaya import ids
 from alaya.errors import Invalid
 from alaya.events.perception import TaskFinished
 from alaya.operations import perception as ops
+from alaya.operations.shapes import Request
 from alaya.redaction import redact_json
 from alaya.runtime.calls import Call
 from alaya.runtime.database import one, starts_with
@@ -15,8 +17,8 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import words
-from alaya_perception import drafts
-from alaya_perception.projection import tasks
+from alaya_perception import drafts, pairs
+from alaya_perception.projection import doubts, tasks
 from alaya_perception.rules import tasks as rules
 from alaya_perception.signals import record_signal
 
@@ -40,7 +42,15 @@ def _mine(at: Reading) -> Select[Any]:
 
 
 async def _find(at: Reading, task_id: str) -> Row[Any]:
-    return await one(at.db, _mine(at).where(starts_with(tasks.c.id, task_id)), "task", task_id)
+    excerpt = _mine(at).where(starts_with(tasks.c.id, task_id))
+    pair = (await pairs.mine(at)).where(starts_with(doubts.c.id, task_id))
+    either = union_all(excerpt.with_only_columns(tasks.c.id), pair.with_only_columns(doubts.c.id))
+    await one(at.db, select(either.subquery()), "task", task_id)
+    return (await at.db.execute(excerpt)).first() or await one(at.db, pair, "task", task_id)
+
+
+def _is_pair(row: Row[Any]) -> bool:
+    return "other_id" in row._fields
 
 
 def _task(row: Row[Any]) -> rules.Task:
@@ -64,28 +74,36 @@ async def list_tasks(at: Reading, request: ops.ListTasks) -> ops.Tasks:
         return ops.Tasks(tasks=[])  # Their work is done by the garden's own workers.
     free = or_(tasks.c.lease_until.is_(None), tasks.c.lease_until <= at.now)
     waiting = _mine(at).where(tasks.c.result.is_(None), tasks.c.expires > at.now, free)
-    rows = await at.db.execute(waiting.order_by(tasks.c.created_at).limit(request.limit))
-    return ops.Tasks(
-        tasks=[
-            ops.Task(task_id=row.id, created_at=row.created_at, payload=_payload(row))
-            for row in rows
-        ]
-    )
+    rows = (await at.db.execute(waiting.order_by(tasks.c.created_at).limit(request.limit))).all()
+    places = rules.places_for_pairs(request.limit, len(rows))
+    hard = (await pairs.offered(at))[:places] if places else []
+    listed = [
+        ops.Task(task_id=row.id, created_at=row.created_at, payload=_payload(row))
+        for row in rows[: request.limit - len(hard)]
+    ]
+    listed += [
+        ops.Task(task_id=row.id, kind=pairs.KIND, created_at=row.created_at, payload=payload)
+        for row, payload in zip(hard, await pairs.payloads(at, hard), strict=True)
+    ]
+    return ops.Tasks(tasks=listed)
 
 
 async def claim_task(service: Service, call: Call, request: ops.ClaimTask) -> ops.Claimed:
     async def claim(at: Decision) -> ops.Claimed:
-        task = _task(await _find(at, request.task_id))
-        claimed = rules.claim(task, at.actor.name, at.now)
+        row = await _find(at, request.task_id)
+        claimed = rules.claim(_task(row), at.actor.name, at.now)
         at.record([claimed] if claimed else [])
-        return ops.Claimed(status="claimed" if claimed else "already_claimed", task_id=task.id)
+        reply = ops.Claimed(status="claimed" if claimed else "already_claimed", task_id=row.id)
+        return reply.model_copy(update={"kind": pairs.KIND}) if _is_pair(row) else reply
 
     reply = await service.decide(call, claim, ops.Claimed)
     if reply.status != "claimed":
         return reply
     # Added afterwards, because a decision's reply is kept in the log and these are words.
     async with service.reading(call) as at:
-        return reply.model_copy(update={"payload": _payload(await _find(at, reply.task_id))})
+        row = await _find(at, reply.task_id)
+        (payload,) = await pairs.payloads(at, [row]) if _is_pair(row) else [_payload(row)]
+    return reply.model_copy(update={"payload": payload})
 
 
 routes[ops.CLAIM_TASK.name] = claim_task
@@ -94,6 +112,26 @@ routes[ops.CLAIM_TASK.name] = claim_task
 @routes.command(ops.COMPLETE_TASK)
 async def complete_task(at: Decision, request: ops.CompleteTask) -> ops.Completed:
     row = await _find(at, request.task_id)
+    signal_ids = await (_judge if _is_pair(row) else _extract)(at, row, request)
+    return ops.Completed(
+        task_id=row.id,
+        status=request.status,
+        events_appended=len(at.events),
+        signal_ids=signal_ids,
+    )
+
+
+async def _judge(at: Decision, row: Row[Any], request: ops.CompleteTask) -> list[str]:
+    verdict = pairs.verdict_of(row, request)
+    digest = await _digest(at, request, [verdict] if verdict else [])
+    if not rules.is_retry(_task(row), at.actor.name, digest):
+        if verdict:
+            pairs.record(at, row, verdict)
+        _finish(at, row, request, digest, [row.memory_id, row.other_id], signals=0)
+    return []
+
+
+async def _extract(at: Decision, row: Row[Any], request: ops.CompleteTask) -> list[str]:
     result = request.result_envelope or ops.TaskResult()
     if result.edge_verdict or result.extracted_proposals:
         raise Invalid(
@@ -102,11 +140,7 @@ async def complete_task(at: Decision, request: ops.CompleteTask) -> ops.Complete
         )
     signals = result.candidate_signals if request.status == "completed" else []
     signal_ids = [ids.derive(row.id, "signal", number) for number in range(len(signals))]
-    digest = ids.derive(
-        request.status,
-        *(repr(redact_json(signal.model_dump(), set())) for signal in signals),
-        key=await at.store.key(at.workspace),
-    )
+    digest = await _digest(at, request, signals)
     if not rules.is_retry(_task(row), at.actor.name, digest):
         for signal_id, signal in zip(signal_ids, signals, strict=True):
             record_signal(
@@ -114,19 +148,31 @@ async def complete_task(at: Decision, request: ops.CompleteTask) -> ops.Complete
             )
         # The excerpt and the notes repeat what was drawn from them, so they go when that does.
         await drafts.tie(at, row.evidence, signal_ids)
-        notes = at.note([row.id, *signal_ids], notes=result.notes, error=request.last_error_text)
-        at.events.append(
-            TaskFinished(
-                task_id=row.id,
-                text=notes,
-                status=request.status,
-                result=digest,
-                signals=len(signals),
-            )
+        _finish(at, row, request, digest, signal_ids, signals=len(signals))
+    return signal_ids
+
+
+async def _digest(at: Decision, request: ops.CompleteTask, found: Sequence[Request]) -> str:
+    return ids.derive(
+        request.status,
+        *(repr(redact_json(finding.model_dump(), set())) for finding in found),
+        key=await at.store.key(at.workspace),
+    )
+
+
+def _finish(
+    at: Decision,
+    row: Row[Any],
+    request: ops.CompleteTask,
+    digest: str,
+    about: Sequence[str],
+    *,
+    signals: int,
+) -> None:
+    notes = request.result_envelope and request.result_envelope.notes
+    text = at.note([row.id, *about], notes=notes, error=request.last_error_text)
+    at.events.append(
+        TaskFinished(
+            task_id=row.id, text=text, status=request.status, result=digest, signals=signals
         )
-    return ops.Completed(
-        task_id=row.id,
-        status=request.status,
-        events_appended=len(at.events),
-        signal_ids=signal_ids,
     )

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from alaya_cli.embedded import nats, postgres
+from tests.models import serving, verdict
 from tests.support import Alaya, Stores
 
 
@@ -46,12 +47,23 @@ def stores(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def alaya(stores, tmp_path_factory):
+def triage_server():
+    """Only a workspace whose policy has a triage floor ever asks it."""
+    with serving("/v1/chat/completions") as server:
+        server.says = verdict()
+        yield server
+
+
+@pytest.fixture(scope="package")
+def alaya(stores, triage_server, tmp_path_factory):
     running = Alaya(
         tmp_path_factory.mktemp("home"),
         ALAYA_NATS_URL=stores.nats_url,
         ALAYA_DATABASE_URL=stores.database_url,
         ALAYA_LOG_MISSES="1",
+        ALAYA_TRIAGE_URL=triage_server.url,
+        ALAYA_TRIAGE_MODEL="small",
+        ALAYA_TRIAGE_KEY="k",
     )
     try:
         running.run("up")

@@ -1,4 +1,4 @@
-"""Who may take and finish an extraction task."""
+"""Who may take and finish a task, and which are offered."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,6 +12,10 @@ LEASE = timedelta(minutes=10)
 LIFE = timedelta(days=7)
 _SHORTEST = 12  # Characters, which is a whole sentence in Chinese.
 _EXCERPT = 4000
+_GAP = "\n[…]\n"
+PAIRS_OFFERED = 32  # A person's latest. An import can leave thousands, and agents have other work.
+_PAIRS_LISTED = 3
+_PAIRS_SHARE = 5  # Of a list that excerpts could fill, one place in this many is kept for pairs.
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +33,14 @@ def is_worth_reading(role: TurnRole, text: str) -> bool:
 
 def excerpt(text: str) -> str:
     """What a long turn has to say is at its ends, around what was pasted."""
-    half = _EXCERPT // 2
-    return text if len(text) <= _EXCERPT else f"{text[:half]}\n[…]\n{text[-half:]}"
+    half = (_EXCERPT - len(_GAP)) // 2
+    return text if len(text) <= _EXCERPT else f"{text[:half]}{_GAP}{text[-half:]}"
+
+
+def places_for_pairs(limit: int, excerpts: int) -> int:
+    """In a list of tasks. Where excerpts wait, pairs never outnumber them."""
+    room = max(limit - excerpts, limit // _PAIRS_SHARE)
+    return min(room, excerpts or room, _PAIRS_LISTED)
 
 
 def claim(task: Task, agent: str, now: datetime) -> TaskClaimed | None:

@@ -1,6 +1,6 @@
 """Everything that the log can hold. Importing this package registers each event type."""
 
-from alaya.events import governance, identity, maintenance, oauth, perception, recall
+from alaya.events import governance, identity, judging, maintenance, oauth, perception, recall
 from alaya.events.envelope import TYPES, Entry, Event, TextRef, UnknownFormat, Worded
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Worded",
     "governance",
     "identity",
+    "judging",
     "maintenance",
     "oauth",
     "perception",

@@ -16,6 +16,8 @@ from alaya.vocabulary import (
     TurnRole,
 )
 
+PairRelation = Literal["supports", "derives_from", "contradicts", "duplicates", "none"]
+
 
 class _Perception(Event):
     WRITER: ClassVar[ServiceName] = "perception"
@@ -97,6 +99,18 @@ class TaskFinished(_Perception, Worded):
     status: Literal["completed", "failed"]
     result: str  # A keyed digest, to tell a retry from a different answer.
     signals: int
+
+
+class PairJudged(_Perception, Worded):
+    """An agent said how the two memories of a task bear on each other. Words: `reason`."""
+
+    TYPE = "pair.judged"
+    task_id: str
+    memory_id: str
+    other_id: str
+    texts: tuple[str, str]  # What it read.
+    relation: PairRelation
+    confidence: float
 
 
 class Observed(_Perception, Worded):

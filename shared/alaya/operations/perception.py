@@ -1,4 +1,4 @@
-"""Operations that bring things in: turns, signals and extraction tasks."""
+"""Operations that bring things in: turns, signals and tasks."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation
 
 from alaya import limits
+from alaya.events.perception import PairRelation
 from alaya.operations.shapes import (
     DeliveryIds,
     Id,
@@ -149,7 +150,7 @@ class Emitted(Reply):
 
 
 class ListTasks(Request):
-    """At a natural pause, list excerpts of conversation that wait to be read for lasting facts."""
+    """At a natural pause, list excerpts to read for lasting facts, and memories to compare."""
 
     role: Literal["janitor", "auditor", "librarian", "host_worker"] | None = None
     limit: int = Field(10, ge=1, le=50)
@@ -184,7 +185,7 @@ class Claimed(Reply):
 class EdgeVerdict(Request):
     source_object_id: Id
     neighbor_object_id: Id
-    edge_type: Literal["supports", "derives_from", "none"]
+    edge_type: PairRelation
     confidence: Ratio
     rationale: str = Field(max_length=2000)
 
