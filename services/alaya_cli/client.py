@@ -2,6 +2,7 @@
 
 import http.client
 import json
+from collections.abc import Callable
 from copy import copy
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -17,6 +18,7 @@ class Client:
     def __init__(self, url: str, token: str | None, workspace: str, session: str = "") -> None:
         self.url, self.token, self.workspace, self.session = url, token, workspace, session
         self.timeout = TIMEOUT
+        self.signer: Callable[[str, str, Any, str | None], str | None] | None = None
         self.as_agent = False  # Whatever role the token has.
         self.token_hint = (
             "Ask an admin for an invitation and run `alaya login URL`, "
@@ -46,11 +48,14 @@ class Client:
             raise Unauthenticated(
                 "ALAYA_TOKEN is missing, or is not a token.", hint=self.token_hint
             )
-        headers = {
+        headers: dict[str, str | None] = {
             "Authorization": f"Bearer {self.token}",
             "Alaya-Workspace": self.workspace,
             "Alaya-Session": self.session,
             "Alaya-Role": "agent" if self.as_agent else None,
+            "Alaya-Signature": self.signer(self.workspace, operation, body, key)
+            if self.signer
+            else None,
             "Idempotency-Key": key,
             "Content-Type": "application/json",
         }

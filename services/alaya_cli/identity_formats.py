@@ -66,6 +66,38 @@ def identity(reply: Json) -> None:
     )
 
 
+def keys(reply: Json) -> None:
+    print(reply["key"] or "This home holds no key.")
+    for person, pinned in reply["pinned"].items():
+        for key in pinned:
+            terminal.note(f"Pinned for {person}: {key}")
+
+
+def authorship(report: Json) -> None:
+    if findings := report["findings"]:
+        rows = [
+            (one["seq"], one["level"], age(one["time"]), one["token"], one["why"])
+            for one in findings
+        ]
+        terminal.table(("Entry", "Finding", "When", "Token", "Why"), rows)
+        print()
+
+    def tally(counts: Json) -> str:
+        return ", ".join(f"{number:,} by {name}" for name, number in counts.items())
+
+    elsewhere = ", ".join(url for url in report["servers"] if url != report["server"])
+    terminal.facts(
+        {
+            "Verified": tally(report["verified"]) or "nothing",
+            "Forgotten": report["forgotten"] and f"{report['forgotten']:,}, checked but for words",
+            "Unpinned": report["unpinned"] and f"{tally(report['unpinned'])}; see `alaya key pin`",
+            "Agents": report["by_agents"] and f"{report['by_agents']:,}, which nobody signs",
+            "No key": report["keyless"] and f"{report['keyless']:,}",
+            "Made for": elsewhere and f"{elsewhere}. Is that this server too?",
+        }
+    )
+
+
 FORMATS: dict[str, Callable[[Json], None]] = {
     "token.create": _token,
     "token.revoke": lambda reply: print(f"{safe(reply['name'])} no longer works."),

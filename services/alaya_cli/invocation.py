@@ -10,6 +10,13 @@ from alaya.settings import Settings
 from alaya_cli.client import Client, Json
 from alaya_cli.home import Home
 
+# Calls about who may call belong to no workspace. The others are the reads that must stay quick;
+# any other read finds that out after the slow imports.
+_UNSIGNED = (
+    *("token.", "people.", "key.", "consent.", "invite", "whoami"),
+    *("soul.recall", "context", "show", "status", "review.pending", "hook.locks"),
+)
+
 
 class Invocation:
     def __init__(self, args: Namespace, settings: Settings) -> None:
@@ -35,10 +42,26 @@ class Invocation:
         """With no token, as the owner, whose token goes to this home's gateway and nowhere else."""
         url, workspace = self.settings.url, workspace or self.workspace
         if url or token:
-            return Client(url or self.home.gateway_url(), token, workspace)
-        client = Client(self.home.gateway_url(), self.home.owner_token(), workspace)
-        client.token_hint = self.home.new_owner_hint
+            client = Client(url or self.home.gateway_url(), token, workspace)
+        else:
+            client = Client(self.home.gateway_url(), self.home.owner_token(), workspace)
+            client.token_hint = self.home.new_owner_hint
+        if self.home.signing_key.exists():
+            client.signer = self._sign
         return client
+
+    @property
+    def server(self) -> str:
+        """What signatures and pinned keys call it. The embedded one has no lasting address."""
+        return (self.settings.url or "local").rstrip("/")
+
+    def _sign(self, workspace: str, operation: str, body: Any, retry: str | None) -> str | None:
+        if not workspace or operation.replace("_", ".", 1).startswith(_UNSIGNED):
+            return None
+        from alaya_cli import keys  # Too slow for a read.
+
+        key = keys.load(self.home)
+        return keys.header(key, self.server, workspace, operation, body or {}, retry)
 
     def reply(self, value: Json, for_people: Callable[[Any], None]) -> None:
         if self.as_json:

@@ -21,13 +21,15 @@ async def of(dispatcher: Dispatcher, request: Request) -> Caller:
     token = await dispatcher.authenticate(secret, joining=joining)
     if header(request, "alaya-role") == "agent":  # Anybody may ask for less.
         token = token.model_copy(update={"role": "agent"})
+    is_mcp = request.url.path == "/mcp"
     return Caller(
         secret=secret,
         token=token,
         workspace=header(request, "alaya-workspace"),
         session=header(request, "alaya-session") or header(request, "mcp-session-id"),
         # Over MCP the headers belong to the connection, not to one call.
-        idempotency_key=None if request.url.path == "/mcp" else header(request, "idempotency-key"),
+        idempotency_key=None if is_mcp else header(request, "idempotency-key"),
+        signature=None if is_mcp else header(request, "alaya-signature"),
     )
 
 

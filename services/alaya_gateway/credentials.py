@@ -1,12 +1,19 @@
-"""Whether a token works, as the log has it now."""
+"""Whether a token works and a signature holds, as the log has it now."""
 
 from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import ValidationError
 
 from alaya import ids
-from alaya.errors import Unauthenticated
+from alaya.errors import Forbidden, Invalid, Unauthenticated
 from alaya.events import Event, identity
-from alaya.events.identity import Invited, PersonRemoved, TokenIssued
+from alaya.events.envelope import Signature
+from alaya.events.identity import Invited, KeyAdded, KeyRevoked, PersonRemoved, TokenIssued
+from alaya.operations.shapes import Operation, Request
+from alaya.runtime.calls import Call, Signed
 from alaya.runtime.log import Log
+from alaya.signing import claims
 
 HINT = "Send `Authorization: Bearer TOKEN`. Make one with `alaya token create`."
 
@@ -35,3 +42,36 @@ async def token(log: Log, secret: str, *, joining: bool = False) -> TokenIssued:
     if isinstance(await _latest(log, identity.subject_of(found.person)), PersonRemoved):
         raise identity.was_removed(found.person)
     return found
+
+
+async def with_signature(
+    log: Log, call: Call, operation: Operation[Any, Any], request: Request, given: str
+) -> Call:
+    """The signature of a person who never had a key here is left out, and any bad one refused."""
+    try:
+        header = claims.Header.model_validate_json(given)
+    except ValidationError:
+        raise Invalid(
+            "The Alaya-Signature header cannot be read.", hint="Upgrade Alaya, or leave it out."
+        ) from None
+    person = call.actor.person
+    held = await _latest(log, identity.subject_of(person))
+    if not isinstance(held, KeyAdded | KeyRevoked):
+        return call
+    claim = claims.claim_of(header, call.workspace, operation, request)
+    signature = Signature(key=header.key, value=header.value, claim=claim)
+    if isinstance(held, KeyRevoked) or held.key != header.key:
+        why = f"That key is not {person}'s, or was revoked"
+        hint = (
+            "Run `alaya key import` with the right one, or `alaya key create` after a revocation."
+        )
+    elif not claims.is_genuine(signature):
+        why = "The signature does not match the request"
+        hint = "Use the same release of Alaya as the server, and check any proxy in between."
+    elif abs(datetime.now(UTC).timestamp() - claim.time) > claims.SKEW:
+        why = f"The signature's time is over {claims.SKEW // 60} minutes from the server's"
+        hint = "Set both clocks right."
+    else:
+        signed = Signed(signature=signature, seed=header.seed)
+        return call.model_copy(update={"signed": signed, "command": claims.command_of(signature)})
+    raise Forbidden(f"{why}, so nothing was recorded.", hint=hint, code="BAD_SIGNATURE")

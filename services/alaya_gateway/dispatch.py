@@ -40,6 +40,7 @@ class Caller:
     workspace: str | None = None
     session: str | None = None
     idempotency_key: str | None = None
+    signature: str | None = None
 
     @property
     def actor(self) -> Actor:
@@ -87,6 +88,9 @@ class Dispatcher:
         fields = ", ".join(operation.request.model_fields) or "no fields"
         request = validated(operation.request, body, hint=f"{operation.name} takes: {fields}.")
         call = self._envelope(caller, operation.name, body)
+        if caller.signature and caller.actor.is_person and operation.effect != "reads":
+            signature = caller.signature
+            call = await credentials.with_signature(self.log, call, operation, request, signature)
         if operation.owner == "all":
             if operation.role == "admin" and call.only:
                 raise Forbidden(

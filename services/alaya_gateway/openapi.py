@@ -34,6 +34,7 @@ _HEADERS = {
     "Alaya-Workspace": "The workspace's name. By default the token's own, or `default`.",
     "Alaya-Session": "Names the conversation that overrides and deliveries belong to.",
     "Alaya-Role": "With `agent`, a person's token has only an agent's rights for this call.",
+    "Alaya-Signature": "A person's signature of this write, as the command line makes it.",
     "Idempotency-Key": "A write that is sent again with the same key is done once.",
 }
 

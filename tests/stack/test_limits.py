@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+import httpx2
+
 from alaya.operations import OPERATIONS
 from tests.support import refusal, until
 
@@ -32,17 +34,16 @@ def test_an_expiry_is_a_duration_or_a_time_to_come(owner):
 def test_a_read_only_token_leaves_nothing_but_receipts(owner, stores):
     owner.remember("Invoices are numbered by quarter")
     reader, agent = owner.invite("admin", read_only=True), owner.invite("agent", read_only=True)
-    owner.settle()
     before = stores.head()
 
     for operation in OPERATIONS:
-        if operation.effect != "reads":
+        if operation.effect != "reads" and operation.name != "invite.redeem":  # It is no token's.
             assert refusal(reader, operation.name).code == "READ_ONLY"
     turn = "From now on always number the invoices by quarter, and never by month, in every report"
     assert agent.texts("invoices", recent_turn=turn) == ["Invoices are numbered by quarter"]
     agent.recall(turn)
 
-    entries = stores.entries(before)
+    entries = [one for one in stores.entries(before) if one.actor.name in (reader.name, agent.name)]
     assert [event.TYPE for one in entries for event in one.events] == ["delivery.made"] * 2
     assert not any(one.texts for one in entries)
 
@@ -61,3 +62,25 @@ def test_a_sensitivity_limit_holds_for_reading_and_writing(owner):
     assert (again["duplicate_of"], again["conflicts_with"]) == (None, [])
     assert limited.invite("admin", sensitivity="public").texts("audit") == []
     assert refusal(limited.invite("admin"), "show", object_id=hidden).status == 404
+
+
+def test_revoking_a_token_ends_its_open_stream(owner, agent):
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"},
+    }
+    headers = {
+        "Authorization": f"Bearer {agent.token}",
+        "Accept": "application/json, text/event-stream",
+    }
+    with httpx2.Client(base_url=owner.url, headers=headers, timeout=30, trust_env=False) as http:
+        first = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+        http.headers["Mcp-Session-Id"] = http.post("/mcp", json=first).headers["Mcp-Session-Id"]
+        with http.stream("GET", "/mcp") as stream:
+            assert stream.status_code == 200
+            owner("token.revoke", name=agent.name)
+            # It ends before its first keep-alive, which would come after 15 s.
+            assert next(stream.iter_bytes(), None) is None
+        listing = {"jsonrpc": "2.0", "id": 2, "method": "tools/list"}
+        assert http.post("/mcp", json=listing).status_code == 401

@@ -63,4 +63,47 @@ VERBS = (
         (flag("--local", "Only forget them here, as when the server is gone."),),
     ),
     Verb(("whoami",), "Say who you are to Alaya, and what limits your token.", "joining:whoami"),
+    Verb(("key", "create"), "Make a key that signs your writes from now on.", "keys:create"),
+    Verb(("key", "show"), "Print your public key, and those that you have pinned.", "keys:show"),
+    Verb(
+        ("key", "export"),
+        "Write your private key to a file, under a passphrase or ALAYA_KEY_PASSPHRASE.",
+        "keys:export",
+        (("file", {"metavar": "FILE"}),),
+        "alaya-key.pem",
+    ),
+    Verb(
+        ("key", "import"),
+        "Sign with a key that was exported on another machine.",
+        "keys:import_",
+        (("file", {"metavar": "FILE", "help": "Or - for standard input."}),),
+        "alaya-key.pem",
+    ),
+    Verb(
+        ("key", "revoke"),
+        "Stop a key signing. What it has signed can still be checked.",
+        "keys:revoke",
+        (("--for", {"dest": "person", "metavar": "PERSON", "help": "Yours by default."}),),
+    ),
+    Verb(
+        ("key", "pin"),
+        "Trust a public key as a teammate's. Get it from them, and not from the server.",
+        "keys:pin",
+        (
+            ("person", {"metavar": "PERSON"}),
+            ("key", {"metavar": "KEY", "help": "What their `alaya key show` prints."}),
+            flag("--remove", "Stop trusting it."),
+        ),
+    ),
+    Verb(
+        ("key", "verify"),
+        "Check who wrote this workspace's entries, against the keys that you trust.",
+        "keys:verify",
+        (
+            ("--key", {"action": "append", "metavar": "PERSON=KEY", "help": "Trust this too."}),
+            ("--since", {"metavar": "TIME", "help": "Only findings since then, or 7d back."}),
+            flag("--strict", "Also fail on what is only the server's word."),
+        ),
+        "--since 7d",
+    ),
 )

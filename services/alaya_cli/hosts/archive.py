@@ -21,7 +21,7 @@ OURS = (
     "owner.token",
     "login.token",
     "login.json",
-    "signing.key",
+    "signing.key*",
     "pinned-keys.json",
     "agent.token",
     "agent.*.token",

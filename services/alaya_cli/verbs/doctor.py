@@ -2,6 +2,8 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from alaya.errors import AlayaError, Unavailable
@@ -10,9 +12,11 @@ from alaya_cli.embedded import processes, stack
 from alaya_cli.hooks import health
 from alaya_cli.hosts import survey
 from alaya_cli.invocation import Invocation
+from alaya_cli.verbs import joining
 
 _LITTLE_DISK = 500_000_000
 _PATIENCE = 10.0
+_SOON = timedelta(days=7)
 _UP = "Run `alaya up`."
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
@@ -90,6 +94,16 @@ def _hooks(run: Invocation) -> list[Check]:
     return troubles or [Check("hooks", "ok", health.state(run.settings))]
 
 
+def _identity(run: Invocation) -> Iterator[Check]:
+    with suppress(AlayaError):  # Governance has a check of its own.
+        me = run.client.call("whoami")
+        if me["expires"] and datetime.fromisoformat(me["expires"]) - datetime.now(UTC) < _SOON:
+            ends = f"It expires {terminal.age(me['expires'])}."
+            yield Check("token", "warn", ends, "Ask an admin for `alaya invite PERSON --again`.")
+        if advice := joining.key_advice(run.home, me):
+            yield Check("key", "warn", *advice)
+
+
 def _services(run: Invocation) -> Iterator[Check]:
     try:
         run.client.timeout = _PATIENCE
@@ -98,6 +112,7 @@ def _services(run: Invocation) -> Iterator[Check]:
         yield Check("gateway", "fail", error.message, error.hint)
         return
     yield Check("gateway", "ok", f"{run.client.url} accepts the token")
+    yield from _identity(run)
     for name, one in report["services"].items():
         behind = formats.behind(report, one)
         if one["problem"]:

@@ -34,7 +34,7 @@ def admin(run: Invocation) -> None:
 
 
 def invite(run: Invocation) -> None:
-    url = _address(run.args.url or run.client.url)
+    url = _address(run.args.url or run.settings.public_url or run.client.url)
     terms = {name: value for name in _TERMS if (value := vars(run.args).get(name)) is not None}
     try:
         made = run.client.anywhere().call("invite", terms)
@@ -48,7 +48,7 @@ def invite(run: Invocation) -> None:
         f"{terminal.age(made['until'])}; `alaya token revoke {shlex.quote(made['name'])}` ends it."
     )
     if _is_loopback(url):
-        terminal.note("That address works only on this machine. For another, give `--url`.")
+        terminal.note("That address works only on this machine; see `--url` and ALAYA_PUBLIC_URL.")
     _warn_if_plain(url)
 
 
@@ -74,8 +74,11 @@ def login(run: Invocation) -> None:
     login = {"url": url, "invited": bool(invitation), "replaced": replaced}
     write(home.login, json.dumps(login))
     write(home.config.resolve(), after)
-    run.reply({**(me or client.call("whoami")), "url": url}, identity_formats.identity)
+    me = me or client.call("whoami")
+    run.reply({**me, "url": url}, identity_formats.identity)
     terminal.note("Commands, attached agents and hooks now use this server.")
+    if advice := key_advice(home, me):
+        terminal.note(" ".join(advice), "yellow")
     for name in filter(os.environ.get, ("ALAYA_URL", "ALAYA_TOKEN")):
         terminal.note(f"{name} is set, and wins over this login. Unset it.", "yellow")
 
@@ -108,6 +111,20 @@ def logout(run: Invocation) -> None:
 def whoami(run: Invocation) -> None:
     me = run.client.anywhere().call("whoami")
     run.reply({**me, "url": run.client.url}, identity_formats.identity)
+    if advice := key_advice(run.home, me):
+        terminal.note(" ".join(advice), "yellow")
+
+
+def key_advice(home: Home, me: Json) -> tuple[str, str] | None:
+    """If a key is on one side only, and so signs nothing: the trouble, and its fix."""
+    if me["role"] == "agent" or bool(me["key"]) == home.signing_key.exists():
+        return None
+    if me["key"]:
+        return (
+            "Your key is not in this home, so writes are unsigned.",
+            "Run `alaya key import FILE`.",
+        )
+    return "This server does not know your key, so writes are unsigned.", "Run `alaya key create`."
 
 
 def _revoke(settings: Settings, *, own: bool) -> list[str]:

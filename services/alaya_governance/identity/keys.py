@@ -8,7 +8,7 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya_governance.identity import roster
-from alaya_governance.identity.projection import revoked_keys
+from alaya_governance.identity.projection import keys
 from alaya_governance.rules import people as rules
 
 routes = Routes()
@@ -17,7 +17,7 @@ routes = Routes()
 async def add(service: Service, call: Call, request: ops.AddKey) -> ops.Key:
     async def hold(at: Decision) -> ops.Key:
         held = await roster.key_of(at, at.actor.person)
-        ended = select(revoked_keys.c.id).where(revoked_keys.c.id == request.key)
+        ended = select(keys.c.revoked).filter_by(person=at.actor.person, key=request.key)
         was_revoked = bool(await at.db.scalar(ended))
         roster.record(at, rules.add_key(at.actor, held, request.key, was_revoked=was_revoked))
         return ops.Key(person=at.actor.person, key=request.key)

@@ -42,7 +42,14 @@ tokens = Table(
 people = Table(
     "people", metadata, key(), required("removed", Boolean, default=False), Column("key", Text)
 )
-revoked_keys = Table("revoked_keys", metadata, key())
+keys = Table(
+    "keys",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    required("added", Time),
+    Column("revoked", Time),
+)
 
 
 def _issued(entry: Entry, token: TokenIssued, invitation_until: datetime | None = None) -> Change:
@@ -68,6 +75,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield put(people, id=event.person, removed=True)
         case KeyAdded():
             yield put(people, id=event.person, key=event.key)
+            yield put(keys, person=event.person, key=event.key, added=entry.time)
         case KeyRevoked():
             yield patch(people, id=event.person, key=None)
-            yield put(revoked_keys, id=event.key)
+            yield patch(keys, person=event.person, key=event.key, revoked=entry.time)

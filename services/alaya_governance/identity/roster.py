@@ -91,5 +91,5 @@ async def decide(
             raise events.was_removed(at.actor.person)
         return await handler(at)
 
-    everywhere = call.model_copy(update={"workspace": ids.SYSTEM})
+    everywhere = call.model_copy(update={"workspace": ids.SYSTEM, "signed": None})
     return await service.decide(everywhere, checked, reply, kind=events.KIND)

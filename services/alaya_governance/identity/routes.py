@@ -1,6 +1,6 @@
 """Every operation on identity."""
 
 from alaya.runtime.routes import Routes
-from alaya_governance.identity import keys, people, tokens
+from alaya_governance.identity import entries, keys, people, tokens
 
-routes = Routes({**tokens.routes, **people.routes, **keys.routes})
+routes = Routes({**tokens.routes, **people.routes, **keys.routes, **entries.routes})

@@ -3,6 +3,8 @@
 import secrets
 from dataclasses import asdict
 
+from sqlalchemy import exists
+
 from alaya import ids
 from alaya.access import ALAYA
 from alaya.events.identity import TokenIssued
@@ -13,6 +15,7 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Done, Service
 from alaya_governance.identity import roster
 from alaya_governance.identity.projection import tokens
+from alaya_governance.oauth.projection import consents
 from alaya_governance.rules import tokens as rules
 
 routes = Routes()
@@ -55,9 +58,10 @@ routes[ops.REVOKE_TOKEN.name] = revoke
 
 @routes.query(ops.LIST_TOKENS)
 async def list_tokens(at: Reading, _: ops.ListTokens) -> ops.Tokens:
+    of_a_client = exists().where(consents.c.token_id == tokens.c.id)  # `consent list` has those.
     rows = [
         row
-        for row in await at.db.execute(roster.ROWS.where(~tokens.c.revoked))
+        for row in await at.db.execute(roster.ROWS.where(~tokens.c.revoked, ~of_a_client))
         if (token := roster.token_of(row)).works(at.now)
         and rules.manages(at.actor, at.call.limits, token)
     ]

@@ -73,6 +73,25 @@ class TextRef(BaseModel, frozen=True):
     digest: str | None = None  # Salted. Absent when an earlier entry wrote the text.
 
 
+class Claim(BaseModel, frozen=True):
+    """What a person asked for, as they signed it. See `alaya.signing`."""
+
+    server: str  # As the signer reached it.
+    workspace: str
+    operation: str
+    nonce: str
+    time: int  # Seconds since 1970, by the signer's clock.
+    terms: dict[str, list[bool | int | float | str]]  # Ids, choices and numbers, by field.
+    fields: tuple[str, ...]  # Those that held words.
+    words: tuple[str, ...]  # A digest of each. Its salt is kept with the words, and goes with them.
+
+
+class Signature(BaseModel, frozen=True):
+    key: str
+    value: str
+    claim: Claim
+
+
 class Entry(BaseModel, frozen=True):
     """One decision, stored as one message: its events, and who caused them, when and how."""
 
@@ -91,6 +110,7 @@ class Entry(BaseModel, frozen=True):
     texts: tuple[TextRef, ...] = ()
     reply: dict[str, Any] | None = None  # What a retry is answered with. Ids only, like events.
     fingerprint: str | None = None  # Tells a retry from another request under the same key.
+    signature: Signature | None = None
     seq: int = 0  # Its place in the log, known once it is read back.
 
     @property

@@ -76,7 +76,7 @@ class Revoked(Reply):
 
 
 class ListTokens(Request):
-    """List the tokens that you may revoke."""
+    """List the working tokens and invitations that you may revoke."""
 
 
 class Token(Described):
@@ -167,6 +167,30 @@ class Key(Reply):
     key: str
 
 
+class ListEntries(Request):
+    """Read this workspace's decisions as the log holds them, as far as you may see them, for
+    `alaya key verify` to check."""
+
+    after: int = Field(0, ge=0, lt=2**62, description="The `next` of the page before.")
+
+
+class StoredText(Reply):
+    words: dict[str, Any]
+    salts: list[str] = Field([], description="For the words that were signed.")
+
+
+class HeldKey(Key):
+    added: datetime
+    revoked: datetime | None = None
+
+
+class Entries(Reply):
+    entries: dict[int, str] = Field(description="Each as it is stored, by its place in the log.")
+    texts: dict[str, StoredText]
+    keys: list[HeldKey]
+    next: int | None
+
+
 CREATE_TOKEN = Operation(
     "token.create",
     CreateToken,
@@ -230,8 +254,18 @@ REVOKE_KEY = Operation(
     effect="removes",
     flags={"person": "--for"},
 )
+LIST_ENTRIES = Operation(
+    "key.entries",
+    ListEntries,
+    Entries,
+    "governance",
+    role="reviewer",
+    tool=False,
+    effect="reads",
+    verb="key.verify",
+)
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *(CREATE_TOKEN, REVOKE_TOKEN, LIST_TOKENS, INVITE, REDEEM, WHOAMI),
-    *(LIST_PEOPLE, REMOVE_PERSON, ADD_KEY, REVOKE_KEY),
+    *(LIST_PEOPLE, REMOVE_PERSON, ADD_KEY, REVOKE_KEY, LIST_ENTRIES),
 )

@@ -8,6 +8,7 @@ from pydantic_core import from_json, to_json
 
 from alaya import errors
 from alaya.access import Actor, Limits
+from alaya.events.envelope import Signature
 from alaya.vocabulary import ServiceName
 
 SETTLE = "settle"  # Not an operation: asks a service to answer once it has reacted to the log.
@@ -16,6 +17,13 @@ SETTLE = "settle"  # Not an operation: asks a service to answer once it has reac
 def subject(service: ServiceName) -> str:
     """Outside both streams, so that a request's words are never stored."""
     return f"alaya.ask.{service}"
+
+
+class Signed(BaseModel, frozen=True):
+    """A signature that the gateway has checked."""
+
+    signature: Signature
+    seed: str  # Of its salts. It is never stored.
 
 
 class Call(BaseModel, frozen=True):
@@ -34,6 +42,7 @@ class Call(BaseModel, frozen=True):
     fingerprint: str | None = None
     seed: str = ""  # Secret, and the same for every retry. It is never stored.
     trace: str | None = None
+    signed: Signed | None = None
 
     @property
     def limits(self) -> Limits:

@@ -16,6 +16,7 @@ from alaya.runtime import texts, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.texts import Text, Texts, Words
 from alaya.settings import Settings
+from alaya.signing.history import objects_in
 from alaya.vocabulary import ServiceName
 
 
@@ -45,6 +46,7 @@ class Decision(Reading):
     events: list[Event] = field(default_factory=list)
     key: str | None = None  # The last part of the subject, when it is not the workspace.
     _prepared: dict[str, tuple[Text, tuple[str, ...]]] = field(default_factory=dict)
+    _kept: set[str] = field(default_factory=set)
     _links: list[TextRef] = field(default_factory=list)
 
     def new_id(self, *parts: str | int) -> str:
@@ -53,7 +55,8 @@ class Decision(Reading):
 
     def write(self, words: Words, about: Iterable[str]) -> Text:
         """Prepare words for an event to point to. They are stored only if one does."""
-        text = texts.prepare({key: value for key, value in words.items() if value is not None})
+        given = {key: value for key, value in words.items() if value is not None}
+        text = texts.prepare(given, self.call.signed)
         self._prepared[text.id] = (text, tuple(about))
         return text
 
@@ -83,8 +86,17 @@ class Decision(Reading):
 
     @property
     def texts(self) -> list[Text]:
-        used = {event.text for event in self.allowed if isinstance(event, Worded)}
+        used = self._kept | {event.text for event in self.allowed if isinstance(event, Worded)}
         return [text for text, _ in self._prepared.values() if text.id in used]
+
+    def keep_signed_words(self) -> None:
+        """A signed statement that lands on an existing memory stores no words of its own. They are
+        kept all the same, or nothing would tie the signature to that memory."""
+        said = self.call.body.get("text")
+        about = {id for event in self.events for id in objects_in(event)}
+        is_stored = any("text" in text.words for text in self.texts)
+        if self.call.signed and isinstance(said, str) and about and not is_stored:
+            self._kept.add(self.write({"text": said.strip()}, sorted(about)).id)
 
     def entry(
         self, service: ServiceName, kind: str, reply: dict[str, Any] | None, cause: str | None
@@ -108,4 +120,5 @@ class Decision(Reading):
             texts=() if self.call.read_only else (*written, *self._links),
             reply=reply,
             fingerprint=self.call.fingerprint,
+            signature=self.call.signed.signature if self.call.signed else None,
         )

@@ -98,6 +98,28 @@ class Log:
             return None
         return Entry.decode(stored.data or b"", seq).id
 
+    async def decisions(self, workspace: str, after: int) -> AsyncGenerator[tuple[int, bytes]]:
+        """A workspace's entries as they are stored, without its deliveries."""
+        bus.check_connected(self._nc)
+        config = ConsumerConfig(
+            deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
+            opt_start_seq=after + 1,
+            ack_policy=AckPolicy.NONE,
+            inactive_threshold=10,
+            mem_storage=True,
+        )
+        subject = f"alaya.log.{workspace}.*.workspace.*"
+        reader = await self._js.pull_subscribe(subject, stream=bus.LOG_STREAM, config=config)
+        try:
+            pending = (await reader.consumer_info()).num_pending
+            while pending:
+                for message in await reader.fetch(min(pending, FETCH), timeout=bus.TIMEOUT):
+                    pending = message.metadata.num_pending
+                    yield message.metadata.sequence.stream, message.data
+        finally:
+            with suppress(nats.errors.Error):
+                await reader.unsubscribe()
+
     async def follow(self, position: int) -> AsyncGenerator[list[Entry]]:
         """Every entry after `position`, in order and without gaps. Yields `[]` while idle.
 

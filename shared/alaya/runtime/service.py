@@ -162,6 +162,7 @@ class Service:
                     reply = await handler(decision)
                 if not decision.allowed:
                     return reply
+                decision.keep_signed_words()
                 entry = decision.entry(self.name, kind, reply.model_dump(mode="json"), cause)
                 await self.texts.store(decision.texts)
                 if datetime.now(UTC) < deadline:

@@ -18,6 +18,8 @@ from alaya.events import UnknownFormat
 from alaya.inbound import clean
 from alaya.redaction import redact_json
 from alaya.runtime import bus
+from alaya.runtime.calls import Signed
+from alaya.signing.words import salts_for
 
 Words = dict[str, Any]
 
@@ -38,11 +40,14 @@ class Text:
     masked: frozenset[str]
 
 
-def prepare(words: Words) -> Text:
+def prepare(words: Words, signed: Signed | None = None) -> Text:
     """The one way into the store: it masks secrets, and salts the digest that the log keeps."""
     masked: set[str] = set()
     safe = redact_json(clean(words), masked)
-    data = to_json({"format": FORMAT, "salt": secrets.token_hex(16), "words": safe})
+    record = {"format": FORMAT, "salt": secrets.token_hex(16), "words": safe}
+    if salts := signed and salts_for(safe, signed.seed, signed.signature.claim.words):
+        record["salts"] = salts
+    data = to_json(record)
     digest = hashlib.sha256(data).hexdigest()
     return Text(secrets.token_hex(16), digest, data, safe, frozenset(masked))
 
@@ -60,6 +65,10 @@ class Texts:
 
     async def read(self, ids: Sequence[str]) -> dict[str, Words]:
         """The words of each text that has not been erased."""
+        return {id: record["words"] for id, record in (await self.records(ids)).items()}
+
+    async def records(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """The same, with their salts."""
         found = {}
         for start in range(0, len(ids), _READS_AT_ONCE):
             some = ids[start : start + _READS_AT_ONCE]
@@ -69,7 +78,7 @@ class Texts:
                     record = from_json(data)
                     if record["format"] > FORMAT:
                         raise UnknownFormat(f"a text in format {record['format']}")
-                    found[id] = record["words"]
+                    found[id] = record
         return found
 
     async def _read(self, subject: str) -> bytes | None:

@@ -1,0 +1,299 @@
+"""Signed writes, and what a server that lies about them cannot hide."""
+
+import json
+import stat
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from alaya import ids
+from alaya.events import governance as gov
+from alaya.operations.memories import REMEMBER, Remember
+from alaya.runtime import bus
+from alaya.signing import authorship, claims, words
+from alaya_cli import keys
+from alaya_cli.verbs.keys import read_log
+from tests.support import Alaya, refusal, turn, unique
+
+SECRET = "AKIA" + "Q7" * 8
+
+
+def keyed(owner, role="admin"):
+    person, key = owner.admit(name := unique("p"), role=role), Ed25519PrivateKey.generate()
+    person("key.add", key=claims.public(key))
+    person.signer = partial(keys.header, key, "test")
+    person.key, person.pins = key, {name: {claims.public(key): datetime.now(UTC)}}
+    return person
+
+
+@dataclass
+class Log:
+    """What a server gave, which a test may then alter."""
+
+    workspace: str
+    entries: list
+    texts: dict
+    held: list
+    pins: dict
+
+    @classmethod
+    def of(cls, person):
+        return cls(ids.of_workspace(person.workspace), *read_log(person), person.pins)
+
+    def check(self):
+        return authorship.check(self.workspace, self.entries, self.texts, self.pins, self.held)
+
+    def signing(self, operation):
+        signed = (one for one in self.entries if one.signature)
+        return next(one for one in signed if one.signature.claim.operation == operation)
+
+    def alter(self, operation, **changes):
+        entry = self.signing(operation)
+        self.entries[self.entries.index(entry)] = entry.model_copy(update=changes)
+
+    def alter_events(self, operation, **changes):
+        events = [
+            one.model_copy(update={k: v for k, v in changes.items() if hasattr(one, k)})
+            for one in self.signing(operation).events
+        ]
+        self.alter(operation, events=tuple(events))
+
+    def add(self, operation, event):
+        self.alter(operation, events=(*self.signing(operation).events, event))
+
+    def reword(self, operation, **said):
+        self.texts[self.signing(operation).texts[0].id].words.update(said)
+
+
+@pytest.fixture(scope="module")
+def week(alaya):
+    """One of each signed operation."""
+    me = keyed(alaya.owner())
+    bot, known = me.invite("agent"), {}
+    me.remember(f"The uploader signs in with {SECRET} ", dimension="procedure", path="./api/")
+    known["other"] = me.remember("Avatars are square")
+    for rule in ("Reviews need two people", "reviews need two people."):
+        draft = bot.remember(rule)
+    me("lock", text=rule)
+    me("unlock", text=rule)
+    me("lock", object_id=draft[:8].upper())
+    new = me("supersede", object_id=draft, text="Any change is read by three")["object_id"]
+    me("promote", object_id=new, reason="Seen in the settings")
+    me("promote", object_id=me.remember("Dates are ISO", scope="personal"), scope="project")
+    drafts = [bot.remember(text) for text in ("Fonts load late", "Queues drain", "Ships sail")]
+    known["erasure"] = bot("forget", object_id=drafts[0])["review_id"]
+    me("review.assign", id=drafts[0], deadline="2999-01-01")
+    me("review.accept", id=drafts[0][:8], reason="True")
+    me("review.defer", id=drafts[1], reason="Later")
+    me("review.reject", id=drafts[2])
+    more = [bot.remember(text) for text in ("Lunch is at noon", "The office has a red door")]
+    me("review.decide", verdict="accept", ids=more)
+    dispute = me("contradict", object_id=more[0], other_id=more[1])["review_id"]
+    me("review.settle", id=dispute, keep=more[0][:8])
+    edge = {"source_memory_id": more[0], "target_memory_id": new, "edge_type": "supports"}
+    me("review.accept", id=me("soul.propose_edge", **edge, confidence=0.9)["proposal_id"])
+    change = {"proposed_changes": {"content": "Lunch is at one"}, "reason": "It moved"}
+    update = me("soul.propose_memory_update", target_object_id=more[0], **change)["proposal_id"]
+    me("soul.review_memory_proposal", proposal_id=update, verdict="accept")
+    me("merge", object_id=more[0], other_id=me.remember("Bikes go in the yard"))
+    me("retract", object_id=me.remember("Rain is purple"), reason="It is not")
+    me("feedback", object_id=new, verdict="used")
+    me("import", turns=[turn(1, "From now on always squash commits", role="user")])
+    me("policy.allow", name="terms", kinds=["glossary"], min_trust=0.8)
+    me("policy.disallow", name="terms")
+    me("agent.trust", agent=bot.name, score=1)
+    me("policy.set", preset="team", quorum=2)
+    me.settle()
+    return Log.of(me), known
+
+
+def test_what_a_person_really_did_is_all_verified(week):
+    log, _ = week
+    report = log.check()
+    assert report.findings == []
+    assert sum(report.verified.values()) == sum(bool(one.signature) for one in log.entries) > 25
+    assert SECRET not in repr(log)
+
+
+def _swap(log, known):
+    accept, reject = log.signing("review.accept"), log.signing("review.reject")
+    log.entries.remove(accept)
+    log.alter("review.reject", signature=accept.signature, id=accept.id, time=reject.time)
+
+
+def _another_item(log, known):
+    id = log.signing("review.accept").events[0].item_id
+    decided = gov.ItemDecided(item_id=known["erasure"], verdict="accepted")
+    log.alter("review.accept", events=(decided, gov.Forgotten(object_id=id, rule="review")))
+
+
+def _edit_claim(log, known):
+    signature = log.signing("policy.set").signature
+    claim = signature.claim.model_copy(update={"terms": {"preset": ["solo"], "quorum": [2]}})
+    log.alter("policy.set", signature=signature.model_copy(update={"claim": claim}))
+    log.alter_events("policy.set", preset="solo")
+
+
+def _own_key(log, known):
+    claim = log.signing("retract").signature.claim
+    log.alter("retract", signature=claims.sign(Ed25519PrivateKey.generate(), claim))
+
+
+LIES = {
+    "changes the words": lambda log, _: log.reword("remember", text="Uploads are public"),
+    "changes the path": lambda log, _: log.reword("remember", path="web"),
+    "changes the reason": lambda log, _: log.reword("retract", reason="Spite"),
+    "changes the scope": lambda log, _: log.alter_events("remember", scope="global_core"),
+    "changes the dimension": lambda log, _: log.alter_events("remember", dimension="hazard"),
+    "changes a memory's id": lambda log, _: log.alter_events("remember", memory_id="0" * 32),
+    "changes the preset": lambda log, _: log.alter_events("policy.set", preset="solo"),
+    "changes another term": lambda log, _: log.alter_events(
+        "policy.set", terms=gov.PolicyTerms(quorum=2, triage_floor=0.5)
+    ),
+    "changes the verdict": lambda log, _: log.alter_events("review.reject", verdict="accepted"),
+    "changes the target": lambda log, k: log.alter_events("retract", memory_id=k["other"]),
+    "locks other words": lambda log, k: log.alter_events("lock", memory_id=k["other"]),
+    "keeps the other side": lambda log, _: log.add(
+        "review.settle",
+        gov.MemoryRetired(
+            memory_id=log.signing("merge").signature.claim.terms["object_id"][0],
+            how="retracted",
+            rule="review",
+        ),
+    ),
+    "adds a lock": lambda log, k: log.add(
+        "review.accept", gov.MemoryLocked(memory_id=k["other"], rule="review")
+    ),
+    "moves a signature": _swap,
+    "decides another item of that memory": _another_item,
+    "edits the claim": _edit_claim,
+    "signs it itself": _own_key,
+    "replays it": lambda log, _: log.entries.append(log.signing("unlock")),
+    "replays it under a new id": lambda log, _: log.alter("unlock", id="0" * 32),
+    "holds it back": lambda log, _: log.alter("unlock", time=datetime.now(UTC) + timedelta(1)),
+    "moves it to another workspace": lambda log, _: log.alter("unlock", workspace="0" * 32),
+}
+
+
+@pytest.mark.parametrize("lie", LIES)
+def test_a_server_is_caught_when_it(week, lie):
+    log = deepcopy(week[0])
+    LIES[lie](log, week[1])
+    assert "forged" in {finding.level for finding in log.check().findings}
+
+
+def test_hiding_a_key_and_stripping_its_signatures_gains_nothing(week):
+    log = week[0]
+    stripped = [entry.model_copy(update={"signature": None}) for entry in log.entries]
+    later = {name: dict.fromkeys(its, datetime.now(UTC)) for name, its in log.pins.items()}
+    report = replace(log, entries=stripped, held=[], pins=later).check()
+    assert not report.ok
+    assert {one.seq for one in report.findings} == {e.seq for e in log.entries if e.signature}
+
+
+def test_the_server_refuses_a_bad_signature_and_records_a_good_one_once(owner):
+    me = keyed(owner)
+    sign, body = me.signer, {"text": "Caches are warmed at dawn"}
+    header = sign(me.workspace, "remember", body)
+    late = claims.Header.model_validate_json(header).model_copy(update={"time": 1})
+    request = claims.claim_of(late, ids.of_workspace(me.workspace), REMEMBER, Remember(**body))
+    for bad in (
+        sign(me.workspace, "remember", {"text": "Other words"}),
+        sign("elsewhere", "remember", body),
+        keys.header(Ed25519PrivateKey.generate(), "test", me.workspace, "remember", body),
+        late.model_copy(update={"value": claims.sign(me.key, request).value}).model_dump_json(),
+    ):
+        me.signer = lambda *_, bad=bad: bad
+        assert refusal(me, "remember", **body).code == "BAD_SIGNATURE"
+    me.signer = lambda *_: "{"
+    assert refusal(me, "remember", **body).status == 400
+
+    me.signer = lambda *_: header
+    assert me("remember", **body) == me("remember", **body)
+    me.signer = sign
+    assert len(Log.of(me).entries) == 1
+    me("key.revoke")
+    assert refusal(me, "remember", text="After the end").code == "BAD_SIGNATURE"
+    me.signer = None
+    assert refusal(me, "key.add", key=claims.public(me.key)).code == "KEY_REVOKED"
+
+
+def test_a_digest_confirms_no_guess_once_the_words_are_forgotten(owner, stores):
+    me, said = keyed(owner), "The door code is four four one"
+    before, texts_before = stores.head(), stores.head(bus.TEXT_STREAM)
+    id = me.remember(said)
+    me("lock", text=said)
+
+    def confirmed():
+        stored = [
+            json.loads(one.data)
+            for one in stores.stream(bus.TEXT_STREAM, texts_before)
+            if ".words." in one.subject
+        ]
+        salts = [salt for record in stored for salt in record.get("salts", ())]
+        digests = [
+            d for e in stores.entries(before) if e.signature for d in e.signature.claim.words
+        ]
+        return words.is_signed("text", said, salts, digests)
+
+    assert confirmed()
+    me("forget", object_id=id, reason="A secret")
+    me.settle()
+    assert not confirmed()
+    assert not any(b"door code" in one.data for one in stores.stream(bus.LOG_STREAM, before))
+    report = Log.of(me).check()
+    assert (report.findings, report.forgotten) == ([], 2)
+
+
+def test_entries_show_nothing_that_the_reader_may_not_see(owner):
+    me, other = keyed(owner), keyed(owner)
+    shared = me.remember("Builds are nightly")
+    mine = me.remember("I dislike the builds", scope="personal")
+    secret = me.remember("I am leaving", sensitivity="sensitive")
+    me("import", turns=[turn(1, "Between us")])
+    seen = json.dumps(other("key.entries"))
+    assert shared in seen
+    assert not any(hidden in seen for hidden in (mine, secret, "Between", "dislike"))
+    assert secret not in json.dumps(me.invite("admin", sensitivity="private")("key.entries"))
+
+
+def test_a_long_log_is_read_in_pages(owner):
+    me = keyed(owner)
+    long = {"target_object_id": me.remember("Short"), "reason": "Longer"}
+    for number in range(10):
+        me("soul.propose_memory_update", proposed_changes={"content": f"{number:-<60000}"}, **long)
+    assert me("key.entries")["next"]
+    report = Log.of(me).check()
+    assert (report.findings, sum(report.verified.values())) == ([], 11)
+
+
+def test_a_key_travels_and_a_teammate_checks_it(alaya, owner, tmp_path):
+    name, file = unique("p"), str(tmp_path / "key.pem")
+    desk, laptop = (
+        Alaya(
+            tmp_path / home,
+            ALAYA_URL=owner.url,
+            ALAYA_TOKEN=owner.invite("reviewer", name).token,
+            ALAYA_WORKSPACE_ID=owner.workspace,
+        )
+        for home in ("desk", "laptop")
+    )
+    public = desk.run("key", "create")["key"]
+    desk.run("key", "export", file, ALAYA_KEY_PASSPHRASE="open")
+    for path in (desk.home.signing_key, tmp_path / "key.pem"):
+        assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    laptop.run("remember", "Before the key came")
+    assert "passphrase" in laptop.fails("key", "import", file)["message"]
+    assert laptop.run("key", "import", file, ALAYA_KEY_PASSPHRASE="open")["key"] == public
+    laptop.run("remember", "Tea is free")
+
+    checking = ("key", "verify", "--key", f"{name}={public}", "--workspace", owner.workspace)
+    done = alaya.shell(*checking, "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["verified"]) == (1, {name: 1})
+    assert [finding["level"] for finding in report["findings"]] == ["unsigned"]
+    assert alaya.run(*checking, "--since", datetime.now(UTC).isoformat())["ok"]
