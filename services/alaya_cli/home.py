@@ -30,6 +30,7 @@ class Home:
         self.login = path / "login.json"
         self.login_token = path / "login.token"
         self.signing_key = path / "signing.key"
+        self.signing_tokens = path / "signing.key.tokens"
         self.pinned_keys = path / "pinned-keys.json"
 
     def create(self) -> None:

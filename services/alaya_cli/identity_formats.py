@@ -1,6 +1,7 @@
 """How tokens, people and keys read in a terminal."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 
 from alaya_cli import terminal
 from alaya_cli.client import Json
@@ -9,11 +10,16 @@ from alaya_cli.terminal import age, count, safe
 _KEY_SHOWN = len("ed25519:") + 16
 
 
+def ahead(time: str) -> str:
+    """An age is rounded down, and three days from a moment ago must not read as two."""
+    return age(time, datetime.now(UTC) - timedelta(minutes=1))
+
+
 def _limits(token: Json) -> str:
     ends, invited = token.get("expires"), token.get("invitation_until")
     named = (
-        invited and f"an invitation, which lapses {age(invited)}",
-        ends and f"expires {age(ends)}",
+        invited and f"an invitation, which lapses {ahead(invited)}",
+        ends and f"expires {ahead(ends)}",
         token.get("read_only") and "read-only",
         token.get("sensitivity") and f"up to {token['sensitivity']}",
     )

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from alaya import ids
 from alaya.settings import Settings
 from alaya_cli.client import Client, Json
-from alaya_cli.home import Home
+from alaya_cli.home import Home, read_json
 
 # Calls about who may call belong to no workspace. The others are the reads that must stay quick;
 # any other read finds that out after the slow imports.
@@ -46,9 +47,19 @@ class Invocation:
         else:
             client = Client(self.home.gateway_url(), self.home.owner_token(), workspace)
             client.token_hint = self.home.new_owner_hint
-        if self.home.signing_key.exists():
+        if token == self.settings.token and self.signs:
             client.signer = self._sign
         return client
+
+    @property
+    def signs(self) -> bool:
+        """A token from the environment may be an agent's, and a server could then pass off what
+        the agent asks as the person's. So it signs only if the key was made or imported with it."""
+        if not self.home.signing_key.exists():
+            return False
+        if not self.settings.token_is_given:
+            return True
+        return ids.of_token(self.settings.token or "") in read_json(self.home.signing_tokens)
 
     @property
     def server(self) -> str:

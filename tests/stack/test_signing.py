@@ -2,6 +2,7 @@
 
 import json
 import stat
+from argparse import Namespace
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -14,8 +15,10 @@ from alaya import ids
 from alaya.events import governance as gov
 from alaya.operations.memories import REMEMBER, Remember
 from alaya.runtime import bus
+from alaya.settings import Settings
 from alaya.signing import authorship, claims, words
 from alaya_cli import keys
+from alaya_cli.invocation import Invocation
 from alaya_cli.verbs.keys import read_log
 from tests.support import Alaya, refusal, turn, unique
 
@@ -290,6 +293,8 @@ def test_a_key_travels_and_a_teammate_checks_it(alaya, owner, tmp_path):
     assert "passphrase" in laptop.fails("key", "import", file)["message"]
     assert laptop.run("key", "import", file, ALAYA_KEY_PASSPHRASE="open")["key"] == public
     laptop.run("remember", "Tea is free")
+    settings = Settings(laptop.env | {"ALAYA_TOKEN": owner.invite("agent", name).token})
+    assert Invocation(Namespace(), settings).client.signer is None
 
     checking = ("key", "verify", "--key", f"{name}={public}", "--workspace", owner.workspace)
     done = alaya.shell(*checking, "--json")

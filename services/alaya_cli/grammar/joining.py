@@ -63,7 +63,11 @@ VERBS = (
         (flag("--local", "Only forget them here, as when the server is gone."),),
     ),
     Verb(("whoami",), "Say who you are to Alaya, and what limits your token.", "joining:whoami"),
-    Verb(("key", "create"), "Make a key that signs your writes from now on.", "keys:create"),
+    Verb(
+        ("key", "create"),
+        "Make a key that signs your writes from now on. If this home has one, that is used.",
+        "keys:create",
+    ),
     Verb(("key", "show"), "Print your public key, and those that you have pinned.", "keys:show"),
     Verb(
         ("key", "export"),

@@ -45,7 +45,8 @@ def invite(run: Invocation) -> None:
     run.reply({"url": link, **made}, lambda _: print(f"alaya login {shlex.quote(link)}"))
     terminal.note(
         f"Whoever runs that first becomes {made['person']}, as {made['role']}. It lapses "
-        f"{terminal.age(made['until'])}; `alaya token revoke {shlex.quote(made['name'])}` ends it."
+        f"{identity_formats.ahead(made['until'])}; "
+        f"`alaya token revoke {shlex.quote(made['name'])}` ends it."
     )
     if _is_loopback(url):
         terminal.note("That address works only on this machine; see `--url` and ALAYA_PUBLIC_URL.")
@@ -77,7 +78,7 @@ def login(run: Invocation) -> None:
     me = me or client.call("whoami")
     run.reply({**me, "url": url}, identity_formats.identity)
     terminal.note("Commands, attached agents and hooks now use this server.")
-    if advice := key_advice(home, me):
+    if advice := key_advice(home, me, signs=home.signing_key.exists()):
         terminal.note(" ".join(advice), "yellow")
     for name in filter(os.environ.get, ("ALAYA_URL", "ALAYA_TOKEN")):
         terminal.note(f"{name} is set, and wins over this login. Unset it.", "yellow")
@@ -111,20 +112,17 @@ def logout(run: Invocation) -> None:
 def whoami(run: Invocation) -> None:
     me = run.client.anywhere().call("whoami")
     run.reply({**me, "url": run.client.url}, identity_formats.identity)
-    if advice := key_advice(run.home, me):
+    if advice := key_advice(run.home, me, signs=run.signs):
         terminal.note(" ".join(advice), "yellow")
 
 
-def key_advice(home: Home, me: Json) -> tuple[str, str] | None:
-    """If a key is on one side only, and so signs nothing: the trouble, and its fix."""
-    if me["role"] == "agent" or bool(me["key"]) == home.signing_key.exists():
+def key_advice(home: Home, me: Json, *, signs: bool) -> tuple[str, str] | None:
+    """If there is a key, and it signs nothing: the trouble, and its fix."""
+    if me["role"] == "agent" or bool(me["key"]) == signs:
         return None
-    if me["key"]:
-        return (
-            "Your key is not in this home, so writes are unsigned.",
-            "Run `alaya key import FILE`.",
-        )
-    return "This server does not know your key, so writes are unsigned.", "Run `alaya key create`."
+    if home.signing_key.exists():
+        return "The key in this home does not sign for you yet.", "Run `alaya key create`."
+    return "Your key is not in this home, so writes are unsigned.", "Run `alaya key import FILE`."
 
 
 def _revoke(settings: Settings, *, own: bool) -> list[str]:

@@ -1,6 +1,7 @@
 """`alaya key`: holding a key, trusting those of others, and checking who wrote what."""
 
 import getpass
+import json
 import os
 import re
 import sys
@@ -17,7 +18,7 @@ from alaya.operations.identity import Entries, HeldKey, StoredText, moment
 from alaya.signing import authorship, claims
 from alaya_cli import identity_formats, keys, terminal
 from alaya_cli.client import Client, Json
-from alaya_cli.home import write
+from alaya_cli.home import read_json, write
 from alaya_cli.invocation import Invocation
 
 _LONGEST = 65_536  # A key's file has a few hundred bytes.
@@ -80,6 +81,9 @@ def _hold(run: Invocation, key: Ed25519PrivateKey) -> None:
     if home.signing_key.exists() and home.signing_key.read_bytes() != new.read_bytes():
         _set_aside(run)
     new.replace(home.signing_key)
+    if run.settings.token_is_given:
+        used = {ids.of_token(run.settings.token or ""): held["person"]}
+        write(home.signing_tokens, json.dumps(read_json(home.signing_tokens) | used))
     keys.pin(home, run.server, held["person"], public)
     run.reply(held, lambda _: print(public))
     terminal.note(

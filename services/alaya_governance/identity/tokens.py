@@ -3,8 +3,6 @@
 import secrets
 from dataclasses import asdict
 
-from sqlalchemy import exists
-
 from alaya import ids
 from alaya.access import ALAYA
 from alaya.events.identity import TokenIssued
@@ -15,7 +13,6 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Done, Service
 from alaya_governance.identity import roster
 from alaya_governance.identity.projection import tokens
-from alaya_governance.oauth.projection import consents
 from alaya_governance.rules import tokens as rules
 
 routes = Routes()
@@ -58,10 +55,9 @@ routes[ops.REVOKE_TOKEN.name] = revoke
 
 @routes.query(ops.LIST_TOKENS)
 async def list_tokens(at: Reading, _: ops.ListTokens) -> ops.Tokens:
-    of_a_client = exists().where(consents.c.token_id == tokens.c.id)  # `consent list` has those.
     rows = [
         row
-        for row in await at.db.execute(roster.ROWS.where(~tokens.c.revoked, ~of_a_client))
+        for row in await at.db.execute(roster.ROWS.where(~tokens.c.revoked))
         if (token := roster.token_of(row)).works(at.now)
         and rules.manages(at.actor, at.call.limits, token)
     ]
