@@ -9,6 +9,7 @@ import pytest
 from alaya.errors import AlayaError
 from alaya.settings import Settings
 from alaya_cli import agents
+from tests.hooking import Host
 from tests.support import Alaya, Caller, refusal, unique, until
 
 
@@ -91,6 +92,7 @@ def test_one_command_joins_and_one_leaves(alaya, owner, laptop):
     assert laptop.fails("login", link)["code"] == "LOGGED_IN"
     id = laptop.run("remember", "Staging is reset on Sundays")["object_id"]
     assert owner.standing(id) == "active"
+    assert "reset on Sundays" in Host(laptop, "codex", ALAYA_CAPTURE="0").reads("SessionStart")
     agent = agents.client(Settings(laptop.env), "codex", owner.workspace)
     assert [agent.call("whoami")[key] for key in ("person", "role")] == [name, "agent"]
     secrets = list(laptop.home.path.glob("*.token"))

@@ -258,6 +258,7 @@ def test_entries_show_nothing_that_the_reader_may_not_see(owner):
     mine = me.remember("I dislike the builds", scope="personal")
     secret = me.remember("I am leaving", sensitivity="sensitive")
     me("import", turns=[turn(1, "Between us")])
+    me.remember("Builds take an hour", evidence=[mine])
     seen = json.dumps(other("key.entries"))
     assert shared in seen
     assert not any(hidden in seen for hidden in (mine, secret, "Between", "dislike"))
@@ -302,3 +303,41 @@ def test_a_key_travels_and_a_teammate_checks_it(alaya, owner, tmp_path):
     assert (done.returncode, report["verified"]) == (1, {name: 1})
     assert [finding["level"] for finding in report["findings"]] == ["unsigned"]
     assert alaya.run(*checking, "--since", datetime.now(UTC).isoformat())["ok"]
+
+
+def test_what_the_server_infers_is_unproven_and_never_called_forged(owner):
+    me, other = keyed(owner), keyed(owner)
+    bot = me.invite("agent")
+    bot.remember("The retry limit is 5")
+    me.remember("The limit on retries is 5")
+    me.remember("The retry limit is 7")
+    me.remember("Correction: the retry limit is 9, not 7")
+    me("lock", text="Use tabs for indentation")
+    me.remember("Use spaces for indentation", path="web")
+    me.remember("Ask first", propose=True)
+    bot.remember("Walls are green")
+    bot.remember("Walls are washed weekly")
+    found = me.recall("walls")
+    first, second = (one["object_id"] for one in found["results"][:2])
+    resolve = partial(me, "soul.resolve", delivery_id=found["delivery_id"])
+    resolve(target_object_id=first, resolution="confirm")
+    resolve(target_object_id=first, resolution="correct", correction="Walls are blue")
+    resolve(target_object_id=first, resolution="defer", defer_until="2999-01-01")
+    resolve(target_object_id=first, resolution="stale")
+    resolve(target_object_id=second, resolution="reject", reason="No")
+    said = [turn(1, "From now on always rebase before merging", role="user")]
+    me("undo", import_id=me("import", turns=said)["import_id"])
+
+    me("policy.set", preset="team", quorum=2)
+    me.remember("Branches are deleted after a merge", scope="personal")
+    # Its dispute with a personal memory hides this entry from the other reviewer.
+    other("review.accept", id=me.remember("Branches are never deleted after a merge"))
+    item = other.invite("agent")("lock", text="Nobody deploys alone")["review_id"]
+    for reviewer in (me, keyed(owner)):
+        reviewer("review.accept", id=item)
+    me.settle()
+
+    for reader in (me, other):
+        report = replace(Log.of(reader), pins=me.pins | other.pins).check()
+        assert report.ok, report.findings
+        assert any("correction" in finding.why for finding in report.findings)

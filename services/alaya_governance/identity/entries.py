@@ -1,5 +1,6 @@
 """Serving a workspace's entries, for a client to check their signatures."""
 
+import re
 from collections.abc import Sequence
 from contextlib import aclosing
 
@@ -13,13 +14,13 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.visibility import viewer_of, visible
-from alaya.signing.history import objects_in
 from alaya_governance.identity.projection import keys
 from alaya_governance.tables import items, objects
 
 routes = Routes()
 
 _PAGE = 500_000  # Bytes, beyond which a page takes no further entry. It must fit in one message.
+_ID = re.compile('"([0-9a-f]{32})"')  # In any field, also of an event that is yet to be written.
 
 
 async def list_entries(service: Service, call: Call, request: ops.ListEntries) -> ops.Entries:
@@ -60,9 +61,7 @@ routes[ops.LIST_ENTRIES.name] = list_entries
 async def _visible(at: Reading, entries: Sequence[Entry]) -> list[Entry]:
     """Only those of which the caller may see every part. Of other services, only their own."""
     named = {
-        entry.seq: {id for text in entry.texts for id in text.about}
-        | {id for event in entry.events for id in objects_in(event)}
-        | {getattr(event, "item_id", "") for event in entry.events}
+        entry.seq: set(_ID.findall(entry.encode().decode()))
         for entry in entries
         if entry.service == "governance" or entry.actor.person == at.actor.person
     }

@@ -24,7 +24,7 @@ class Doubt(NamedTuple):
 # These only ask for a second look, or close what the entry has overtaken.
 _HARMLESS = (
     *("item.opened:dispute", "item.opened:merge", "item.decided:superseded"),
-    *("item.decided:expired", "pair.doubted", "presence.requested:hot"),
+    *("item.decided:expired", "pair.doubted", "memory.compared", "presence.requested:hot"),
 )
 # A server adds these by comparing memories, which nobody can sign for beforehand.
 _INFERRED = ("memory.supported", "memory.retired:merged")
@@ -206,6 +206,9 @@ def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
         what = " ".join([f"`{move[0]}`", *map(ids.short, move[1:])])
         is_exception = isinstance(event, gov.EdgeAdded) and event.edge_type == "exception_to"
         is_aside = (move[0] in _INFERRED or is_exception) and bool(allowed & set(moves))
+        # What a draft would replace is said where it was made, which this reader may not see.
+        heir = getattr(event, "successor", None)
+        is_aside |= heir not in past.drafts and ("memory.activated", heir) in allowed | unproven
         if move in unproven or is_aside or type(event).__module__ != gov.__name__:
             yield Doubt("unproven", f"{what} follows from the server's judgement.")
         else:
