@@ -1,21 +1,33 @@
 """Finding what a caller names, among what they may see, and loading the state around it."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, func, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    RowMapping,
+    Select,
+    Text,
+    and_,
+    any_,
+    bindparam,
+    func,
+    or_,
+    select,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya.access import Viewer
+from alaya.errors import NotFound
 from alaya.events import Event
 from alaya.events.governance import ItemOpened, PolicyTerms
 from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
-from alaya.runtime.tables import among, words
+from alaya.runtime.tables import among, policies, words
 from alaya.runtime.texts import Words
-from alaya.runtime.visibility import viewer_of, visible
+from alaya.runtime.visibility import visible
 from alaya.runtime.words import fingerprint
 from alaya_governance import records, tables
 from alaya_governance.rules.pairs import Placed
@@ -31,6 +43,28 @@ is_pair = items.c.kind.in_(("dispute", "merge"))
 
 def _said(name: str) -> ColumnElement[str]:
     return func.coalesce(words.c.body[name].astext, "").label(name)
+
+
+# Built once: every decision runs these while the workspace waits, and building costs as much.
+_IDS = any_(bindparam("ids", type_=ARRAY(Text)))
+_POLICY = (
+    select(policies.c.preset, tables.terms.c.body)
+    .join(tables.terms, tables.terms.c.id == policies.c.id)
+    .where(policies.c.id == bindparam("id"))
+)
+_SOURCES = select(func.jsonb_object_agg(supports.c.source, supports.c.person)).where(
+    supports.c.memory_id == objects.c.id
+)
+_MEMORIES = select(*objects.c[tuple(_MEMORY_FIELDS)]).where(objects.c.id == _IDS)
+_SUPPORTED = _MEMORIES.add_columns(_SOURCES.scalar_subquery().label("sources"))
+_PLACED = _MEMORIES.add_columns(_said("path"), _said("domain")).outerjoin(
+    words, words.c.id == objects.c.text
+)
+_OPEN = (
+    select(items)
+    .where(or_(items.c.object_id == _IDS, items.c.other_id == _IDS), items.c.verdict.is_(None))
+    .order_by(items.c.id)
+)
 
 
 def memory_of(row: Mapping[Any, Any]) -> Memory:
@@ -52,9 +86,8 @@ class Lookup:
 
     @classmethod
     async def open(cls, at: Reading) -> "Lookup":
-        query = select(tables.terms.c.body).where(tables.terms.c.id == at.workspace)
-        terms = PolicyTerms.model_validate(await at.db.scalar(query) or {})
-        return cls(at, await viewer_of(at), terms)
+        preset, terms = (await at.db.execute(_POLICY, {"id": at.workspace})).first() or (None, {})
+        return cls(at, Viewer(at.actor, preset or at.settings.policy), PolicyTerms(**terms))
 
     @property
     def objects(self) -> Select[Any]:
@@ -71,12 +104,7 @@ class Lookup:
 
     async def placed(self, named: Iterable[str]) -> dict[str, Placed]:
         """Whether or not the caller may see them."""
-        query = (
-            select(objects, _said("path"), _said("domain"))
-            .outerjoin(words, words.c.id == objects.c.text)
-            .where(among(objects.c.id, named))
-        )
-        rows = (await self._at.db.execute(query)).mappings()
+        rows = (await self._at.db.execute(_PLACED, {"ids": list(named)})).mappings()
         return {
             row["id"]: Placed(memory_of(row), Place(row["scope"], row["path"], row["domain"]))
             for row in rows
@@ -108,47 +136,40 @@ class Lookup:
         already, for a command that names them."""
         at = self._at
         recorded: list[Event] = at.events if isinstance(at, Decision) else []
-        memories = await self._memories(named)
-        known = await self._open_items(memories)
+        rows = await self._memories(named)
+        known = await self._open_items(rows)
         # Accepting a draft folds its twins into it, which closes their items too.
         twins = {id for one in known.values() if one.change.kind == "merge" for id in one.ends}
-        known |= await self._open_items(twins - memories.keys())
+        known |= await self._open_items(twins - rows.keys())
         opened = (event for event in recorded if isinstance(event, ItemOpened))
         changes = (*(item.change for item in known.values()), *opened)
         ends = {id for one in changes if one.pair for id in (one.object_id, one.other_id)}
-        memories |= await self._memories(ends - memories.keys())
+        rows |= await self._memories(ends - rows.keys())
         known |= {item.id: item for item in decided}
         trust = 0.0
         if any(rule.min_trust for rule in self.terms.rules):
             trust = 1 if at.actor.is_person else (await records.of(at, at.actor.name)).trust
-        sources = await self._supports(memories)
+        sources = {id: row["sources"] for id, row in rows.items() if row["sources"]}
+        memories = {id: memory_of(row) for id, row in rows.items()}
         state = State(self.viewer.policy, memories, known, self.terms, sources, trust)
         return state.after(self.act, recorded)
 
-    async def _memories(self, named: Iterable[str | None]) -> dict[str, Memory]:
+    async def _memories(self, named: Iterable[str | None]) -> dict[str, RowMapping]:
         """With all that they would replace."""
-        memories: dict[str, Memory] = {}
-        wanted = {id for id in named if id}
+        found: dict[str, RowMapping] = {}
+        wanted = [id for id in named if id]
         while wanted:
-            rows = await self._at.db.execute(select(objects).where(among(objects.c.id, wanted)))
-            found = [memory_of(row) for row in rows.mappings()]
-            memories |= {memory.id: memory for memory in found}
-            wanted = {m.supersedes for m in found if m.supersedes and m.standing == "draft"}
-        return memories
+            rows = (await self._at.db.execute(_SUPPORTED, {"ids": wanted})).mappings().all()
+            found |= {row["id"]: row for row in rows}
+            drafts = (row for row in rows if row["standing"] == "draft")
+            wanted = [row["supersedes"] for row in drafts if row["supersedes"]]
+        return found
 
     async def _open_items(self, named: Collection[str]) -> dict[str, Item]:
         if not named:
             return {}
-        about = or_(among(items.c.object_id, named), among(items.c.other_id, named))
-        query = select(items).where(about, items.c.verdict.is_(None)).order_by(items.c.id)
-        return {row["id"]: item_of(row) for row in (await self._at.db.execute(query)).mappings()}
-
-    async def _supports(self, named: Collection[str]) -> dict[str, dict[str, str]]:
-        found: dict[str, dict[str, str]] = defaultdict(dict)
-        query = select(supports).where(among(supports.c.memory_id, named))
-        for row in await self._at.db.execute(query) if named else ():
-            found[row.memory_id][row.source] = row.person
-        return dict(found)
+        rows = await self._at.db.execute(_OPEN, {"ids": list(named)})
+        return {row["id"]: item_of(row) for row in rows.mappings()}
 
     @property
     def pairs(self) -> Select[Any]:
@@ -183,13 +204,14 @@ class Lookup:
     async def item(self, given: str, kind: str | None = None) -> Item:
         """By its own id, or by the id of the memory that it is the open item for; with a `kind`,
         by either memory's."""
-        db = self._at.db
         by_id = self.items.where(starts_with(items.c.id, given))
         about = starts_with(items.c.object_id, given)
         if kind:
             about = and_(or_(about, starts_with(items.c.other_id, given)), items.c.kind == kind)
         by_memory = self.waiting.where(about)
-        may_use_memory = kind or not await db.scalar(by_id.limit(1))
-        use_memory = may_use_memory and await db.scalar(by_memory.limit(1))
-        row = await one(db, by_memory if use_memory else by_id, "review item", given)
+        first, second = (by_memory, by_id) if kind else (by_id, by_memory)
+        try:
+            row = await one(self._at.db, first, "review item", given)
+        except NotFound:
+            row = await one(self._at.db, second, "review item", given)
         return item_of(row._mapping)
