@@ -2,8 +2,6 @@
 
 from dataclasses import asdict, replace
 
-from sqlalchemy import or_, select
-
 from alaya.errors import Invalid, NotFound, Refused
 from alaya.events.governance import AcceptRule, PolicySet, PolicyTerms, TrustSet
 from alaya.operations import policy as ops
@@ -11,7 +9,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import Policy
 from alaya_governance import records
-from alaya_governance.identity.projection import tokens
+from alaya_governance.identity import roster
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules.trust import Record
 
@@ -103,9 +101,7 @@ async def set_trust(at: Decision, request: ops.SetTrust) -> ops.Agent:
 
 async def _people(at: Reading) -> dict[str, str]:
     """Whom each agent that may work here acts for."""
-    here = or_(tokens.c.only.is_(None), tokens.c.only == at.workspace)
-    query = select(tokens.c.name, tokens.c.person).where(tokens.c.role == "agent", here)
-    return {row.name: row.person for row in await at.db.execute(query)}
+    return {one.name: one.person for one in await roster.working_here(at) if one.role == "agent"}
 
 
 def _agent(name: str, record: Record, people: dict[str, str]) -> ops.Agent:

@@ -1,7 +1,5 @@
 """Serving decisions on the queue, and who makes them when."""
 
-from sqlalchemy import or_, select
-
 from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
 from alaya.events import Event
 from alaya.events.governance import ItemOpened, MemoryRetired
@@ -12,7 +10,7 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import Verdict
 from alaya_governance import stating
-from alaya_governance.identity.projection import tokens
+from alaya_governance.identity import roster
 from alaya_governance.listings import matching_edges
 from alaya_governance.lookup import Lookup, item_of
 from alaya_governance.rules import pairs, queue, waiting
@@ -70,14 +68,9 @@ async def settle(at: Decision, request: ops.Settle) -> ops.Decided:
 async def assign(at: Decision, request: ops.Assign) -> ops.Assigned:
     lookup = await Lookup.open(at)
     item = await lookup.item(request.id)
-    people = select(tokens.c.person).where(
-        tokens.c.role != "agent",
-        ~tokens.c.revoked,
-        ~tokens.c.read_only,
-        or_(tokens.c.only.is_(None), tokens.c.only == at.workspace),
-        or_(tokens.c.expires.is_(None), tokens.c.expires > at.now),
-    )
-    state, reviewers = await lookup.state(item.ends), set(await at.db.scalars(people))
+    tokens = await roster.working_here(at)
+    reviewers = {one.person for one in tokens if one.role != "agent" and not one.limits.read_only}
+    state = await lookup.state(item.ends)
     event = waiting.assign(state, lookup.act, item, request.person, request.deadline, reviewers)
     at.events.append(event)
     return ops.Assigned(id=item.id, assignee=event.assignee, deadline=event.deadline)

@@ -249,7 +249,7 @@ def test_a_grant_reaches_no_further_than_the_token_that_gave_it(app, owner):
 
 
 def test_no_token_can_take_the_gateways_steps(app, owner):
-    assert refusal(owner, "consent.step", step={"kind": "key"}).status == 403
+    assert refusal(owner, "consent.step", step={"kind": "key"}).status == 404
 
 
 def test_strangers_record_nothing_and_no_store_holds_a_secret(owner, person, stores):

@@ -97,6 +97,12 @@ def week(alaya):
     me("review.decide", verdict="accept", ids=more)
     dispute = me("contradict", object_id=more[0], other_id=more[1])["review_id"]
     me("review.settle", id=dispute, keep=more[0][:8])
+    cats, lunch = me.remember("Cats are welcome"), me.remember("Lunch is at noon")
+    me(
+        "review.settle",
+        id=me("contradict", object_id=cats, other_id=lunch)["review_id"],
+        keep="both",
+    )
     edge = {"source_memory_id": more[0], "target_memory_id": new, "edge_type": "supports"}
     me("review.accept", id=me("soul.propose_edge", **edge, confidence=0.9)["proposal_id"])
     change = {"proposed_changes": {"content": "Lunch is at one"}, "reason": "It moved"}

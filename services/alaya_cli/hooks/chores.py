@@ -52,8 +52,9 @@ def work(settings: Settings, until: float = math.inf) -> None:
             trouble.note(settings, error)
             if isinstance(error, Unavailable):
                 raise
-            refused.add(whose)
-            continue
+            if error.code != "READ_ONLY":  # Or the spool would grow for ever.
+                refused.add(whose)
+                continue
         for path in paths:
             path.unlink(missing_ok=True)
 

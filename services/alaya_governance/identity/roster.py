@@ -43,6 +43,11 @@ async def every_token(at: Reading) -> list[rules.Token]:
     return [token_of(row) for row in await at.db.execute(ROWS)]
 
 
+async def working_here(at: Reading) -> list[rules.Token]:
+    tokens = (one for one in await every_token(at) if one.limits.only in (None, at.workspace))
+    return [one for one in tokens if one.works(at.now) and not one.invitation_until]
+
+
 async def key_of(at: Reading, person: str) -> str | None:
     key: str | None = await at.db.scalar(select(people.c.key).where(people.c.id == person))
     return key

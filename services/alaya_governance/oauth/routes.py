@@ -11,7 +11,7 @@ from sqlalchemy import Row, select
 
 from alaya import ids
 from alaya.access import ALAYA, Actor
-from alaya.errors import Forbidden, Unauthenticated
+from alaya.errors import Unauthenticated
 from alaya.events import Event
 from alaya.events.identity import TokenIssued
 from alaya.events.oauth import ConsentEnded, SignInCodeIssued
@@ -110,11 +110,6 @@ async def revoke(service: Service, call: Call, request: ops.RevokeConsent) -> op
 
 
 async def take_step(service: Service, call: Call, request: ops.TakeStep) -> ops.Stepped:
-    if call.actor.name != ALAYA.name:
-        raise Forbidden(
-            "Only the gateway takes the steps of a sign-in.",
-            hint="Point an MCP client at `/mcp`, and it opens the consent page.",
-        )
     call = call.model_copy(update={"actor": ALAYA, "session": None})
     match request.step:
         case ops.Key():

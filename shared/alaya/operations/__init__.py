@@ -91,6 +91,9 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     admin.REBUILD,
 )
 
+# What the gateway asks for in its own name. No surface offers these.
+INTERNAL: dict[str, Operation[Any, Any]] = {oauth.STEP.name: oauth.STEP}
+
 _BY_NAME = {
     name: operation
     for operation in OPERATIONS

@@ -80,9 +80,21 @@ CONTEXT = Operation(
     example='"add a retry to the payment client" --session monday',
 )
 BRIEFING = Operation(
-    "hook.briefing", Briefing, Injected, "recall", tool=False, positional=("session",)
+    "hook.briefing",
+    Briefing,
+    Injected,
+    "recall",
+    tool=False,
+    effect="reads",
+    positional=("session",),
 )
 DUPLICATES = Operation(
-    "hook.duplicates", Duplicates, Injected, "recall", tool=False, positional=("title",)
+    "hook.duplicates",
+    Duplicates,
+    Injected,
+    "recall",
+    tool=False,
+    effect="reads",
+    positional=("title",),
 )
-LOCKS = Operation("hook.locks", ListLocks, Locks, "recall", tool=False)
+LOCKS = Operation("hook.locks", ListLocks, Locks, "recall", tool=False, effect="reads")

@@ -124,4 +124,4 @@ OBSERVE = _operation(
 CATCH_UP = _operation("catch_up", CatchUp, Noted)
 SUMMARY = _operation("summary", Summarise, Summary, effect="reads")
 PRUNE = _operation("prune", Prune, PrunedReply, effect="removes", followed_by="recall")
-OFFERS = Operation("hook.offers", ListOffers, Offers, "perception", tool=False)
+OFFERS = Operation("hook.offers", ListOffers, Offers, "perception", tool=False, effect="reads")

@@ -96,7 +96,7 @@ class End(Request):
 
 
 class TakeStep(Request):
-    """The gateway's own part in a sign-in. Every token is refused."""
+    """The gateway's own part in a sign-in."""
 
     step: Key | Give | Renew | End
 
@@ -124,4 +124,4 @@ REVOKE_CONSENT: Operation[RevokeConsent, ConsentRevoked] = _of_consents(
 )
 STEP = Operation("consent.step", TakeStep, Stepped, "governance", role="admin", tool=False)
 
-OPERATIONS: tuple[Operation[Any, Any], ...] = (MAKE_CODE, LIST_CONSENTS, REVOKE_CONSENT, STEP)
+OPERATIONS: tuple[Operation[Any, Any], ...] = (MAKE_CODE, LIST_CONSENTS, REVOKE_CONSENT)

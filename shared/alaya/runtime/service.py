@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from weakref import WeakValueDictionary
@@ -118,7 +118,8 @@ class Service:
             case REBUILD.name:
                 await self.projector.rebuild()
                 return await self._status(call)
-        request = operations.find(call.operation).request.model_validate(call.body)
+        operation = operations.INTERNAL.get(call.operation) or operations.find(call.operation)
+        request = operation.request.model_validate(call.body)
         return await self._routes[call.operation](self, call, request)
 
     @asynccontextmanager
@@ -143,8 +144,7 @@ class Service:
         """Run the handler against the latest state, and append what it records, exactly once."""
         name = aggregate(call.workspace, self.name, kind)
         deadline = datetime.now(UTC) + DECISION_TIME
-        # The guard is what keeps order. Taking turns only spares this process its own conflicts.
-        async with self._turns.setdefault(name, asyncio.Lock()):
+        async with self._turn(name, call):
             while datetime.now(UTC) < deadline:
                 async with self.reading(call) as at:
                     # Read before the state, so that newer state can only make the guard fail.
@@ -174,6 +174,15 @@ class Service:
                         return reply
                 await self.texts.erase(text.id for text in decision.texts)
         raise Unavailable("The workspace is too busy, so nothing was recorded.", hint="Try again.")
+
+    @asynccontextmanager
+    async def _turn(self, aggregate: str, call: Call) -> AsyncIterator[None]:
+        """The guard is what keeps order. Taking turns only spares this process its own conflicts.
+        Agents line up among themselves first, so that a person waits behind one of them at most."""
+        line = self._turns.setdefault(f"{aggregate} agents", asyncio.Lock())
+        turn = self._turns.setdefault(aggregate, asyncio.Lock())
+        async with nullcontext() if call.actor.is_person else line, turn:
+            yield
 
     async def _settle(self, call: Call) -> Done:
         for _ in range(20):

@@ -92,6 +92,8 @@ def of_deciding(past: History, claim: Claim, item: gov.ItemOpened) -> Iterator[M
     if verdict != "reject" or item.kind in ("dispute", "evidence_refresh"):
         yield "item.approved", item.item_id
     if item.kind == "dispute":
+        if winner is None:  # Both stand, and are linked.
+            yield from (("edge.added", *ends), ("edge.added", *ends[::-1]))
         for loser in (id for id in ends if winner and id != winner):
             yield from _effects(past, "lock" if loser in past.locked else "draft", (winner or "",))
             yield from _retiring(loser, ("rejected", "retracted", "superseded"))
