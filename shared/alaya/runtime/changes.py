@@ -60,8 +60,10 @@ async def write(db: AsyncConnection, changes: Iterable[Change]) -> None:
     groups: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for change in merge(changes):
         groups[_statement(change.action, change.table, tuple(change.row))].append(change.row)
-    for statement, rows in groups.items():
-        await db.exec_driver_sql(statement, (to_json(rows).decode(),))
+    if groups:  # As one statement: a round trip costs more than most of these do.
+        parts = ", ".join(f"step{number} AS ({one})" for number, one in enumerate(groups))
+        rows = tuple(to_json(some).decode() for some in groups.values())
+        await db.exec_driver_sql(f"WITH {parts} SELECT", rows)
 
 
 @cache

@@ -31,8 +31,10 @@ PATIENCE = 5.0  # How long a call waits for the projection; an import can keep i
 DECISION_TIME = timedelta(seconds=30)
 _CALLS_AT_ONCE = 256
 
-_HEAD = select(tables.heads.c.seq).where(tables.heads.c.id == bindparam("id"))
-_COMMAND = select(tables.commands).where(tables.commands.c.id == bindparam("id"))
+_HEAD = select(tables.heads.c.seq).where(tables.heads.c.id == bindparam("aggregate"))
+_EARLIER = select(_HEAD.scalar_subquery().label("head"), tables.commands).outerjoin_from(
+    tables.checkpoint, tables.commands, tables.commands.c.id == bindparam("command")
+)
 
 Reaction = Callable[["Service", Todo], Awaitable[None]]
 
@@ -148,15 +150,15 @@ class Service:
             while datetime.now(UTC) < deadline:
                 async with self.reading(call) as at:
                     # Read before the state, so that newer state can only make the guard fail.
-                    expected = await at.db.scalar(_HEAD, {"id": name})
-                    earlier = (await at.db.execute(_COMMAND, {"id": call.command})).first()
-                    if earlier and earlier.fingerprint != call.fingerprint:
+                    named = {"aggregate": name, "command": call.command}
+                    earlier = (await at.db.execute(_EARLIER, named)).one()
+                    if earlier.id and earlier.fingerprint != call.fingerprint:
                         raise Refused(
                             "This Idempotency-Key was already used for a different request.",
                             hint="Use a new key for each write, and the same key for its retries.",
                             code="KEY_REUSED",
                         )
-                    if earlier:
+                    if earlier.id:
                         return reply_type.model_validate(earlier.reply)
                     decision = Decision(at.db, call, at.now, self.settings, self.texts)
                     reply = await handler(decision)
@@ -167,7 +169,7 @@ class Service:
                 await self.texts.store(decision.texts)
                 if datetime.now(UTC) < deadline:
                     try:
-                        await self.log.append(entry, expected or 0)
+                        await self.log.append(entry, earlier.head or 0)
                     except bus.Conflict:
                         pass
                     else:
