@@ -1,19 +1,10 @@
 """Pairs that comparing doubts go to the attached agent, whose verdict only ever asks a reviewer."""
 
-import asyncio
-import secrets
+from functools import partial
 
 import pytest
-from sqlalchemy import select
 
-from alaya import ids
-from alaya.access import Actor
-from alaya.events.governance import PairDoubted
-from alaya.runtime.calls import Call
-from alaya.runtime.service import Done, Service
-from alaya.settings import Settings
-from alaya_governance.projection import PROJECTION
-from alaya_governance.tables import objects
+from tests.doubts import record_doubt
 from tests.scenarios.judging import judge
 from tests.support import refusal, signal
 
@@ -21,29 +12,8 @@ FIRST, SECOND = "Invoices are numbered by year", "Our logo lives under assets"
 
 
 @pytest.fixture
-def doubt(alaya, owner):
-    """Appends what comparing would, so that these tests hold whatever it learns to tell apart."""
-
-    async def append(source, neighbor, times):
-        service = Service(Settings(alaya.env), PROJECTION, {})
-
-        async def handler(at):
-            text = select(objects.c.text)
-            texts = [await at.db.scalar(text.where(objects.c.id == id)) for id in ends.values()]
-            at.record(PairDoubted(task_id=at.new_id(n), texts=texts, **ends) for n in range(times))
-            return Done()
-
-        ends, shown = {"memory_id": source, "other_id": neighbor}, owner("show", object_id=source)
-        call = Call(
-            operation="test",
-            workspace=ids.of_workspace(owner.workspace),
-            actor=Actor(shown["author"], shown["person"], "agent"),
-            command=secrets.token_hex(16),
-        )
-        async with service.connected():
-            await service.decide(call, handler, Done)
-
-    return lambda source, neighbor, times=1: asyncio.run(append(source, neighbor, times))
+def doubt(stores, owner):
+    return partial(record_doubt, stores, owner)
 
 
 @pytest.fixture
