@@ -34,7 +34,7 @@ async def set_policy(at: Decision, request: ops.SetPolicy) -> ops.PolicyChosen:
             "Nothing was given to set.",
             hint="Give `solo`, `team` or a term. `alaya policy show` says how things stand.",
         )
-    if changes.get("triage_floor") and not at.settings.triage_url:
+    if changes.get("triage_floor") and not (at.settings.triage_url and at.settings.triage_model):
         raise Refused(
             "No triage model is configured.",
             hint="Set ALAYA_TRIAGE_URL and ALAYA_TRIAGE_MODEL for the server, and restart it.",

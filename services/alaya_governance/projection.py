@@ -122,6 +122,7 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
             )
         case gov.EdgeAdded(edge_type="exception_to"):
             yield put(exceptions, narrower=event.source, broader=event.target)
+            yield patch(objects, id=event.source, overrides=True)
         case ReceiptGiven():
             yield from (patch(objects, id=id, used=True) for id in event.used)
         case gov.MemoryActivated():

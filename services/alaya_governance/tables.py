@@ -37,6 +37,7 @@ objects = Table(
     Column("approved_by", Text),
     Column("judged", Text),  # What a person made of it: its author's record.
     Column("used", Boolean),
+    required("overrides", Boolean, default=False),
 )
 Index("objects_by_author", objects.c.workspace, postgresql_where=objects.c.by_agent)
 Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))

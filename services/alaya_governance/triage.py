@@ -34,7 +34,7 @@ from alaya.settings import Settings
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import triage as rules
 from alaya_governance.rules.state import Item, State
-from alaya_governance.tables import exceptions, metadata, objects
+from alaya_governance.tables import metadata, objects
 
 logger = logging.getLogger("alaya")
 
@@ -169,9 +169,8 @@ def _doubled(first: float, times: int, most: float) -> float:
 
 async def _decidable(at: Reading, row: Row[Any]) -> tuple[State, Item] | None:
     state = await (await Lookup.open(at)).state([row.object_id])
-    broader = select(exceptions.c.broader).where(exceptions.c.narrower == row.object_id)
-    overrides, item = bool(await at.db.scalar(broader.limit(1))), state.items.get(row.id)
-    return (state, item) if item and rules.may_decide(state, item, overrides=overrides) else None
+    item = state.items.get(row.id)
+    return (state, item) if item and rules.may_decide(state, item) else None
 
 
 async def _prepare(at: Reading, row: Row[Any]) -> _Asked | None:

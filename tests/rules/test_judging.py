@@ -52,9 +52,9 @@ def test_a_models_acceptance_folds_no_other_draft():
 
 def test_a_model_leaves_a_draft_that_somebody_wants_changed():
     draft = item("draft")
-    assert triage.may_decide(state(draft), draft, overrides=False)
+    assert triage.may_decide(state(draft), draft)
     for kind in ("erasure", "retraction", "update", "lock"):
-        assert not triage.may_decide(state(draft, item(kind)), draft, overrides=False)
+        assert not triage.may_decide(state(draft, item(kind)), draft)
 
 
 def test_a_draft_is_sent_whole_or_not_at_all():

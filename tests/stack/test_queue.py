@@ -160,6 +160,10 @@ def test_a_rule_accepts_its_kind_from_an_agent_that_has_earned_it(owner, agent, 
     emitted = agent("soul.emit_candidate_signal", **signal("SLO: our aim", object_kind="glossary"))
     assert owner.standing(emitted["signal_id"]) == "active"
     assert owner("agent.list")["agents"][0]["accepted"] == 2
+    reviewer("review.accept", id=owner.remember("The retry limit is 3"))
+    for path in ("", "web"):  # It would dispute that memory, or override it.
+        against = {"text": f"The retry limit is {5 + len(path)}", "path": path}
+        assert agent("remember", dimension="glossary", **against)["standing"] == "draft"
 
     assert owner("agent.trust", agent=agent.name, score=0.1)["earned"] == 0.75
     assert agent("remember", text="A pod is a team", dimension="glossary")["standing"] == "draft"

@@ -11,7 +11,9 @@ _ENDS = 24_000  # Characters. Recall reads no more of each end of a prompt.
 _SUBAGENTS = 16  # That can be launched at once, each with its task.
 _ASIDE = {"locks_once": True, "max_memories": 3, "max_chars": 900}
 _FROM_COPY = "Alaya is not answering, so these are from a local copy."
-_TASKS = "Excerpts of earlier turns wait to be read for lasting facts: garden_list_pending_tasks."
+_TASKS = (
+    "Turns to read for lasting facts, or memories to compare, wait in garden_list_pending_tasks."
+)
 _OFFERED = 3
 
 

@@ -109,7 +109,12 @@ def _describe(reply: Json) -> None:
             one["backlog"] and f"{one['backlog']:,} to do",
         ]
         state = ", ".join(str(part) for part in parts if part)
-        rows.append((name.capitalize(), f"{state}. {one['problem']}" if one["problem"] else state))
+        rows.append(
+            (
+                name.capitalize(),
+                f"{state}. {one['problem']} {one['hint']}" if one["problem"] else state,
+            )
+        )
     terminal.table(("", ""), rows)
 
 

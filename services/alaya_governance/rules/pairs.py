@@ -147,7 +147,7 @@ def contradict(
     outcome = queue.ask(state, act, dispute)
     later = state.memories[dispute.object_id]
     rule = policy.at_once(state, act.actor, "unlock", later)
-    if rule and one.memory.standing == other.memory.standing == "locked":
+    if rule and basis == "report" and one.memory.standing == other.memory.standing == "locked":
         unlock = ItemOpened(item_id=act.new_id("item"), kind="unlock", object_id=later.id)
         return Outcome([*outcome.events, *effects.apply(state, unlock, rule)], outcome.waiting)
     return outcome

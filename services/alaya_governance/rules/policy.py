@@ -50,9 +50,10 @@ def by_rule(state: State, actor: Actor, change: ItemOpened) -> str | None:
 
 
 def is_routine(state: State, draft: Memory) -> bool:
-    """Whether a rule or a model may decide it: it stays here, and replaces or disputes nothing."""
+    """Whether a rule or a model may decide it: it stays here, and goes against nothing."""
     stays = draft.scope in ("project", "personal") and draft.sensitivity == "public"
-    return stays and not draft.supersedes and not state.open_items(draft.id, "dispute", "lock")
+    challenges = draft.supersedes or draft.overrides or state.open_items(draft.id, "dispute")
+    return stays and not challenges and not state.open_items(draft.id, "lock")
 
 
 def on_delivery(state: State, actor: Actor, draft: Memory, *, accepting: bool) -> str | None:

@@ -54,6 +54,7 @@ class Memory:
     source: str | None = None
     origin: Origin | None = None
     created_at: datetime | None = None
+    overrides: bool = False  # It is an exception to a broader memory.
 
     @classmethod
     def drafted(cls, draft: gov.MemoryDrafted, act: Act) -> "Memory":
@@ -158,6 +159,8 @@ class State:
                     memories[event.memory_id] = Memory.drafted(event, act)
                 case gov.MemorySupported(memory_id=id):
                     supports[id] = {**supports.get(id, {}), event.source: event.person}
+                case gov.EdgeAdded(edge_type="exception_to", source=id) if id in memories:
+                    memories[id] = replace(memories[id], overrides=True)
                 case ItemOpened():
                     items[event.item_id] = Item(event, act.actor.person)
                 case gov.ItemDecided(item_id=id) if id in items:

@@ -47,15 +47,13 @@ def actor(model: str) -> Actor:
     return Actor(name=name, person=name, role="agent")
 
 
-def may_decide(state: State, item: Item, *, overrides: bool) -> bool:
-    """`overrides` is whether the draft would be an exception to a broader memory."""
+def may_decide(state: State, item: Item) -> bool:
     draft = state.memories[item.change.object_id]
     return (
         state.terms.triage_floor is not None
         and item.verdict is None
         and draft.standing == "draft"
         and policy.is_routine(state, draft)
-        and not overrides
         and not state.open_items(draft.id, "retraction", "erasure", "update")
     )
 
