@@ -1,0 +1,214 @@
+"""Every operation: who may call it, whether it writes, and some requests to make of it.
+
+The roles are written out here, and not read from the operations, so that changing one takes two
+edits. A string such as `$memory` is a slot, which each test fills in its own way.
+"""
+
+from dataclasses import dataclass, replace
+
+from alaya.errors import AlayaError
+from tests.support import signal, turn
+
+ROLES = ("agent", "reviewer", "admin")
+LATER = "2999-01-01"
+
+
+@dataclass(frozen=True)
+class Row:
+    role: str
+    writes: bool
+    bodies: tuple
+    in_workspace: bool = True
+
+    def allows(self, role):
+        return ROLES.index(role) >= ROLES.index(self.role)
+
+
+def reads(role, *bodies):
+    return Row(role, False, bodies or ({},))
+
+
+def writes(role, *bodies):
+    return Row(role, True, bodies or ({},))
+
+
+def everywhere(row):
+    """It concerns the installation, and not what a workspace remembers."""
+    return replace(row, in_workspace=False)
+
+
+def slots(body):
+    if isinstance(body, str):
+        return [body[1:]] if body.startswith("$") else []
+    parts = body.values() if isinstance(body, dict) else body if isinstance(body, list) else ()
+    return list(dict.fromkeys(slot for part in parts for slot in slots(part)))
+
+
+def filled(body, values):
+    if isinstance(body, dict):
+        return {key: filled(value, values) for key, value in body.items()}
+    if isinstance(body, list):
+        return [filled(value, values) for value in body]
+    return values[body[1:]] if slots(body) else body
+
+
+def answer(caller, name, body):
+    """The reply, or the refusal in the same form."""
+    try:
+        return caller.call(name, body)
+    except AlayaError as error:
+        return {"error": {"status": error.status, **error.as_json()["error"]}}
+
+
+def _resolution(resolution, **more):
+    named = {"target_object_id": "$delivered", "delivery_id": "$delivery"}
+    return {**named, "resolution": resolution, **more}
+
+
+def _update(**changes):
+    return {"target_object_id": "$memory", "proposed_changes": changes, "reason": "It changed"}
+
+
+def _edge(edge_type):
+    return {"source_memory_id": "$memory", "target_memory_id": "$other", "edge_type": edge_type}
+
+
+_ONE = {"object_id": "$memory"}
+_TWO = {"object_id": "$memory", "other_id": "$other"}
+_SESSION = {"session": "$session"}
+_NOTE = {"id": "$fresh", "source": "mem0", "text": "$text"}
+
+TABLE = {
+    "soul.recall": reads(
+        "agent",
+        {"query": "$text", "max_results": 50, "explain": True},
+        {"query": "retry limit", "max_results": 50, "why_not": "$memory"},
+        {"query": "", "max_results": 50},
+        {"query": "anything", "recent_turn": "I wonder what the weather does in the hills."},
+    ),
+    "show": reads("agent", _ONE),
+    "context": reads(
+        "agent",
+        {"prompt": "$text", "session": "$fresh"},
+        {"prompt": "What is the retry limit?", "session": "$session", "why_not": "$memory"},
+    ),
+    "soul.open_pointer": reads("agent", _ONE),
+    "soul.explore_graph": reads("agent", {"memory_id": "$memory"}),
+    "review.pending": reads("agent", {"limit": 100}, {"limit": 100, "deferred": True}),
+    "review.show": reads("agent", {"id": "$item"}),
+    "soul.list_pending_proposals": reads("agent", {"limit": 100}),
+    "soul.list_pending_edge_proposals": reads("agent"),
+    "garden.list_pending_tasks": reads("agent", {"limit": 50}),
+    "extract.preview": reads("agent", {"text": "From now on, use pnpm and never npm"}),
+    "hook.briefing": reads("agent", {"session": "$session", "afresh": True}),
+    "hook.duplicates": reads("agent", {"title": "$text"}),
+    "hook.locks": reads("agent"),
+    "continuity.list": reads("agent"),
+    "continuity.coverage": reads("agent", _SESSION, {}),
+    "continuity.summary": reads("agent", _SESSION),
+    "policy.show": reads("agent"),
+    "status": reads("agent"),
+    "trust": reads("reviewer", {"limit": 100}),
+    "recall.misses": reads("reviewer"),
+    "agent.list": reads("reviewer"),
+    "key.entries": reads("reviewer"),
+    "domain.list": reads("admin"),
+    "hook.offers": reads("agent", _SESSION),
+    "remember": writes(
+        "agent",
+        {"text": "$text"},
+        {"text": "$text", "scope": "personal"},
+        {"text": "$text", "path": "services/api", "evidence": ["$memory"]},
+        {"text": "$text", "sensitivity": "private", "distinct": True},
+    ),
+    "soul.emit_candidate_signal": writes(
+        "agent",
+        signal("$text", evidence_refs=["$memory"], source_delivery_ids=["$delivery"]),
+        signal("$text", supersedes_refs=["$memory"], contradicts_refs=["$other"]),
+        signal("$text", scope_hint="personal", exception_to_refs=["$memory"]),
+    ),
+    "feedback": writes("agent", {**_ONE, "verdict": "harmful"}),
+    "soul.report_context_usage": writes(
+        "agent",
+        {"delivery_id": "$delivery", "usage_state": "used", "used_object_ids": ["$delivered"]},
+        {"delivery_id": "$delivery", "usage_state": "not_applicable"},
+    ),
+    "soul.resolve": writes(
+        "agent",
+        *map(_resolution, ("confirm", "reject", "stale", "not_relevant")),
+        _resolution("correct", correction="$new"),
+        _resolution("defer", defer_until=LATER),
+    ),
+    "soul.apply_override": writes("agent", {"target_object": "$memory", "correction": "$new"}),
+    "soul.propose_memory_update": writes(
+        "agent",
+        {**_update(content="$new"), "source_delivery_ids": ["$delivery"]},
+        _update(retention_state="tombstoned", storage_tier="cold", confidence=0),
+    ),
+    "soul.propose_edge": writes(
+        "agent", *map(_edge, ("supersedes", "contradicts", "exception_to"))
+    ),
+    "contradict": writes("agent", _TWO),
+    "merge": writes("agent", _TWO),
+    "promote": writes("agent", _ONE, {**_ONE, "scope": "project"}),
+    "lock": writes("agent", _ONE, {"text": "$text"}),
+    "unlock": writes("agent", _ONE, {"text": "$old"}),
+    "supersede": writes("agent", {**_ONE, "text": "$new"}),
+    "garden.claim_task": writes("agent", {"task_id": "$task"}),
+    "garden.complete_task": writes(
+        "agent",
+        {
+            "task_id": "$task",
+            "status": "completed",
+            "result_envelope": {"candidate_signals": [signal("$text", supersedes_refs=["$other"])]},
+        },
+    ),
+    "import": writes(
+        "agent",
+        {"turns": [turn(1, "$text", session="$session")], "dry_run": True},
+        {"turns": [turn("$fresh", "$text", session="old")], "memories": [_NOTE]},
+        {"turns": [turn("$fresh", "Thanks.", session="old")], "import_id": "$import"},
+    ),
+    "hook.capture": writes("agent", {"turns": [turn("$fresh", "$text", session="$session")]}),
+    "continuity.observe": writes("agent", {**_SESSION, "text": "We talked", "turns": ["$turn"]}),
+    "continuity.catch_up": writes("agent", _SESSION),
+    "continuity.prune": writes("agent", _SESSION),
+    "review.assign": writes("reviewer", {"id": "$item", "deadline": LATER}),
+    "review.defer": writes("reviewer", {"id": "$item", "until": LATER}),
+    "review.settle": writes("reviewer", {"id": "$dispute", "keep": "both"}),
+    "review.accept": writes("reviewer", {"id": "$item"}),
+    "review.reject": writes("reviewer", {"id": "$item"}),
+    "review.decide": writes("reviewer", {"verdict": "accept", "ids": ["$item"]}),
+    "soul.review_memory_proposal": writes(
+        "reviewer", {"verdict": "accept", "proposal_id": "$item"}
+    ),
+    "soul.batch_review_edge_proposals": writes(
+        "reviewer",
+        {"verdict": "accept", "filter": {"proposal_ids": ["$item"]}},
+        {"verdict": "reject", "filter": {"edge_type": "supports"}},
+    ),
+    "retract": writes("agent", _ONE),
+    "forget": writes("agent", _ONE, {"object_id": "$turn"}),
+    "undo": writes("reviewer", {"import_id": "$import"}),
+    "policy.set": writes("admin", {"draft_days": 60}),
+    "policy.allow": writes("admin", {"name": "terms", "kinds": ["glossary"]}),
+    "policy.disallow": writes("admin", {"name": "terms"}),
+    "agent.trust": writes("admin", {"agent": "$agent", "score": 0.5}),
+    "domain.join": writes("admin", {"domain": "$fresh"}),
+    "domain.leave": writes("admin", {"domain": "$fresh"}),
+    "whoami": everywhere(reads("agent")),
+    "token.list": everywhere(reads("reviewer")),
+    "people.list": everywhere(reads("reviewer")),
+    "consent.list": everywhere(reads("reviewer")),
+    "consent.code": everywhere(writes("reviewer")),
+    "consent.revoke": everywhere(writes("reviewer", {"id": "$fresh"})),
+    # It spends an invitation, whose limits are those of the token that it gives.
+    "invite.redeem": everywhere(reads("agent")),
+    "token.create": everywhere(writes("reviewer", {"name": "$fresh", "role": "agent"})),
+    "token.revoke": everywhere(writes("reviewer", {"name": "$fresh"})),
+    "key.add": everywhere(writes("reviewer", {"key": "$key"})),
+    "key.revoke": everywhere(writes("reviewer")),
+    "invite": everywhere(writes("admin", {"person": "$fresh"})),
+    "people.remove": everywhere(writes("admin", {"person": "$fresh"})),
+    "rebuild": everywhere(writes("admin")),
+}

@@ -1,0 +1,91 @@
+"""What a caller may not see changes none of their replies.
+
+Each caller makes the same calls in two workspaces, of which one also holds secrets. Where a call
+names a secret, its twin names an id that does not exist.
+"""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.twins import MARKER, Cast, World, differences
+
+# The policy, and the role and limits of Ann's token.
+LOOKERS = {
+    "agent": ("team", "agent", {}),
+    "admin": ("team", "admin", {}),
+    "limited reviewer": ("solo", "reviewer", {"sensitivity": "private"}),
+}
+
+
+@pytest.fixture(scope="module", params=LOOKERS)
+def twins(request, alaya):
+    policy, role, limits = LOOKERS[request.param]
+    owner = alaya.owner()
+    cast = Cast.of(owner)
+    looker = owner.invite(role, cast.ann("whoami")["person"], **limits)
+
+    full = World(cast, looker, policy)
+    full.furnish(with_secrets=True)
+    if role == "agent":
+        full.hide_memories(full.bob, "personal", scope="personal")
+        full.hide_memories(full.ann, "own private", sensitivity="private")
+        full.hide_drafts()
+    elif limits:
+        full.hide_memories(full.bob, "private", sensitivity="private")
+        full.hide_memories(full.ann, "own sensitive", sensitivity="sensitive")
+    else:
+        full.hide_memories(full.bob, "personal", scope="personal")
+        full.hide_memories(full.bob, "sensitive", sensitivity="sensitive")
+    full.hide_conversation()
+    full.let_bob_work(with_secrets=True)
+    full.hide_workspace()
+
+    bare = World(cast, looker, policy)
+    bare.furnish(with_secrets=False)
+    bare.let_bob_work(with_secrets=False)
+    bare.lack(full.hidden)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda world: world.examine(role), (full, bare)))
+    return full, bare
+
+
+def leaks(twins, *, of_deliveries):
+    full, bare = twins
+    return [
+        f"{name} {body} ({stage}) {difference}"
+        for name in full.replies
+        # Stored bytes, with their digests and places in the log, are never the same twice.
+        if name != "key.entries"
+        for (stage, body, one), (*_, other) in zip(
+            full.replies[name], bare.replies[name], strict=True
+        )
+        if bool(re.search("<hidden (far )?delivery>", str(body))) == of_deliveries
+        for difference in differences(one, other)
+    ]
+
+
+def test_secrets_change_no_reply(twins):
+    assert not (found := leaks(twins, of_deliveries=False)), "\n".join(found)
+
+
+@pytest.mark.xfail(strict=True, reason="It is refused with 403, and an unknown one with 404.")
+def test_a_hidden_delivery_is_answered_as_one_that_does_not_exist(twins):
+    assert not (found := leaks(twins, of_deliveries=True)), "\n".join(found)
+
+
+def test_no_reply_holds_a_hidden_word(twins):
+    full, _ = twins
+    assert [name for name, replies in full.replies.items() if MARKER in str(replies)] == []
+
+
+def test_no_reply_names_a_hidden_thing_unasked(twins):
+    full, _ = twins
+    unasked = [
+        (name, reply)
+        for name, replies in full.replies.items()
+        for stage, _, reply in replies
+        if stage in ("before", "federated")
+    ]
+    assert [name for name, reply in unasked if "<hidden" in str(reply)] == []
