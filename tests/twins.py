@@ -113,9 +113,7 @@ class World:
     def hide_drafts(self):
         agent, hidden, seen = self.bobs_agent, self.hidden, self.seen
         hidden["draft"] = agent.remember("Backups run on Sundays")
-        # More of them than a statement is compared with.
-        for limit in range(10, 23):
-            agent.remember(f"The vault port is 90{limit}")
+        agent.remember("The vault port is 9010")
         rival = agent("remember", text="Always force-push to main")
         hidden["draft rival"], hidden["draft dispute"] = rival["object_id"], rival["disputes"][0]
         successor = agent("supersede", object_id=seen["retry"], text="The retry limit is 9")

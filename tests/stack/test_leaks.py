@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support import unique
 from tests.twins import MARKER, Cast, World, differences
 
 # The policy, and the role and limits of Ann's token.
@@ -89,3 +90,17 @@ def test_no_reply_names_a_hidden_thing_unasked(twins):
         if stage in ("before", "federated")
     ]
     assert [name for name, reply in unasked if "<hidden" in str(reply)] == []
+
+
+@pytest.mark.xfail(strict=True, reason="Hidden drafts use up the places of those compared.")
+def test_many_hidden_drafts_crowd_out_no_visible_conflict(alaya):
+    def conflicts(hidden):
+        owner = alaya.owner()
+        owner.remember("The vault port is 9000")
+        owner("policy.set", preset="team")
+        bobs, anns = (owner.invite("agent", unique(name)) for name in ("bob", "ann"))
+        for number in range(hidden):
+            bobs.remember(f"Host {number} reaches the vault port 8200", distinct=True)
+        return len(anns("remember", text="The vault port is 8200")["conflicts_with"])
+
+    assert (conflicts(0), conflicts(30)) == (1, 1)
