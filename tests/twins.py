@@ -159,7 +159,8 @@ class World:
         hidden["far import"] = ann("import", turns=said, extract=False)["import_id"]
         ann("hook.capture", turns=[turn(2, f"And the {MARKER}?", session="far")])
         hidden["far session"] = "far"
-        given = there.recall("retry limit", recent_turn=f"Where does the {MARKER} sleep at night?")
+        asked = f"Where does the {MARKER} sleep at night?"
+        given = ann.invite("agent").recall("retry limit", recent_turn=asked)
         hidden["far delivery"] = given["delivery_id"]
         hidden["far task"] = there("garden.list_pending_tasks")["tasks"][0]["task_id"]
 

@@ -18,14 +18,14 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from alaya.access import Viewer
+from alaya.access import EVERYONE, Viewer
 from alaya.errors import NotFound
 from alaya.events import Event
 from alaya.events.governance import ItemOpened, PolicyTerms
 from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
-from alaya.runtime.tables import among, policies, words
+from alaya.runtime.tables import policies, words
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import visible
 from alaya.runtime.words import fingerprint
@@ -111,10 +111,17 @@ class Lookup:
         }
 
     @property
-    def comparable(self) -> ColumnElement[bool]:
-        """What a statement is compared with: what the caller may see, and other people's drafts."""
-        here = objects.c.workspace == self._at.workspace
-        return and_(here, among(objects.c.audience, self.viewer.audiences), is_live)
+    def comparable(self) -> list[ColumnElement[bool]]:
+        """What a statement is compared with: what the caller may see; and apart, so that they
+        crowd nothing out, the shared drafts that it may not."""
+        seen = and_(visible(objects, self._at.workspace, self.viewer), is_live)
+        unseen = and_(
+            objects.c.workspace == self._at.workspace,
+            objects.c.audience == EVERYONE,
+            objects.c.standing == "draft",
+            objects.c.person != self._at.actor.person,
+        )
+        return [seen] if self.viewer.sees_all_drafts else [seen, unseen]
 
     async def saying(self, statement: Words, like: Placed | None = None) -> Memory | None:
         """The live memory with these very words; a lock first, if there are several."""

@@ -127,6 +127,7 @@ async def promote(at: Decision, request: ops.Promote) -> ops.Remembered:
         place,
         origin="stated" if at.actor.is_person else "agent_inferred",
         replaces=memory,
+        wanted="lock" if memory.standing == "locked" else "draft",
     )
     return await stating.say(at, lookup, said)
 

@@ -27,7 +27,10 @@ async def find_delivery(at: Reading, given: str) -> Row[Any]:
     """The caller's own delivery, from this session and workspace."""
     try:
         query = select(deliveries).where(starts_with(deliveries.c.id, given))
-        if len(given.strip()) < ids.LENGTH:  # Or trying short ids would count other people's.
+        is_near = deliveries.c.workspace == at.workspace
+        is_own = (deliveries.c.agent == at.actor.name) & (at.call.only is None)
+        query = query.where(deliveries.c.person == at.actor.person, is_near | is_own)
+        if len(given.strip()) < ids.LENGTH:  # Or trying short ids would count other agents'.
             query = query.where(deliveries.c.agent == at.actor.name)
         row = await one(at.db, query, "delivery", given)
     except NotFound as error:

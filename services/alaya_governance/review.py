@@ -61,7 +61,7 @@ async def settle(at: Decision, request: ops.Settle) -> ops.Decided:
     winner = queue.kept_of(state, item, request.keep)
     reason = at.note(item.ends, reason=request.reason)
     outcome = queue.settle(state, lookup.act, item.id, winner, reason)
-    return _record(at, lookup, state, item, outcome, winner)
+    return await _record(at, lookup, state, item, outcome, winner)
 
 
 @routes.command(ops.ASSIGN)
@@ -125,10 +125,10 @@ async def _decide(
     outcome = queue.decide(
         state, lookup.act, item.id, verdict, reason=note, revised=revised, found=found
     )
-    return _record(at, lookup, state, item, outcome)
+    return await _record(at, lookup, state, item, outcome)
 
 
-def _record(
+async def _record(
     at: Decision,
     lookup: Lookup,
     state: State,
@@ -136,6 +136,9 @@ def _record(
     outcome: Outcome,
     winner: Memory | None = None,
 ) -> ops.Decided:
+    if disputes := await stating.unpaired_locks(at, lookup, state, outcome.events):
+        at.record(disputes)  # The item waits until they are settled.
+        state, outcome = await lookup.state(item.ends, [item]), Outcome(waiting=item.id)
     at.record(outcome.events)
     state = state.after(lookup.act, outcome.events)
     memory = state.memories[winner.id if winner else item.change.object_id]

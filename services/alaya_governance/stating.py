@@ -7,7 +7,7 @@ from sqlalchemy import or_, select
 
 from alaya import ids
 from alaya.events import Event
-from alaya.events.governance import EdgeAdded, MemoryDrafted
+from alaya.events.governance import EdgeAdded, ItemOpened, MemoryDrafted, MemoryLocked
 from alaya.operations.memories import Remembered
 from alaya.places import Place
 from alaya.runtime import words
@@ -19,7 +19,7 @@ from alaya_governance.lookup import Lookup, is_pair
 from alaya_governance.rules import origins, pairs, queue, statements
 from alaya_governance.rules.pairs import Near, Placed
 from alaya_governance.rules.queue import Outcome
-from alaya_governance.rules.state import Memory, State
+from alaya_governance.rules.state import Item, Memory, State
 from alaya_governance.rules.statements import Wanted, Way
 from alaya_governance.tables import items
 
@@ -122,7 +122,11 @@ async def _paraphrase(
 
 
 async def around(at: Decision, lookup: Lookup, text: str, *, corrects: bool = False) -> list[Near]:
-    found = await neighbours.around(at, text, lookup.comparable, corrects=corrects)
+    found = [
+        one
+        for those in lookup.comparable
+        for one in await neighbours.around(at, text, those, corrects=corrects)
+    ]
     placed = await lookup.placed(one.id for one in found) if found else {}
     return [Near(placed[one.id].memory, placed[one.id].place, one) for one in found]
 
@@ -152,6 +156,24 @@ async def compare_again(at: Decision, lookup: Lookup, memory: Memory) -> None:
     said = (await words.read(at.db, [memory.text])).get(memory.text)
     if said and memory.standing in ("draft", "active"):
         at.record(await disputes_of(at, lookup, memory, said["text"], as_lock=True, afresh=False))
+
+
+async def unpaired_locks(
+    at: Decision, lookup: Lookup, state: State, events: Sequence[Event]
+) -> list[Event]:
+    """Disputes with other locks, for what these events would lock. A statement is paired with only
+    a few of its rivals, and any of the others may have been locked since."""
+    after, found = state.after(lookup.act, events), list[Event]()
+    for memory in (
+        state.memories[one.memory_id] for one in events if isinstance(one, MemoryLocked)
+    ):
+        text = (await words.read(at.db, [memory.text])).get(memory.text, {}).get("text", "")
+        opened = await disputes_of(at, lookup, memory, text, as_lock=True, afresh=False)
+        for dispute in (one for one in opened if isinstance(one, ItemOpened)):
+            id = Item(dispute, "").opposite(memory.id)
+            rival = after.memories.get(id) or (await lookup.state([id])).memories[id]
+            found += [dispute] * (rival.standing == "locked")
+    return found
 
 
 async def disputes_of(

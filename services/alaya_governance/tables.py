@@ -94,6 +94,7 @@ deliveries = Table(
     key(),
     required("workspace", Id),
     required("agent", Text),
+    required("person", Text),
     Column("session", Id),
     required("objects", ARRAY(Text)),
     required("borrowed", ARRAY(Text)),

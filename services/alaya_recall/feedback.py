@@ -26,7 +26,9 @@ routes = Routes()
 @routes.command(ops.REPORT_USAGE)
 async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     named = select(deliveries).where(
-        deliveries.c.workspace == at.workspace, starts_with(deliveries.c.id, request.delivery_id)
+        deliveries.c.workspace == at.workspace,
+        deliveries.c.person == at.actor.person,
+        starts_with(deliveries.c.id, request.delivery_id),
     )
     if len(request.delivery_id.strip()) < ids.LENGTH:  # A guess finds nobody else's.
         named = named.where(deliveries.c.agent == at.actor.name)

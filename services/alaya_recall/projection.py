@@ -150,6 +150,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 id=event.delivery_id,
                 workspace=entry.workspace,
                 agent=entry.actor.name,
+                person=entry.actor.person,
                 objects=[*event.objects, *event.constraints],
                 borrowed=event.borrowed,
                 via=event.via,

@@ -133,6 +133,7 @@ deliveries = Table(
     key(),
     required("workspace", Id),
     required("agent", Text),
+    required("person", Text),
     required("objects", ARRAY(Text)),
     required("borrowed", ARRAY(Text)),
     required("via", Text),

@@ -3,7 +3,6 @@
 from collections import Counter
 from contextlib import suppress
 
-import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -123,7 +122,6 @@ def test_the_promises_hold_after_every_decision():
     assert [kind for kind in changes if not happened[kind]] == []
 
 
-@pytest.mark.xfail(strict=True, reason="`State.after` leaves a promoted memory's origin as it was.")
 def test_each_step_of_a_decision_sees_what_will_be_stored():
     assert play(the_rules_foresee_what_the_projection_does, games=30)[gov.MemoryPromoted]
 
@@ -136,7 +134,6 @@ def dispute(later, earlier):
     return gov.ItemOpened(item_id="i", kind="dispute", pair=gov.PairTerms(basis="report"), **ends)
 
 
-@pytest.mark.xfail(strict=True, reason="The winner inherits the lock, whoever could see it.")
 def test_beating_ones_own_personal_lock_makes_no_shared_lock():
     own = [draft("own", scope="personal"), gov.MemoryActivated(memory_id="own", rule="review")]
     own += [gov.MemoryLocked(memory_id="own", rule="review")]
@@ -146,7 +143,6 @@ def test_beating_ones_own_personal_lock_makes_no_shared_lock():
     assert state.after(AUTHOR, events).memories["m"].standing == "active"
 
 
-@pytest.mark.xfail(strict=True, reason="It is superseded, and then rejected.")
 def test_a_draft_that_loses_to_its_successor_retires_once():
     drafts = [draft("old"), asked("old"), draft(supersedes="old"), asked()]
     state = given(*drafts, dispute("m", "old"), policy="team")

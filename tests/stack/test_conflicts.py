@@ -158,3 +158,13 @@ def test_promoting_validates_or_widens_and_obeys_the_policy(owner, agent, review
     assert reviewer("review.accept", id=shared["review_id"])["retired"] == []
     assert owner.standing(mine) == "retired"
     assert refusal(owner, "promote", object_id=guess, scope="project").code == "NOT_WIDER"
+
+
+def test_a_lock_is_compared_again_with_rivals_that_it_was_not_paired_with(owner, agent):
+    rivals = [agent("lock", text=f"The retry limit is {limit}") for limit in range(3, 8)]
+    last = rivals.pop()
+    (unpaired,) = {one["object_id"] for one in rivals} - set(last["conflicts_with"])
+    assert owner("review.accept", id=unpaired)["standing"] == "locked"
+    waiting = owner("review.accept", id=last["object_id"])
+    assert (waiting["verdict"], waiting["standing"]) == ("pending", "draft")
+    assert unpaired in waiting["conflicts_with"]

@@ -71,7 +71,6 @@ def test_secrets_change_no_reply(twins):
     assert not (found := leaks(twins, of_deliveries=False)), "\n".join(found)
 
 
-@pytest.mark.xfail(strict=True, reason="It is refused with 403, and an unknown one with 404.")
 def test_a_hidden_delivery_is_answered_as_one_that_does_not_exist(twins):
     assert not (found := leaks(twins, of_deliveries=True)), "\n".join(found)
 
@@ -92,7 +91,6 @@ def test_no_reply_names_a_hidden_thing_unasked(twins):
     assert [name for name, reply in unasked if "<hidden" in str(reply)] == []
 
 
-@pytest.mark.xfail(strict=True, reason="Hidden drafts use up the places of those compared.")
 def test_many_hidden_drafts_crowd_out_no_visible_conflict(alaya):
     def conflicts(hidden):
         owner = alaya.owner()

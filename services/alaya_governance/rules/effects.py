@@ -7,7 +7,7 @@ from alaya.events import governance as gov
 from alaya.events.governance import ItemDecided, ItemOpened, MemoryLocked
 from alaya.vocabulary import OPPOSING_EDGES, EdgeType, ItemKind, Presence, Retirement
 from alaya_governance.rules.origins import CONFIDENCE
-from alaya_governance.rules.state import Memory, State
+from alaya_governance.rules.state import Memory, State, subject_of
 
 _WORTH = {"draft": 0, "active": 1, "locked": 2}
 
@@ -62,7 +62,7 @@ def activate(state: State, draft: Memory, rule: str) -> list[Event]:
             )
         if old.is_live:
             events += retire(state, old, "superseded", rule, successor=draft.id)
-        if old.standing == "locked":
+        if _hands_on_lock(old, draft):
             events += _lock(state, draft, rule)
     # The reviewer saw the drafts that repeat it, and need not decide each of them.
     for item, twin in state.paired(draft.id, "merge") if rule == "review" else ():
@@ -112,11 +112,13 @@ def settle(
             code="NOT_SHARED",
         )
     events = activate(state, winner, "review")
+    if any(subject_of(event) == loser.id for event in events):  # The winner replaced it anyway.
+        return events
     if loser.standing == "draft" or loser is later:
         how: Retirement = "rejected" if loser.standing == "draft" else "retracted"
         return _once(*events, *retire(state, loser, how, "review", reason=reason))
     events += retire(state, loser, "superseded", "review", successor=winner.id, reason=reason)
-    if loser.standing == "locked" and winner.standing != "locked":
+    if _hands_on_lock(loser, winner) and winner.standing != "locked":
         events += _lock(state, winner, "review")
     return _once(*events)
 
@@ -195,6 +197,11 @@ def by_age(one: Memory, other: Memory) -> tuple[Memory, Memory]:
     """The later first."""
     is_earlier = one.created_at and other.created_at and one.created_at < other.created_at
     return (other, one) if is_earlier else (one, other)
+
+
+def _hands_on_lock(old: Memory, new: Memory) -> bool:
+    """One person's own lock never becomes the team's unasked."""
+    return old.standing == "locked" and (old.is_shared or not new.is_shared)
 
 
 def _lock(state: State, memory: Memory, rule: str) -> list[Event]:

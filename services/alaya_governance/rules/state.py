@@ -161,6 +161,8 @@ class State:
                     supports[id] = {**supports.get(id, {}), event.source: event.person}
                 case gov.EdgeAdded(edge_type="exception_to", source=id) if id in memories:
                     memories[id] = replace(memories[id], overrides=True)
+                case gov.MemoryPromoted(memory_id=id) if id in memories:
+                    memories[id] = replace(memories[id], origin="validated")
                 case ItemOpened():
                     items[event.item_id] = Item(event, act.actor.person)
                 case gov.ItemDecided(item_id=id) if id in items:

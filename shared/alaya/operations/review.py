@@ -107,7 +107,9 @@ class Settle(_Decide):
 class Decided(Reply):
     id: str
     kind: ItemKind
-    verdict: Verdict | Literal["pending"] = Field(description="`pending` while a quorum is short.")
+    verdict: Verdict | Literal["pending"] = Field(
+        description="`pending` while a quorum is short, or it turns out to oppose a lock."
+    )
     object_id: str
     standing: Standing
     approvals_needed: int = 0
