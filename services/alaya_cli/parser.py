@@ -19,13 +19,13 @@ _SECTIONS = {
     "Programs": "mcp tools soul garden serve secrets completion",
 }
 _GROUPS = {
-    "review": "List, accept or reject what waits for a decision.",
+    "review": "Decide what waits, with one key each. Piped, it lists the queue.",
     "extract": "Try the heuristics on a line.",
     "continuity": "See, cover and sum up a captured session.",
     "hook": "What the hooks call.",
     "mcp": "Serve MCP to an agent.",
     "token": "Create, list and revoke tokens.",
-    "policy": "Choose who decides.",
+    "policy": "See or choose who decides.",
     "agent": "See each agent's record, and set its trust.",
     "rules": "Keep the accepted rules in the repository, as files.",
     "domain": "Choose the domains whose memories reach this workspace.",
@@ -37,6 +37,7 @@ _GROUPS = {
     "soul": "The soul.* tools, as verbs.",
     "garden": "The garden.* tools, as verbs.",
 }
+_BARE = {"review": "pending", "policy": "show", "agent": "list"}  # What a group does by itself.
 _EXAMPLES = """\
 Examples:
   alaya up
@@ -113,15 +114,31 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             f"There is no verb called {words[0]!r}.",
             hint=f"Did you mean `alaya {close[0]}`?" if close else "See `alaya --help`.",
         )
-    if words == ["review"] and not {"-h", "--help"} & set(argv):
-        argv.append("pending")
+    is_bare = bool(words) and words[0] in _BARE and _is_bare(argv, words[0])
+    if is_bare:
+        argv.insert(_place(argv, words[0]) + 1, _BARE[words[0]])
     args, unknown = build(chosen).parse_known_args(argv)
+    if is_bare and words[0] == "review":
+        args.handler = "reviewing:walk"
     if unknown:
         raise Invalid(
             f"`alaya {args.verb}` does not take {unknown[0]!r}.",
             hint=f"Put text of several words in quotes, or see `alaya {args.verb} --help`.",
         )
     return args
+
+
+def _place(argv: list[str], group: str) -> int:
+    pairs = enumerate(zip(["", *argv], argv, strict=False))
+    return next(at for at, (before, word) in pairs if word == group and before != "--workspace")
+
+
+def _is_bare(argv: list[str], group: str) -> bool:
+    """Whether no verb follows it. In `review --kind draft`, the last word is no verb."""
+    rest = argv[_place(argv, group) + 1 :]
+    while rest and rest[0].partition("=")[0] in ("--json", "--workspace"):
+        rest = rest[2 if rest[0] == "--workspace" else 1 :]
+    return not rest or (rest[0].startswith("-") and rest[0] not in ("-h", "--help"))
 
 
 def overview(all_verbs: Sequence[Verb]) -> str:

@@ -10,7 +10,8 @@ from typing import TextIO
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 # Stored text could otherwise move the cursor, or reverse what a reviewer thinks they are reading.
-_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# The last range is of tags, which a model reads and a terminal does not draw.
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 _UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 
 
@@ -24,13 +25,36 @@ def styled(text: object, style: str, stream: TextIO | None = None) -> str:
     return safe(text)
 
 
-def wrapped(text: str, indent: str = "") -> str:
+def one_line(text: object) -> str:
+    return " ".join(safe(text).split())
+
+
+def width() -> int:
     import shutil
+
+    return min(shutil.get_terminal_size().columns, 100) if sys.stdout.isatty() else 10**6
+
+
+def folded(text: str, columns: int) -> list[str]:
+    """By the cells that characters take, and without blank lines, which could hide the rest."""
+    from rich.console import Console
+    from rich.text import Text
+
+    whole = Text("\n".join(line for line in safe(text).splitlines() if line.strip()))
+    lines = whole.wrap(Console(), max(columns, 8), overflow="fold", tab_size=4)
+    return [line.plain.rstrip() for line in lines]
+
+
+def say(text: str, style: str) -> None:
+    """Wrapped between words. A line break at its start is kept."""
+    print("\n" * text.startswith("\n") + styled("\n".join(folded(text, width())), style))
+
+
+def wrapped(text: str, indent: str = "") -> str:
     import textwrap
 
-    width = min(shutil.get_terminal_size().columns, 100) if sys.stdout.isatty() else 10**6
     return "\n".join(
-        textwrap.fill(line, width, initial_indent=indent, subsequent_indent=indent)
+        textwrap.fill(line, width(), initial_indent=indent, subsequent_indent=indent)
         for line in safe(text).splitlines()
         if line.strip()
     )

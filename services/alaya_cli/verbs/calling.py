@@ -5,18 +5,22 @@ import sys
 from alaya import ids, inbound
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
-from alaya_cli import catalogue, formats, parser, terminal
+from alaya_cli import catalogue, change_formats, formats, parser, terminal
+from alaya_cli.client import Json
 from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
 
 
-def operation(run: Invocation) -> None:
-    name = run.args.operation["name"]
-    body = {
+def request_of(run: Invocation) -> Json:
+    return {
         key.removeprefix("in_"): value
         for key, value in vars(run.args).items()
         if key.startswith("in_") and value is not None
     }
+
+
+def operation(run: Invocation) -> None:
+    name, body = run.args.operation["name"], request_of(run)
     # `alaya lock` takes a rule's words or its id.
     text = body.get("text", "")
     if name in ("lock", "unlock") and len(text) >= 6 and ids.is_prefix(text.lower()):
@@ -31,7 +35,10 @@ def operation(run: Invocation) -> None:
             error.hint = f"See `alaya {run.args.verb} --help`."
         raise
     _copy_locks(run, name)
-    run.reply(reply, formats.FORMATS.get(name, formats.as_json))
+    if name in change_formats.ASKS:
+        run.reply(reply, change_formats.Change(name, run.client, body).show)
+    else:
+        run.reply(reply, formats.FORMATS.get(name, formats.as_json))
     if name == "soul.recall" and reply["empty_reason"] and not run.as_json:
         terminal.note(f"The workspace is {run.workspace}.")
 

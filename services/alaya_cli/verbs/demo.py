@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from alaya.ids import short
-from alaya_cli import formats, recall_formats
+from alaya_cli import formats
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import stack
 from alaya_cli.invocation import Invocation
@@ -26,13 +26,17 @@ def run(invocation: Invocation) -> None:
     steps: list[Json] = []
 
     def step(
-        title: str, who: Client, operation: str, body: Json, show: Callable[[Json], None]
+        title: str,
+        who: Client,
+        operation: str,
+        body: Json,
+        show: Callable[[Json], None] | None = None,
     ) -> Json:
         reply = who.call(operation, body)
         steps.append({"title": title, "operation": operation, "reply": reply})
         if not invocation.as_json:
             print("\n" + styled(f"{len(steps)}. {title}", "bold"))
-            show(reply)
+            (show or formats.FORMATS[operation])(reply)
         return reply
 
     with ExitStack() as cleanup:
@@ -45,16 +49,12 @@ def run(invocation: Invocation) -> None:
         person.call("policy.set", {"preset": "solo"})
         planner, builder = agent(f"planner-{suffix}"), agent(f"builder-{suffix}")
         rule = {"text": _RULE, "dimension": "procedure"}
-        id = step("An agent proposes a rule.", planner, "remember", rule, formats.changed)[
-            "object_id"
-        ]
-        step("You see it in the review queue.", person, "review.pending", {}, formats.queue)
-        step("You accept it.", person, "review.accept", {"id": short(id)}, formats.decided)
+        id = step("An agent proposes a rule.", planner, "remember", rule)["object_id"]
+        step("You see it in the review queue.", person, "review.pending", {})
+        step("You accept it.", person, "review.accept", {"id": short(id)})
         question = {"query": _QUESTION}
         title = f"Another agent asks: {_QUESTION}"
-        delivery = step(title, builder, "soul.recall", question, recall_formats.recalled)[
-            "delivery_id"
-        ]
+        delivery = step(title, builder, "soul.recall", question)["delivery_id"]
         step(
             "It reports that it used the rule.",
             builder,
@@ -65,9 +65,9 @@ def run(invocation: Invocation) -> None:
             ),
         )
         retraction = {"object_id": id, "reason": "The deploy job now runs the migrations itself."}
-        step("You take the rule back.", person, "retract", retraction, formats.changed)
-        step("The agent asks again.", builder, "soul.recall", question, recall_formats.recalled)
-        step("The record stays.", person, "show", {"object_id": id}, formats.shown)
+        step("You take the rule back.", person, "retract", retraction)
+        step("The agent asks again.", builder, "soul.recall", question)
+        step("The record stays.", person, "show", {"object_id": id})
     invocation.reply({"workspace": workspace, "steps": steps}, lambda _: _what_next())
 
 
