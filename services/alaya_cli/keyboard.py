@@ -81,7 +81,7 @@ class Keyboard:
 
     def _set(self, *, echoes: bool) -> None:
         self._echoes = echoes
-        mode = [*self._saved[:_CHARACTERS], list(self._saved[_CHARACTERS])]
+        mode: list[Any] = [*self._saved[:_CHARACTERS], list(self._saved[_CHARACTERS])]
         mode[_FLAGS] &= ~(termios.ICANON | (0 if echoes else termios.ECHO))
         mode[_CHARACTERS][termios.VMIN], mode[_CHARACTERS][termios.VTIME] = 1, 0
         with suppress(termios.error):  # The terminal has gone, which the next read finds.

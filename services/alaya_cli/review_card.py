@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from alaya.ids import short
-from alaya.rulefiles import FROM_FILE
 from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import age, one_line, styled
@@ -93,6 +92,4 @@ def _beside(memory: Json) -> str:
 
 
 def _cited(one: Json) -> str:
-    if one["ref"].startswith(FROM_FILE):
-        return "a rule file in the repository"
     return f"{short(one['ref'])} “{one['text']}”" if one["text"] else str(one["ref"])

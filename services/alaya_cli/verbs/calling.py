@@ -5,7 +5,7 @@ import sys
 from alaya import ids, inbound
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
-from alaya_cli import catalogue, change_formats, formats, parser, terminal
+from alaya_cli import catalogue, change_formats, formats, parser, terminal, whereabouts
 from alaya_cli.client import Json
 from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
@@ -29,7 +29,7 @@ def operation(run: Invocation) -> None:
         data = sys.stdin.buffer.read()
         body["prompt"] = data.decode(encoding_of(data), "replace")
     try:
-        reply = run.client.call(name, body)
+        reply = run.client.call(name, whereabouts.placed(name, body))
     except Invalid as error:
         if error.hint.startswith(f"{name} takes"):  # The API's fields, which here are flags.
             error.hint = f"See `alaya {run.args.verb} --help`."
