@@ -36,6 +36,9 @@ class Change:
         name, waits = short(reply["object_id"]), reply["review_id"]
         rivals = {id: self._ask("show", object_id=id) for id in reply.get("conflicts_with", ())}
         print(self._headline(name, reply))
+        twin = reply.get("duplicate_of")
+        if twin and (words := self._ask("show", object_id=twin).get("text")):
+            print(f"No second memory was made. It reads: {_start(words)}")
         for lead, id in self._related(reply):
             print(f"{lead} {_named(id, self._ask('show', object_id=id))}")
         for id, memory in rivals.items():
@@ -75,9 +78,7 @@ class Change:
 
     def _related(self, reply: Json) -> Iterator[tuple[str, str]]:
         is_draft = reply["standing"] == "draft"
-        if reply.get("duplicate_of") and self._client:
-            yield "No second memory was made beside", reply["duplicate_of"]
-        elif reply.get("supersedes") and (is_draft or self._is_new):
+        if reply.get("supersedes") and (is_draft or self._is_new) and not reply.get("duplicate_of"):
             yield "It would replace" if is_draft else "It replaces", reply["supersedes"]
         for id in reply.get("overrides", ()):
             yield f"Where it holds, it {'would override' if is_draft else 'overrides'}", id
@@ -115,9 +116,12 @@ class Change:
 def _named(id: str, memory: Json) -> str:
     if not memory.get("text"):
         return f"{short(id)}."
-    words = one_line(memory["text"])
-    start = words if len(words) <= _QUOTED else f"{words[: _QUOTED - 1]}…"
-    return f"{short(id)} ({memory['standing']}): {start}"
+    return f"{short(id)} ({memory['standing']}): {_start(memory['text'])}"
+
+
+def _start(text: str) -> str:
+    words = one_line(text)
+    return words if len(words) <= _QUOTED else f"{words[: _QUOTED - 1]}…"
 
 
 def masked(reply: Json) -> None:

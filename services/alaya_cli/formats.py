@@ -17,8 +17,6 @@ from alaya_cli.change_formats import Change
 from alaya_cli.client import Json
 from alaya_cli.terminal import safe
 
-masked = change_formats.masked
-
 
 def behind(report: Json, service: Json) -> int:
     """How many of the log's entries a service in a status report has still to project."""

@@ -17,6 +17,7 @@ _UNFINISHED = 0.5  # The wait for the rest of an arrow key or of a paste, over a
 _MARK_PASTES, _UNMARK_PASTES = "\x1b[?2004h", "\x1b[?2004l"
 _PASTE, _PASTED = b"\x1b[200~", b"\x1b[201~"
 _HALF_A_KEY = re.compile(rb"\x1b(\[[0-?]*|O)?\Z")
+_ENDINGS = (signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
 _FLAGS, _CHARACTERS = 3, 6  # Places in the list that `tcgetattr` gives.
 
 
@@ -30,7 +31,7 @@ class Keyboard:
     def held(self) -> Iterator[None]:
         """The terminal is put back however the program ends, short of being killed."""
         handlers: dict[int, Any] = {
-            signal.SIGTERM: signal.default_int_handler,
+            **dict.fromkeys(_ENDINGS, lambda number, _: sys.exit(128 + number)),
             signal.SIGCONT: lambda *_: self._set(echoes=self._echoes),  # After Ctrl-Z.
         }
         earlier = {number: signal.signal(number, one) for number, one in handlers.items()}

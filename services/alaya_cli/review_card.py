@@ -8,6 +8,7 @@ from alaya_cli.client import Json
 from alaya_cli.terminal import age, one_line, styled
 
 _LABEL = 11
+_WARNINGS = ("Conflicts", "The other", "Replaces", "Note", "Waits")
 _NARROW = 50  # Columns, under which a label takes a line of its own.
 
 
@@ -46,7 +47,7 @@ def show(item: Json, place: str = "") -> None:
     is_narrow, last = terminal.width() < _NARROW, None
     indent = 2 if is_narrow else _LABEL
     for label, value in _facts(item):
-        style = "yellow" if label in ("Conflicts", "The other", "Replaces", "Waits") else "dim"
+        style = "yellow" if label in _WARNINGS else "dim"
         lead = styled(label.ljust(0 if is_narrow else indent), style) if label != last else ""
         if is_narrow and lead:
             print(lead)
@@ -62,6 +63,8 @@ def _facts(item: Json) -> Iterator[tuple[str, str]]:
     yield from (("Conflicts", _beside(one)) for one in item["conflicts"] if one is not other)
     if item["replaces"]:
         yield "Replaces", _beside(item["replaces"])
+    if item["kind"] == "evidence_refresh":
+        yield "Note", "rejecting this retracts the memory"
     yield "From", f"{asker(item)}, {age(item['created_at'])}"
     if item["reason"]:
         yield "Reason", item["reason"]

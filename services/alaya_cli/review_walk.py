@@ -19,6 +19,7 @@ _KEYS = {
     "3": ("both", "keep both: they do not conflict"),
     "a": ("accept", "accept it; a conflict that it has stays open, and comes next"),
     "r": ("reject", "reject it"),
+    "R": ("reject+why", "type a reason, and reject it with Enter"),
     "s": ("skip", "leave it in the queue"),
     "d": ("defer", "take it out of the queue for a week"),
     "e": ("edit", "replace it with your own words; under `team`, those wait for another reviewer"),
@@ -96,7 +97,7 @@ class Walk:
                 say("That was not one key, so it was ignored.", "dim")
             elif key == "?":
                 terminal.table(("", ""), [(one, _KEYS[one][1]) for one in offered])
-            elif key in offered or (key in "ar" and item["kind"] != "dispute"):
+            elif key in offered or (key in "arR" and item["kind"] != "dispute"):
                 return key  # Governance says why an item is not this reviewer's to decide.
             else:
                 say("That key does nothing here. ? explains the keys.", "dim")
@@ -105,6 +106,12 @@ class Walk:
         match key:
             case "a" | "r":
                 return self._decide(item, "accept" if key == "a" else "reject")
+            case "R":
+                return (
+                    self._decide(item, "reject")
+                    if self._explain(item, "Nothing was changed.")
+                    else None
+                )
             case "1" | "2" | "3":
                 return self._settle(item, key)
             case "s":
@@ -116,15 +123,21 @@ class Walk:
             case "e":
                 return self._reword(item)
             case "w":
-                reason = self._keyboard.line("Reason: ", self._reasons.get(item["id"], ""))
-                self._reasons[item["id"]] = reason
-                say("It goes with your decision." if reason else "No reason is given.", "dim")
+                if self._explain(item, "No reason is given."):
+                    say("It goes with your decision.", "dim")
                 return None
             case "t":
                 return self._assign(item)
             case "b":
                 return self._back()
         raise _Quit
+
+    def _explain(self, item: Json, otherwise: str) -> bool:
+        reason = self._keyboard.line("Reason: ", self._reasons.get(item["id"], ""))
+        self._reasons[item["id"]] = reason
+        if not reason:
+            say(otherwise, "dim")
+        return bool(reason)
 
     def _decide(self, item: Json, verdict: str) -> str | None:
         if item["kind"] == "erasure" and verdict == "accept":
@@ -236,9 +249,9 @@ def _became(reply: Json, done: str) -> str:
 def _offered(item: Json) -> list[str]:
     hidden = "" if review_card.rival(item) else "123"
     if item["kind"] == "dispute":
-        hidden += "ar"
+        hidden += "arR"
     elif item["is_yours"]:  # Rejecting a refresh retracts the memory, so there it is the change.
-        hidden += "r" if item["kind"] == "evidence_refresh" else "a13"
+        hidden += "rR" if item["kind"] == "evidence_refresh" else "a13"
     if item["kind"] not in _REWORDED:
         hidden += "e"
     return [key for key in _KEYS if key not in hidden]

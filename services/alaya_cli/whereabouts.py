@@ -11,13 +11,13 @@ _PLACED = ("soul.recall", "context", "hook.briefing")
 def placed(operation: str, body: dict[str, Any], folder: Path | None = None) -> dict[str, Any]:
     """A request with the folder as its path, unless it names one. The walk is then `any`: a rule
     of this folder wins, and none of another folder is lost."""
-    if (
-        operation not in _PLACED
-        or "path" in body
-        or not (path := _under_root(folder or Path.cwd()))
-    ):
+    if operation not in _PLACED or "path" in body:
         return body
-    return {"path": path, "walk": "any", **body}
+    try:
+        path = _under_root(folder or Path.cwd())
+    except FileNotFoundError:  # The shell's folder was deleted, which `--workspace` survives.
+        return body
+    return {"path": path, "walk": "any", **body} if path else body
 
 
 def _under_root(folder: Path) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from alaya.errors import AlayaError, Invalid, Unavailable
-from alaya_cli import formats, terminal
+from alaya_cli import change_formats, terminal
 from alaya_cli.client import Client, Json
 from alaya_cli.hooks.marks import UNCAPTURED, Marks
 from alaya_cli.invocation import Invocation
@@ -158,7 +158,7 @@ def _summary(reply: Json, invocation: Invocation) -> None:
     if dry and reply["masked"]:
         terminal.note(f"Would be masked: {', '.join(reply['masked'])}.", "yellow")
     elif not dry:
-        formats.masked(reply)
+        change_formats.masked(reply)
     if reply["offline"]:
         terminal.note("Alaya did not answer, so this also counts whatever is already stored.")
     if reply["imported"] and not dry:

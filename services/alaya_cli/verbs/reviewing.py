@@ -77,7 +77,7 @@ def _decide(run: Invocation, verdict: str) -> None:
     if done["refused"]:
         error = PartlyRefused(
             f"{len(done['refused']):,} of {len(ids):,} could not be {verdict}ed.",
-            hint="The others were decided. Each refusal says why.",
+            hint="The others were decided. " * bool(done["decided"]) + "Each refusal says why.",
             code="PARTLY_REFUSED",
         )
         error.details = done
