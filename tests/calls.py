@@ -103,6 +103,8 @@ TABLE = {
     "hook.briefing": reads("agent", {"session": "$session", "afresh": True}),
     "hook.duplicates": reads("agent", {"title": "$text"}),
     "hook.locks": reads("agent"),
+    "rules.list": reads("agent"),
+    "rules.trace": reads("agent", {"ids": ["$memory"], "marks": ["$fresh"]}),
     "continuity.list": reads("agent"),
     "continuity.coverage": reads("agent", _SESSION, {}),
     "continuity.summary": reads("agent", _SESSION),

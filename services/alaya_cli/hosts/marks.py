@@ -2,26 +2,40 @@
 
 import re
 from hashlib import sha256
+from typing import NamedTuple
 
 BEGIN = "<!-- alaya:begin. `alaya attach` rewrites this block, and `alaya detach` removes it. -->"
 END = "<!-- alaya:end -->"
-_FENCES = re.compile(r"^<!-- alaya:(begin|end)\b.*-->[ \t]*\r?(?:\n|\Z)", re.M)
 _STAMP = re.compile(r"(?s)(.*\n)[^\n]*Written by `alaya attach` \((\w{8})\)[^\n]*\s*")
 
 
+class Fence(NamedTuple):
+    name: str
+    begin: str
+    end: str
+
+
+ADVICE = Fence("alaya", BEGIN, END)
+RULES = Fence(
+    "alaya-rules",
+    "<!-- alaya-rules:begin. `alaya rules export` rewrites this block. Edit .alaya/rules. -->",
+    "<!-- alaya-rules:end -->",
+)
+
+
 def has_block(text: str) -> bool:
-    return _block(text) is not None
+    return span_of(text) is not None
 
 
-def add_block(text: str, body: str) -> str:
-    block = f"{BEGIN}\n{body}{END}\n"
-    if span := _block(text):
+def add_block(text: str, body: str, fence: Fence = ADVICE) -> str:
+    block = f"{fence.begin}\n{body}{fence.end}\n"
+    if span := span_of(text, fence):
         return text[: span[0]] + block + text[span[1] :]
     return text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + block
 
 
-def remove_block(text: str) -> str:
-    if not (span := _block(text)):
+def remove_block(text: str, fence: Fence = ADVICE) -> str:
+    if not (span := span_of(text, fence)):
         return text
     before, after = text[: span[0]], text[span[1] :]
     if not after or after[0] in "\r\n":  # Otherwise the blank line parts two paragraphs.
@@ -29,10 +43,11 @@ def remove_block(text: str) -> str:
     return before + after
 
 
-def _block(text: str) -> tuple[int, int] | None:
-    fences = list(_FENCES.finditer(text))
-    if fences and [fence[1] for fence in fences] != ["begin", "end"]:
-        raise ValueError("its alaya:begin and alaya:end lines are not one pair")
+def span_of(text: str, fence: Fence = ADVICE) -> tuple[int, int] | None:
+    line = rf"^<!-- {fence.name}:(begin|end)\b.*-->[ \t]*\r?(?:\n|\Z)"
+    fences = list(re.finditer(line, text, re.M))
+    if fences and [one[1] for one in fences] != ["begin", "end"]:
+        raise ValueError(f"its {fence.name}:begin and {fence.name}:end lines are not one pair")
     return (fences[0].start(), fences[1].end()) if fences else None
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from alaya import inbound
 from alaya.speech import without_injected
-from alaya_cli.hosts.marks import remove_block
+from alaya_cli.hosts.marks import RULES, remove_block
 from alaya_cli.readers.files import NOT_TEXT, UNDECODED, Source
 from alaya_cli.readers.records import Record, masking, pieces, short_id, time_of
 
@@ -39,6 +39,8 @@ def read(source: Source) -> Iterator[Record]:
     whole = source.read().removesuffix(UNDECODED).rstrip("\x1a\0")
     with suppress(ValueError):  # Half a block is the user's text now.
         whole = remove_block(whole)  # What `alaya attach --instructions` wrote.
+    with suppress(ValueError):
+        whole = remove_block(whole, RULES)
     text, masked = masking(without_injected(whole))
     for number, (line, chunk) in enumerate(_chunks(text), 1):
         source.done += len(chunk)
