@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import turn
+from tests.support import refusal, turn
 
 PUSH, PNPM = "Never push to main", "Install packages with pnpm"
 CENTS, UTC = "Store amounts as integers of cents", "Write every timestamp in UTC"
@@ -228,6 +228,26 @@ def test_a_hand_written_file_only_ever_makes_a_draft(repo, owner, agent):
     written = repo.file(PNPM).read_text()
     assert "locked: false" in written
     assert not {"ceo", "cto", "rule-file"} & set(written.replace(":", " ").split())
+
+
+def test_under_team_an_import_is_its_importers_work_whoever_the_file_names(repo, owner):
+    owner("policy.set", preset="team")
+    mei = owner.invite("reviewer", person="mei")
+    repo.add("a.md", f"---\nauthor: mei\n---\n{UTC}")
+    (made,) = repo.propose()
+    assert refusal(owner, "review.accept", id=made["review_id"]).code == "OWN_WORK"
+    assert Clone(repo.alaya, mei, repo.root).propose() == []
+    mei("review.accept", id=made["review_id"])
+    repo.export()
+    assert f"author: owner\napprover: {mei.name}\n" in repo.file(UTC).read_text()
+
+
+def test_more_rules_than_one_reply_holds_are_all_written(repo, owner):
+    evidence = [f"{number} {'long ' * 200}" for number in range(100)]
+    for number in range(22):
+        repo.state(f"Service s{number} needs review", path=f"s{number}", evidence=evidence)
+    assert owner("rules.list")["next"]
+    assert (repo.export()["rules"], len(repo.files()), repo.propose()) == (22, 22, [])
 
 
 def test_a_rule_that_a_policy_let_in_names_no_approver(repo, owner, agent):

@@ -89,6 +89,10 @@ def test_an_edit_shows_without_asking_the_store(change):
     assert not replace(exported(), **change).is_untouched
 
 
+def test_an_accent_that_is_saved_apart_is_no_edit():
+    assert format.read(format.write(exported("Café")).replace("é", "e\u0301")).is_untouched
+
+
 def test_plain_markdown_is_a_constraint_of_the_project():
     assert format.read("# Git\n\nRebase.\n\n---\nAlways.\n") == RuleFile(
         "# Git\n\nRebase.\n\n---\nAlways."

@@ -77,7 +77,7 @@ def _decoded(data: bytes) -> RuleFile:
     with suppress(UnicodeDecodeError):
         if "\0" not in (text := data.decode(encoding_of(data)).rstrip("\0")):
             return format.read(text)
-    raise Damaged("It is not UTF-8 text. Save it as UTF-8.")
+    raise Damaged("It is not UTF-8, or has a NUL byte in it. Save it as plain UTF-8 text.")
 
 
 def _deleted(root: Path) -> dict[str, RuleFile]:

@@ -53,7 +53,7 @@ class RuleFile:
     @property
     def statement(self) -> tuple[str, ...]:
         """Equal for files that the store would take for one memory."""
-        return fingerprint({"text": self.text}) or "", self.scope, self.path, self.domain
+        return fingerprint({"text": _composed(self.text)}) or "", self.scope, self.path, self.domain
 
     @property
     def mark(self) -> str:
@@ -75,7 +75,7 @@ class RuleFile:
         return self.checksum == self.sealed().checksum
 
     def sealed(self) -> "RuleFile":
-        rest = ids.derive(self.text, *self.evidence)[1:]
+        rest = ids.derive(*map(_composed, (self.text, *self.evidence)))[1:]
         return replace(self, checksum=f"{self.mark}{rest}{self.locked:d}")
 
 
@@ -118,6 +118,11 @@ def _tidy(text: str) -> str:
     """Without what editors and git change unasked."""
     lines = re.split(r"\r*\n|\r", re.sub("[\ufeff\x1a]", "", text))
     return "\n".join(line.rstrip() for line in lines)
+
+
+def _composed(text: str) -> str:
+    """Some editors save an accent apart from its letter, which is no edit."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _labels(given: Iterable[str]) -> tuple[str, ...]:
