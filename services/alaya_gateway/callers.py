@@ -1,8 +1,11 @@
 """Who an HTTP request comes from."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Any
 
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -34,7 +37,7 @@ async def of(dispatcher: Dispatcher, request: Request) -> Caller:
 
 
 async def while_allowed(
-    dispatcher: Dispatcher, caller: Caller, app: ASGIApp, scope: Scope, receive: Receive, send: Send
+    admit: Callable[[], Awaitable[Caller]], app: ASGIApp, scope: Scope, receive: Receive, send: Send
 ) -> None:
     """Serve a request that may stay open. When its token stops working, the app is told that the
     client has left, and the client that the stream has ended."""
@@ -43,7 +46,7 @@ async def while_allowed(
         while True:
             await asyncio.sleep(_RECHECK)
             try:
-                await dispatcher.authenticate(caller.secret)
+                await admit()
             except Unauthenticated:
                 return {"type": "http.disconnect"}
             except Exception:
@@ -70,6 +73,11 @@ async def while_allowed(
             await send({"type": "http.response.body"})
     finally:
         watch.cancel()
+
+
+def as_user(token: TokenIssued) -> AuthenticatedUser:
+    """The SDK keeps a session to whoever opened it. A name lasts across a refresh or a rotation."""
+    return AuthenticatedUser(AccessToken(token=token.token_id, client_id=token.name, scopes=[]))
 
 
 def described(token: TokenIssued) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import json
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -95,16 +96,17 @@ class Gateway:
     async def _serve_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         here = site.find(self._reach, request)
+        admit = partial(self._grants.admit, request, here)
         try:
-            caller = scope["alaya.caller"] = await self._grants.admit(request, here)
+            caller = scope["alaya.caller"] = await admit()
         except Exception as error:
             refusal = messages.failure(
                 explain(error, "checking a token"), site.challenge(here, request)
             )
             await refusal(scope, receive, send)
         else:
-            app = self._mcp.handle_request
-            await callers.while_allowed(self._dispatcher, caller, app, scope, receive, send)
+            scope["user"] = callers.as_user(caller.token)
+            await callers.while_allowed(admit, self._mcp.handle_request, scope, receive, send)
 
     async def _whoami(self, request: Request) -> Response:
         try:

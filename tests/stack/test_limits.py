@@ -1,11 +1,14 @@
 """Tokens that expire, only read, or stop at a sensitivity."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
 
 import httpx2
 
+from alaya.errors import Unauthenticated
 from alaya.operations import OPERATIONS
-from tests.support import refusal, until
+from tests.support import refusal, unique, until
 
 
 def test_an_expired_token_says_so_and_what_it_made_ends_with_it(owner):
@@ -84,3 +87,20 @@ def test_revoking_a_token_ends_its_open_stream(owner, agent):
             assert next(stream.iter_bytes(), None) is None
         listing = {"jsonrpc": "2.0", "id": 2, "method": "tools/list"}
         assert http.post("/mcp", json=listing).status_code == 401
+
+
+def test_a_token_makes_no_other_once_its_revocation_is_in_the_log(owner, stores):
+    maker, before = owner.invite("reviewer", unique("p")), stores.head()
+
+    def make_until_refused():
+        with suppress(Unauthenticated):
+            for _ in range(50):
+                maker.invite("agent")
+
+    with ThreadPoolExecutor(6) as pool:
+        making = [pool.submit(make_until_refused) for _ in range(6)]
+        until(lambda: stores.head() > before + 6)
+        owner("token.revoke", name=maker.name)
+    assert [one.result() for one in making] == [None] * 6
+    entries = [one for one in stores.entries(before) if one.kind == "token"]
+    assert entries[-1].events[0].TYPE == "token.revoked"

@@ -4,7 +4,6 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
-from itertools import islice
 
 import httpx2
 import pytest
@@ -208,9 +207,11 @@ def test_each_revocation_stops_access_and_refresh_at_once(app, owner, person, wa
             assert app.post("/revoke", token=tokens[way]).status_code == 200
     assert is_dead(app, tokens)
     assert consent["id"] not in [one["id"] for one in owner("consent.list")["consents"]]
+    assert consent["agent"] not in [one["name"] for one in owner("token.list")["tokens"]]
 
 
-def test_an_open_stream_ends_with_its_consent(app, person):
+@pytest.mark.parametrize("way", ["refresh_token", "giver"])
+def test_an_open_stream_ends_with_its_consent(app, owner, person, way):
     tokens = app.sign_in(person)
     headers = {
         "Authorization": f"Bearer {tokens['access_token']}",
@@ -220,8 +221,24 @@ def test_an_open_stream_ends_with_its_consent(app, person):
     headers["Mcp-Session-Id"] = opened.headers["mcp-session-id"]
     with app.http.stream("GET", "/mcp", headers=headers) as stream:
         assert stream.status_code == 200
-        app.post("/revoke", token=tokens["refresh_token"])
-        assert len(list(islice(stream.iter_bytes(), 3))) < 3  # Left open, it sends pings.
+        if way == "giver":
+            owner("token.revoke", name=person.name)
+        else:
+            app.post("/revoke", token=tokens[way])
+        assert next(stream.iter_bytes(), None) is None  # Left open, it sends a ping after 15 s.
+
+
+def test_a_session_outlasts_a_refresh_and_is_no_other_tokens(app, person, agent):
+    def ask(method, token, **more):
+        headers["Authorization"] = f"Bearer {token}"
+        return app.http.request(method, "/mcp", headers=headers, **more)
+
+    tokens, headers = app.sign_in(person), {"Accept": "application/json, text/event-stream"}
+    opened = ask("POST", tokens["access_token"], json=HELLO)
+    headers["Mcp-Session-Id"] = opened.headers["mcp-session-id"]
+    assert ask("DELETE", agent.token).status_code == 404
+    ping = {"jsonrpc": "2.0", "id": 2, "method": "ping"}
+    assert ask("POST", app.refresh(tokens).json()["access_token"], json=ping).status_code == 200
 
 
 def test_nobody_else_can_spend_see_or_revoke_a_consent(app, owner, person):

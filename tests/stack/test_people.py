@@ -1,5 +1,6 @@
 """Joining a team, and leaving it."""
 
+import json
 import stat
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
@@ -46,6 +47,7 @@ def test_an_invitation_lapses_or_is_withdrawn_or_goes_with_its_maker(owner):
     orphaned = owner.admit(admin := unique("a"), role="admin")("invite", person=unique("p"))
     owner("people.remove", person=admin)
     assert redeeming(orphaned).status == 401
+    assert orphaned["name"] not in [one["name"] for one in owner("token.list")["tokens"]]
     until(lambda: brief["name"] not in [one["name"] for one in owner("token.list")["tokens"]])
     assert "expired" in redeeming(brief).message
 
@@ -56,6 +58,37 @@ def test_a_name_that_is_here_is_not_given_away_by_mistake(owner):
     assert refusal(owner, "invite", person=name.upper(), again=True).code == "PERSON_EXISTS"
     assert owner.admit(name, again=True)("whoami")["person"] == name
     assert refusal(reviewer, "invite", person=unique("p")).status == 403
+
+
+def test_two_invitations_do_not_give_one_name_to_two_people(owner):
+    first = owner("invite", person=(name := unique("p")))
+    for alike in (name, name.upper()):
+        error = refusal(owner, "invite", person=alike)
+        assert (error.code, first["name"] in error.hint) == ("PERSON_EXISTS", True)
+    second = owner("invite", person=name, again=True)
+    for made in (first, second):
+        owner("token.revoke", name=made["name"])
+    assert owner.admit(name)("whoami")["person"] == name
+
+
+def test_a_person_whose_name_starts_like_an_oauth_clients_can_join(owner):
+    assert owner.admit(name := unique("mcp-"))("whoami")["person"] == name
+
+
+def test_a_token_for_one_workspace_leaves_alone_a_key_that_signs_in_others(owner):
+    person, key = owner.admit(name := unique("p")), f"ed25519:{'a' * 64}"
+    limited = owner.invite("admin", unique("a"), only=owner.workspace).invite("reviewer", name)
+    assert refusal(limited, "key.add", key=key).status == 403
+    person("key.add", key=key)
+    assert limited("key.add", key=key)["key"] == key  # As `key import` does on another machine.
+    assert refusal(limited, "key.revoke").status == 403
+
+    local = owner.admit(other := unique("p"), only=owner.workspace)
+    local("key.add", key=key)
+    local("key.revoke")
+    owner.invite("reviewer", other, only="elsewhere")
+    local("key.add", key=f"ed25519:{'b' * 64}")  # None of their tokens could, otherwise.
+    assert refusal(local, "key.revoke").status == 403
 
 
 def test_removing_a_person_stops_all_that_acts_for_them_and_keeps_their_work(owner):
@@ -103,6 +136,14 @@ def test_one_command_joins_and_one_leaves(alaya, owner, laptop):
     assert [refusal(one.call, "status").status for one in (person, agent)] == [401, 401]
     assert not list(laptop.home.path.glob("*.token"))
     assert laptop.home.config.read_text() == mine
+
+
+@pytest.mark.parametrize("terms", [("--read-only",), ("--role", "agent")], ids=" ".join)
+def test_leaving_names_a_token_that_could_not_revoke_itself(alaya, laptop, terms):
+    me = laptop.run("login", alaya.run("invite", unique("p"), *terms)["url"])
+    left = laptop.shell("logout", "--json")
+    assert json.loads(left.stdout)["still_working"] == [me["name"]]
+    assert f"alaya token revoke {me['name']}" in left.stderr
 
 
 def test_a_token_can_be_piped_in_and_its_agents_never_have_its_rights(owner, laptop):

@@ -87,17 +87,19 @@ def login(run: Invocation) -> None:
 def logout(run: Invocation) -> None:
     home, login = run.home, read_json(run.home.login)
     if not login:
-        run.reply({"url": None, "revoked": []}, lambda _: print("You were not logged in."))
+        nothing: Json = {"url": None, "revoked": [], "still_working": []}
+        run.reply(nothing, lambda _: print("You were not logged in."))
         return
     # Not the environment's server, which must never be sent this token.
     settings = Settings({"ALAYA_HOME": str(home.path)})
     text = _config(home)
     is_current = _account(text) == {"url": login["url"], "token": f"file:{home.login_token}"}
-    revoked = []
+    revoked, left = list[str](), list[str]()
     if is_current:
         after = _edited(home, text, {"url": None, "token": None, **login["replaced"]})
         if home.login_token.exists():
-            revoked = [] if run.args.local else _revoke(settings, own=login["invited"])
+            if not run.args.local:
+                revoked, left = _revoke(settings, own=login["invited"])
             for path in agents.token_files(settings):
                 path.unlink()
         for path in home.locks.glob(f"*.{account_of(settings)}.json"):
@@ -106,7 +108,11 @@ def logout(run: Invocation) -> None:
     home.login_token.unlink(missing_ok=True)
     home.login.unlink()
     said = f"Logged out of {login['url']}, and {terminal.count(len(revoked), 'token')} revoked."
-    run.reply({"url": login["url"], "revoked": revoked}, lambda _: print(terminal.safe(said)))
+    reply = {"url": login["url"], "revoked": revoked, "still_working": left}
+    run.reply(reply, lambda _: print(terminal.safe(said)))
+    for name in left:
+        fix = f"Ask an admin to run `alaya token revoke {shlex.quote(name)}`."
+        terminal.note(f"{name} still works, as this login cannot revoke it. {fix}", "yellow")
 
 
 def whoami(run: Invocation) -> None:
@@ -125,22 +131,26 @@ def key_advice(home: Home, me: Json, *, signs: bool) -> tuple[str, str] | None:
     return "Your key is not in this home, so writes are unsigned.", "Run `alaya key import FILE`."
 
 
-def _revoke(settings: Settings, *, own: bool) -> list[str]:
-    """A token that was pasted in may be in use elsewhere, so only an invitation's is revoked."""
-    url, revoked = settings.url or "", []
+def _revoke(settings: Settings, *, own: bool) -> tuple[list[str], list[str]]:
+    """The tokens that were revoked, and those that still work. One that was pasted in may be in use
+    elsewhere, so only an invitation's is revoked."""
+    url, revoked, left = settings.url or "", [], []
     with suppress(AlayaError):
         chores.drain(settings, 0)  # What the hooks still hold needs the agents' tokens.
     held = [path.read_text(errors="replace").strip() for path in agents.token_files(settings)]
     try:
         for token in [*held, *[settings.token or ""] * own]:
-            with suppress(Unauthenticated, Forbidden):  # It has ended, or cannot end itself.
+            with suppress(Unauthenticated):  # It has ended.
                 name = _client(url, token).call("whoami")["name"]
-                _client(url, settings.token).call("token.revoke", {"name": name})
-                revoked.append(name)
+                try:
+                    _client(url, settings.token).call("token.revoke", {"name": name})
+                    revoked.append(name)
+                except (Unauthenticated, Forbidden):  # The login was revoked, or may not revoke.
+                    left.append(name)
     except Unavailable as error:
         error.hint = "Try again, or run `alaya logout --local` and have an admin revoke the tokens."
         raise
-    return revoked
+    return revoked, left
 
 
 def _client(url: str, token: str | None) -> Client:

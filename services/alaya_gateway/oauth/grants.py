@@ -7,7 +7,7 @@ from starlette.requests import Request
 from alaya.access import ALAYA
 from alaya.errors import Unauthenticated
 from alaya.events import Event
-from alaya.events.identity import AGGREGATE, TokenIssued
+from alaya.events.identity import AGGREGATE, Invited, TokenIssued
 from alaya.events.oauth import AGENT_PREFIX, ConsentRenewed
 from alaya.operations import oauth as ops
 from alaya_gateway import callers
@@ -56,7 +56,7 @@ class Grants:
                     code="WRONG_AUDIENCE",
                 )
             events = await self._latest(grant.given_by)
-        if not (events and isinstance(events[-1], TokenIssued)):
+        if not (events and isinstance(events[-1], TokenIssued | Invited)):
             raise Unauthenticated("The consent behind that token has ended.", hint="Sign in again.")
         return caller
 

@@ -19,7 +19,11 @@ async def add(service: Service, call: Call, request: ops.AddKey) -> ops.Key:
         held = await roster.key_of(at, at.actor.person)
         ended = select(keys.c.revoked).filter_by(person=at.actor.person, key=request.key)
         was_revoked = bool(await at.db.scalar(ended))
-        roster.record(at, rules.add_key(at.actor, held, request.key, was_revoked=was_revoked))
+        reach = rules.reach_of(await roster.every_token(at), at.actor.person, at.now)
+        added = rules.add_key(
+            at.actor, call.limits, reach, held, request.key, was_revoked=was_revoked
+        )
+        roster.record(at, added)
         return ops.Key(person=at.actor.person, key=request.key)
 
     return await roster.decide(service, call, hold, ops.Key)
@@ -28,7 +32,9 @@ async def add(service: Service, call: Call, request: ops.AddKey) -> ops.Key:
 async def revoke(service: Service, call: Call, request: ops.RevokeKey) -> ops.Key:
     async def end(at: Decision) -> ops.Key:
         person = request.person or at.actor.person
-        revoked = rules.revoke_key(at.actor, call.limits, person, await roster.key_of(at, person))
+        reach = rules.reach_of(await roster.every_token(at), person, at.now)
+        held = await roster.key_of(at, person)
+        revoked = rules.revoke_key(at.actor, call.limits, reach, person, held)
         roster.record(at, [revoked])
         return ops.Key(person=person, key=revoked.key)
 

@@ -4,8 +4,6 @@ from collections import defaultdict
 from dataclasses import asdict
 from typing import get_args
 
-from sqlalchemy import select
-
 from alaya import ids
 from alaya.errors import Invalid
 from alaya.events.identity import Invited, TokenIssued
@@ -16,7 +14,7 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.vocabulary import Role
 from alaya_governance.identity import roster
-from alaya_governance.identity.projection import people, tokens
+from alaya_governance.identity.projection import tokens
 from alaya_governance.rules import people as rules
 from alaya_governance.rules.tokens import Token
 
@@ -63,8 +61,7 @@ async def redeem(service: Service, call: Call, _: ops.Redeem) -> ops.TokenCreate
             role=row.role,
             **asdict(call.limits),
         )
-        left = await at.db.scalar(select(people.c.removed).where(people.c.id == row.maker))
-        roster.record(at, rules.redeem(roster.token_of(row), new, at.now, maker_left=bool(left)))
+        roster.record(at, rules.redeem(roster.token_of(row), new, at.now))
         return ops.Described.model_validate(new.model_dump())
 
     writing = call.model_copy(update={"read_only": False})  # That limit is the new token's.

@@ -8,6 +8,7 @@ from sqlalchemy import Row, func, select
 
 from alaya import ids
 from alaya.access import Limits
+from alaya.errors import Unauthenticated
 from alaya.events import Event
 from alaya.events import identity as events
 from alaya.operations import identity as ops
@@ -17,11 +18,25 @@ from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.service import Service
 from alaya_governance.identity.projection import people, tokens
+from alaya_governance.oauth.projection import consents
 from alaya_governance.rules import tokens as rules
 
+_maker, _giver = people.alias("inviter"), tokens.alias("giver")
+# An invitation goes with whoever sent it, and an OAuth client's token with the one that allowed it.
+_ORPHANED = (_maker.c.removed & tokens.c.invitation_until.is_not(None)) | _giver.c.revoked
+
 ROWS = (
-    select(tokens, people.c.key, func.coalesce(people.c.removed, False).label("removed"))
+    select(
+        tokens,
+        people.c.key,
+        func.coalesce(people.c.removed, False).label("removed"),
+        func.coalesce(_ORPHANED, False).label("orphaned"),
+    )
+    .select_from(tokens)
     .outerjoin(people, people.c.id == tokens.c.person)
+    .outerjoin(_maker, _maker.c.id == tokens.c.maker)
+    .outerjoin(consents, consents.c.token_id == tokens.c.id)
+    .outerjoin(_giver, _giver.c.id == consents.c.given_by)
     .order_by(tokens.c.created_at)
 )
 
@@ -33,7 +48,7 @@ def token_of(row: Row[Any]) -> rules.Token:
         row.person,
         row.role,
         Limits(row.only, row.expires, row.read_only, row.sensitivity),
-        row.revoked or row.removed,
+        row.revoked or row.removed or row.orphaned,
         row.removed,
         row.invitation_until,
     )
@@ -91,9 +106,12 @@ async def decide(
     service: Service, call: Call, handler: Callable[[Decision], Awaitable[Out]], reply: type[Out]
 ) -> Out:
     async def checked(at: Decision) -> Out:
-        # A call that passed the gateway just before its person was removed must not undo that.
-        if await at.db.scalar(select(people.c.removed).where(people.c.id == at.actor.person)):
-            raise events.was_removed(at.actor.person)
+        # A call that passed the gateway just before a removal or a revocation must not undo it.
+        own = (await at.db.execute(ROWS.where(tokens.c.id == call.token_id))).first()
+        if own and own.removed:
+            raise events.was_removed(own.person)
+        if own and own.revoked and not own.invitation_until:  # `redeem` has its own words for that.
+            raise Unauthenticated(f"The token {own.name} was revoked.", hint="Ask for another.")
         return await handler(at)
 
     everywhere = call.model_copy(update={"workspace": ids.SYSTEM, "signed": None})

@@ -16,6 +16,8 @@ from alaya.events.identity import (
 )
 from alaya_governance.rules.tokens import OWNER, Token, check_an_admin_stays, issue
 
+_OWN_TOKEN = "Use a token of yours that is not limited."
+
 
 def invite(
     tokens: Sequence[Token],
@@ -30,20 +32,23 @@ def invite(
     issue(tokens, actor, limits, new.token(new.token_id), now)
     if new.until <= now:
         raise Invalid("`within` is not in the future.", hint="Give a later time, such as 3d.")
-    here = {token.person for token in tokens if not token.invitation_until}
-    alike = sorted(name for name in here if name.casefold() == new.person.casefold())
-    if alike and not (again and new.person in here):
-        raise Refused(
-            f"There is already a person called {alike[0]}.",
-            hint="Choose another name. If it is the same person, write it so and add `--again`.",
-            code="PERSON_EXISTS",
-        )
-    return [new]
+    alike = [token for token in tokens if token.person.casefold() == new.person.casefold()]
+    here = [token for token in alike if not token.invitation_until]
+    invited = [token for token in alike if token.invitation_until and token.works(now)]
+    if not (here or invited) or (again and any(t.person == new.person for t in here + invited)):
+        return [new]
+    hint = "Choose another name. If it is the same person, write it so and add `--again`."
+    if here:
+        why = f"There is already a person called {here[0].person}."
+    else:
+        why = f"Somebody called {invited[0].person} is invited already."
+        hint += f" To withdraw that link, revoke the token {invited[0].name}."
+    raise Refused(why, hint=hint, code="PERSON_EXISTS")
 
 
-def redeem(invitation: Token, new: TokenIssued, now: datetime, *, maker_left: bool) -> list[Event]:
+def redeem(invitation: Token, new: TokenIssued, now: datetime) -> list[Event]:
     """One entry spends it and makes the token, so of two who try at once only one gets in."""
-    if maker_left or not invitation.works(now):
+    if not invitation.works(now):
         raise Unauthenticated(
             "That invitation has been used, or was withdrawn.",
             hint="Ask an admin for another. If you never used it, tell them so.",
@@ -67,9 +72,25 @@ def remove(tokens: Sequence[Token], limits: Limits, person: str) -> list[Event]:
     return [] if theirs[0].removed else [PersonRemoved(person=person)]
 
 
-def add_key(actor: Actor, held: str | None, key: str, *, was_revoked: bool) -> list[Event]:
+def reach_of(tokens: Sequence[Token], person: str, now: datetime) -> set[str | None]:
+    """The workspaces where a person's key signs. None stands for all of them."""
+    own = (token for token in tokens if token.person == person and token.role != "agent")
+    return {token.limits.only for token in own if token.works(now) and not token.invitation_until}
+
+
+def add_key(
+    actor: Actor,
+    limits: Limits,
+    reach: set[str | None],
+    held: str | None,
+    key: str,
+    *,
+    was_revoked: bool,
+) -> list[Event]:
     if key == held:
         return []
+    if None in reach:  # Somebody whose tokens are all limited has none better to do it with.
+        _check_everywhere(limits, f"A key for {actor.person}", _OWN_TOKEN)
     if held:
         raise Refused(
             f"{actor.person} already has another key.",
@@ -85,19 +106,27 @@ def add_key(actor: Actor, held: str | None, key: str, *, was_revoked: bool) -> l
     return [KeyAdded(person=actor.person, key=key)]
 
 
-def revoke_key(actor: Actor, limits: Limits, person: str, held: str | None) -> KeyRevoked:
+def revoke_key(
+    actor: Actor, limits: Limits, reach: set[str | None], person: str, held: str | None
+) -> KeyRevoked:
+    """An admin of one workspace can make a token for anybody, so a key's being one's own is not
+    enough."""
     if person != actor.person:
         if not actor.holds("admin"):
             raise Forbidden("Only an admin may revoke another's key.", hint="Ask an admin.")
         _check_everywhere(limits, "Revoking another's key")
+    elif reach - {limits.only}:
+        hint = f"{_OWN_TOKEN} Or ask an admin to run `alaya key revoke --for PERSON`."
+        _check_everywhere(limits, f"Revoking {person}'s key", hint)
     if not held:
         raise NotFound(f"{person} has no key.", hint="`alaya people list` shows who has one.")
     return KeyRevoked(person=person, key=held)
 
 
-def _check_everywhere(limits: Limits, doing: str) -> None:
+def _check_everywhere(
+    limits: Limits, doing: str, hint: str = "Use an admin token that is not limited."
+) -> None:
     if limits.only:
         raise Forbidden(
-            f"{doing} affects every workspace, and this token is limited to one.",
-            hint="Use an admin token that is not limited.",
+            f"{doing} affects every workspace, and this token is limited to one.", hint=hint
         )
