@@ -108,6 +108,11 @@ def week(alaya):
     change = {"proposed_changes": {"content": "Lunch is at one"}, "reason": "It moved"}
     update = me("soul.propose_memory_update", target_object_id=more[0], **change)["proposal_id"]
     me("soul.review_memory_proposal", proposal_id=update, verdict="accept")
+    narrow = me.remember("Stamps are blue", path="web")
+    for text, path in (("Stamps are red", None), ("Stamps are pink", ".")):
+        narrow = me("supersede", object_id=narrow, text=text, path=path)["object_id"]
+    me.remember("Envelopes are brown", path="")
+    me("retract", object_id=me.remember("Ink is dear", domain=unique("d")), reason="No more")
     me("merge", object_id=more[0], other_id=me.remember("Bikes go in the yard"))
     me("retract", object_id=me.remember("Rain is purple"), reason="It is not")
     me("feedback", object_id=new, verdict="used")
@@ -152,9 +157,19 @@ def _own_key(log, known):
     log.alter("retract", signature=claims.sign(Ed25519PrivateKey.generate(), claim))
 
 
+def _as_a_rule(log):
+    log.entries.remove(log.signing("remember"))  # The next one named no dimension.
+    log.alter_events("remember", dimension="constraint")
+
+
 LIES = {
     "changes the words": lambda log, _: log.reword("remember", text="Uploads are public"),
     "changes the path": lambda log, _: log.reword("remember", path="web"),
+    "drops the path": lambda log, _: log.reword("remember", path=""),
+    "adds a path": lambda log, _: log.reword("supersede", path="web"),
+    "adds a domain": lambda log, _: log.reword("remember", domain="payments"),
+    "widens a replacement": lambda log, _: log.alter_events("supersede", scope="global_core"),
+    "makes a fact a rule": lambda log, _: _as_a_rule(log),
     "changes the reason": lambda log, _: log.reword("retract", reason="Spite"),
     "changes the scope": lambda log, _: log.alter_events("remember", scope="global_core"),
     "changes the dimension": lambda log, _: log.alter_events("remember", dimension="hazard"),

@@ -1,6 +1,6 @@
 """Whether an entry holds what its claim asked for, and nothing else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, get_args
 
 from alaya import ids, operations
@@ -59,7 +59,7 @@ def doubts(past: History, entry: Entry, claim: Claim) -> Iterator[Doubt]:
     yield from _terms(past, entry, claim)
     yield from _words(past, entry, claim, named)
     if entry.service == "governance":
-        yield from _drafts(entry, claim, named)
+        yield from _drafts(past, entry, claim, named)
         yield from _moves(past, entry, claim, named)
     elif "object_id" in targets:
         acted_on = {getattr(event, "object_id", None) for event in entry.events} - {None}
@@ -144,7 +144,7 @@ def _words(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
             yield Doubt("unproven", "A turn was stored in other words than it was sent in.")
 
 
-def _drafts(entry: Entry, claim: Claim, named: list[str]) -> Iterator[Doubt]:
+def _drafts(past: History, entry: Entry, claim: Claim, named: list[str]) -> Iterator[Doubt]:
     for event in entry.events:
         match event:
             case gov.MemoryDrafted(text=text) | gov.MemoryUpdated(text=str(text)) if (
@@ -153,16 +153,42 @@ def _drafts(entry: Entry, claim: Claim, named: list[str]) -> Iterator[Doubt]:
                 yield Doubt("forged", "A memory is given words that are not this entry's.")
         if not isinstance(event, gov.MemoryDrafted):
             continue
+        for name in _unasked(past, event, claim):
+            yield Doubt("forged", f"Its `{name}` is not what was signed.")
         if claim.operation in ("remember", "lock"):
-            scope = "global_domain" if "domain" in claim.fields else "project"
-            for name, default in (("scope", scope), ("sensitivity", "public")):
-                if name not in claim.terms and getattr(event, name) != default:
-                    yield Doubt("forged", f"Its `{name}` is not what was signed.")
             if event.supersedes:
                 old = ids.short(event.supersedes)
                 yield Doubt("unproven", f"The server read it as a correction of {old}.")
         elif event.supersedes not in (None, *named):
             yield Doubt("forged", "It replaces another memory than the one that was signed.")
+
+
+def _unasked(past: History, draft: gov.MemoryDrafted, claim: Claim) -> Iterator[str]:
+    """What a request leaves out is signed too: it is the default, or that of what it replaces."""
+    usual: dict[str, str] = {}
+    earlier: Mapping[str, Any] | None = {}
+    if claim.operation in ("remember", "lock"):
+        usual = {
+            "scope": "global_domain" if "domain" in claim.fields else "project",
+            "sensitivity": "public",
+            "dimension": "constraint" if claim.operation == "lock" else "fact",
+        }
+    elif claim.operation == "supersede":
+        if old := past.drafts.get(draft.supersedes or ""):
+            usual = {"scope": old.scope, "sensitivity": old.sensitivity}
+        earlier = past.words(past.wording.get(draft.supersedes or "")) or None
+    else:
+        return
+    yield from (n for n in usual if n not in claim.terms and getattr(draft, n) != usual[n])
+    if not (stored := past.words(draft.text)):
+        return
+    for name in ("path", "domain"):
+        if name in claim.fields or name in claim.terms:  # `_words` checks which one it is.
+            is_right = bool(stored.get(name)) == (name in claim.fields)
+        else:
+            is_right = earlier is None or stored.get(name) == earlier.get(name)
+        if not is_right:
+            yield name
 
 
 def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Iterator[Doubt]:

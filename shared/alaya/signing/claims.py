@@ -90,6 +90,7 @@ def _leaves(name: str, value: Any, shape: Mapping[str, Any]) -> Iterator[tuple[s
         yield name, value, ids.is_prefix(str(value).lower()) or value == "both"
     else:
         is_closed = "enum" in shape or "format" in shape or name in _NAMES
+        is_closed |= (name, value) == ("path", "")  # The root is never stored, so it has no salt.
         yield name, value, is_closed or not isinstance(value, str)
 
 
