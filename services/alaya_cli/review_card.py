@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from alaya.ids import short
+from alaya.rulefiles import FROM_FILE
 from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import age, one_line, styled
@@ -95,4 +96,7 @@ def _beside(memory: Json) -> str:
 
 
 def _cited(one: Json) -> str:
+    if one["ref"].startswith(FROM_FILE):  # The digest before the name is for `rules import`.
+        name = one["ref"].partition(" ")[2]
+        return f"the rule file {name}" if name else "a rule file"
     return f"{short(one['ref'])} “{one['text']}”" if one["text"] else str(one["ref"])

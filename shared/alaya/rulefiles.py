@@ -2,13 +2,16 @@
 
 from alaya.vocabulary import Dimension
 
-# What tells an agent how to act. A lock is a rule whatever its dimension.
+# What goes on holding: not an episode, which is over, or a goal, which will be. A plain `remember`
+# makes a fact. A lock is a rule whatever its dimension.
 RULE_DIMENSIONS: tuple[Dimension, ...] = (
     "constraint",
     "procedure",
     "decision",
     "hazard",
     "preference",
+    "fact",
+    "glossary",
 )
 # Begins the evidence that an import gives its proposal, by which any clone knows it was made.
 FROM_FILE = "rule-file:"

@@ -88,11 +88,13 @@ def test_only_accepted_shared_rules_are_written_and_for_everybody_alike(repo, ow
     repo.state("Keep my notes short", scope="personal")
     repo.state("Ask Kim about salaries", sensitivity="private")
     agent.remember(UTC, dimension="constraint")
-    owner.remember("The office is in Lyon")
+    owner.remember("We deploy from the release branch")
+    owner.remember("The office flooded in May", dimension="episode")
 
     report = repo.export()
 
-    assert (len(repo.files()), report["others"]) == (2, 1)
+    assert (len(repo.files()), report["others"]) == (3, 1)
+    assert "dimension: fact" in repo.file("release branch").read_text()
     assert "locked: true" in repo.file(PUSH).read_text()
     assert (
         f"scope: project\npath: web\nlocked: false\nauthor: {agent.name}\n"
@@ -257,14 +259,16 @@ def test_a_rule_that_a_policy_let_in_names_no_approver(repo, owner, agent):
 
 
 def test_a_file_that_repeats_a_memory_or_holds_a_secret_is_proposed_once(repo, owner):
-    owner.remember(UTC)
+    owner.remember(UTC, dimension="goal")
     repo.state(PUSH)
-    repo.add("fact.md", UTC)
+    repo.add("goal.md", UTC)
     repo.add("like.md", "Do not ever push to main")
     repo.add("same.md", f"{PUSH}.")
     repo.add("secret.md", "Deploy with the token ghp_" + "a1B2" * 9)
-    fact, _, secret = repo.propose()
-    assert fact["supersedes"]
+    goal, _, secret = repo.propose()
+    assert goal["supersedes"]
+    card = repo.alaya.shell("review", "show", goal["review_id"], **repo.options).stdout
+    assert "the rule file goal.md" in card and "rule-file:" not in card
     assert secret["masked"]
     assert repo.propose() == []
 

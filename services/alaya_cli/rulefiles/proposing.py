@@ -26,7 +26,7 @@ def propose(client: Client, one: Finding, store: Store) -> Json:
     place = {"scope": file.scope, "domain": file.domain or None}
     reply = call("remember", distinct=True, **said, **place)
     if reply["standing"] == "active" and reply["object_id"] not in store.rules:
-        reply = call("supersede", object_id=reply["object_id"], **said)  # A fact becomes a rule.
+        reply = call("supersede", object_id=reply["object_id"], **said)  # It was no rule before.
     if file.locked and reply["standing"] == "draft" and not reply["duplicate_of"]:
         # Its own item, so that a reviewer can accept the words and refuse the lock.
         reply["lock_review_id"] = call("lock", object_id=reply["object_id"])["review_id"]

@@ -5,7 +5,7 @@ from pathlib import Path
 from alaya import ids
 from alaya.errors import Invalid, Refused, TooLarge
 from alaya.operations.rulefiles import Fates, Rule, Rules
-from alaya.rulefiles import KEYS_PER_REQUEST, RULE_DIMENSIONS
+from alaya.rulefiles import KEYS_PER_REQUEST
 from alaya_cli import terminal
 from alaya_cli.client import Client, Json
 from alaya_cli.hosts import files
@@ -194,8 +194,7 @@ def _print_export(report: Json) -> None:
     print(f"{terminal.count(report['rules'], 'rule')}; {changed} {did}.", flush=True)
     if report["others"] and (report["changes"] or not report["rules"]):
         terminal.note(
-            f"Other accepted memories, left out: {report['others']:,}. A rule is a lock, "
-            f"or has one of the dimensions {', '.join(RULE_DIMENSIONS)}."
+            f"Episodes and goals, which are left out unless locked: {report['others']:,}."
         )
 
 
