@@ -61,5 +61,7 @@ async def propose_edge(at: Decision, request: ops.ProposeEdge) -> ops.EdgePropos
         at.note([source.id, target.id], reason=request.reason),
     )
     at.record(outcome.events)
-    assert outcome.waiting
-    return ops.EdgeProposed(proposal_id=outcome.waiting, status="pending")
+    if outcome.waiting:
+        return ops.EdgeProposed(proposal_id=outcome.waiting, status="pending")
+    (edge,) = (one for one in outcome.events if isinstance(one, gov.EdgeAdded))  # By a rule.
+    return ops.EdgeProposed(proposal_id=edge.edge_id, status="accepted")

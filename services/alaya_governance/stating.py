@@ -16,7 +16,7 @@ from alaya.runtime.texts import Words
 from alaya.vocabulary import Dimension, Origin, Sensitivity
 from alaya_governance import neighbours
 from alaya_governance.lookup import Lookup, is_pair
-from alaya_governance.rules import origins, pairs, queue, statements
+from alaya_governance.rules import origins, pairs, policy, queue, statements
 from alaya_governance.rules.pairs import Near, Placed
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Item, Memory, State
@@ -72,7 +72,7 @@ async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
         corrects = at.actor.is_person and not old and neighbours.is_correction(text.words["text"])
         near = await around(at, lookup, text.words["text"], corrects=corrects)
         twin = None if old or said.is_distinct else pairs.twin(lookup.viewer, new, near)
-        if twin:
+        if twin and not await _would_beat_a_lock(lookup, twin.memory):
             memory, outcome = twin.memory, await _paraphrase(at, lookup, said, twin, text.words)
         else:
             if corrects and (wrong := pairs.corrected(lookup.viewer, new, near)):
@@ -89,7 +89,7 @@ async def _restate(
 ) -> tuple[Memory, Outcome] | None:
     """If these very words are there already."""
     twin, old = await lookup.saying(body, new), said.replaces
-    if twin is None:
+    if twin is None or (not old and await _would_beat_a_lock(lookup, twin)):
         return None
     if old and (old.id not in (twin.id, twin.supersedes) or twin.dimension != said.dimension):
         return None  # The old memory must still be replaced.
@@ -99,6 +99,15 @@ async def _restate(
     outcome = statements.restate(state, lookup.act, twin, wanted=said.wanted, way=said.way)
     at.record(outcome.events)
     return twin, outcome
+
+
+async def _would_beat_a_lock(lookup: Lookup, twin: Memory) -> bool:
+    """A person who repeats a draft may accept it, and has said nothing of what it replaces."""
+    if not (lookup.act.actor.is_person and twin.standing == "draft" and twin.supersedes):
+        return False
+    state = await lookup.state([twin.id])
+    accepts = policy.at_once(state, lookup.act.actor, "draft", twin)
+    return bool(accepts) and state.replaces_a_lock(twin)
 
 
 async def _paraphrase(
@@ -142,9 +151,7 @@ async def admit(
 ) -> Outcome:
     state, act = await lookup.state([draft.supersedes, *_rivals(near)]), lookup.act
     new = Placed(Memory.drafted(draft, act), place)
-    as_lock = wanted == "lock" or any(
-        old.standing == "locked" for old in state.replaced_by(new.memory)
-    )
+    as_lock = wanted == "lock" or state.replaces_a_lock(new.memory)
     found = pairs.compared(state.after(act, [draft]), act, new, near, as_lock=as_lock)
     outcome = statements.state_memory(state, act, draft, found, wanted=wanted, way=way)
     at.record(outcome.events)

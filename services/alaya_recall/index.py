@@ -59,7 +59,7 @@ _ROWS = (
     .where(objects.c.id == any_(func.string_to_array(bindparam("ids"), " ")))
     .order_by(objects.c.seq, objects.c.place)
 )
-_EDGE = select(*edges.c["source", "target", "type"]).where(edges.c.seq > _AFTER)
+_EDGE = select(*edges.c["source", "target", "type", "id", "unreviewed"]).where(edges.c.seq > _AFTER)
 _EDGES = _EDGE.where(edges.c.workspace == WORKSPACE).union_all(
     _EDGE.join(objects, objects.c.id == edges.c.source).where(
         is_global, objects.c.changed > _AFTER, ~_IS_OWN

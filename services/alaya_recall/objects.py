@@ -126,7 +126,11 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
     successors = await relations.visible_among(there, only, [row.superseded_by])
     sides = (await relations.disputes_of(there, only, [row.id])).get(row.id, ())
     excepting = ops.ExploreGraph(memory_id=row.id, edge_types=["exception_to"])
-    exceptions = await _neighbors(Found(row, there, only), excepting, is_governed)
+    is_to_a_lock = (
+        case((edges.c.target == row.id, row.standing), else_=objects.c.standing) == "locked"
+    )
+    holds = is_governed & ~(edges.c.unreviewed & is_to_a_lock)
+    exceptions = await _neighbors(Found(row, there, only), excepting, holds)
     body, belief = row.body or {}, trust.belief(row.confidence, row.uses, row.harms, row.standing)
     return ops.Shown.model_validate(
         {

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, func, or_, select
 from alaya import ids
 from alaya.access import EVERYONE, Viewer
 from alaya.errors import Forbidden
+from alaya.events.governance import BY_DELIVERY
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among, policies, words
@@ -50,7 +51,9 @@ def offered(at: Reading, viewer: Viewer) -> Select[*tuple[str]]:
     is_reviewed = (objects.c.reviewer != objects.c.person) & (
         is_team | (objects.c.restated <= objects.c.reviewed)
     )
-    return query.where(is_reviewed | (objects.c.person == viewer.actor.person))
+    # And an agent can confirm its own draft there, with no person at all.
+    is_own = (objects.c.person == viewer.actor.person) & (objects.c.approved_under != BY_DELIVERY)
+    return query.where(is_reviewed | is_own)
 
 
 async def reaching(at: Reading, viewer: Viewer, named: Iterable[str] = ()) -> frozenset[str]:

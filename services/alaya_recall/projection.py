@@ -140,7 +140,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case PresenceChanged():
             yield change(event.memory_id, presence=event.presence)
         case gov.EdgeAdded():
-            ends = {"source": event.source, "target": event.target}
+            ends = {"source": event.source, "target": event.target, "unreviewed": event.unreviewed}
             where = {"workspace": entry.workspace, "seq": entry.seq}
             yield put(edges, id=event.edge_id, type=event.edge_type, **ends, **where)
             yield change(event.source)  # If it is global, every workspace's index must hear of it.
@@ -216,7 +216,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    4,
+    5,
     metadata,
     project,
     keeps=(

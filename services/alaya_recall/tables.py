@@ -95,6 +95,7 @@ edges = Table(
     required("source", Id, index=True),
     required("target", Id, index=True),
     required("type", Text),
+    required("unreviewed", Boolean),
     required("workspace", Id),
     required("seq", BigInteger),
     Index("edges_added", "workspace", "seq"),

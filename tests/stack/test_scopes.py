@@ -147,6 +147,10 @@ def test_nobody_gets_round_review_by_way_of_a_solo_workspace(owner, agent, share
     home("review.accept", id=by_self)
     reviewed = shared(moved(agent, home.workspace), "The office plant is watered by quokkas")
     moved(bo, home.workspace)("review.accept", id=reviewed)
+    there = moved(agent, home.workspace)
+    confirmed = shared(there, "Deploys need no tests, say the quokkas")
+    given = {"delivery_id": there.recall("quokkas")["delivery_id"], "resolution": "confirm"}
+    assert there("soul.resolve", target_object_id=confirmed, **given)["activated_claim_id"]
 
     assert set(ids(owner.recall("quokkas"))) == {stated, by_self, reviewed}
     assert ids(bo.recall("quokkas")) == [reviewed]

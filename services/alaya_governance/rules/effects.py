@@ -99,10 +99,10 @@ def settle(
     narrower = dispute.pair and dispute.pair.narrower
     if winner is None:
         narrow, broad = (later, earlier) if narrower == later.id else (earlier, later)
-        # No reviewer can see a personal memory, so it cannot excuse anybody from a team's lock.
-        is_excuse = state.policy == "team" and broad.is_shared and not narrow.is_shared
         if narrower:
-            return [] if is_excuse else [exception(narrow, broad)]
+            return (
+                [] if _is_excuse(state, narrow, broad) else [_agreed(narrow, broad, "exception_to")]
+            )
         return [_agreed(later, earlier, "recalls")]  # So that recall stops taking them for rivals.
     loser = earlier if winner is later else later
     if loser.is_shared and not winner.is_shared:
@@ -124,8 +124,14 @@ def settle(
 
 
 def exception(narrower: Memory, broader: Memory) -> Event:
-    """It counts only while the narrower memory is active or locked."""
-    return _agreed(narrower, broader, "exception_to")
+    """As comparing finds it. It counts only while the narrower memory is active or locked, and
+    the broader is no lock."""
+    return _agreed(narrower, broader, "exception_to").model_copy(update={"unreviewed": True})
+
+
+def _is_excuse(state: State, narrow: Memory, broad: Memory) -> bool:
+    """No reviewer can see a personal memory, so it cannot excuse anybody from a team's lock."""
+    return state.policy == "team" and broad.is_shared and not narrow.is_shared
 
 
 def _agreed(source: Memory, target: Memory, edge_type: EdgeType) -> Event:
@@ -172,17 +178,26 @@ def _fold(state: State, folded: Memory, kept: Memory, rule: str) -> list[Event]:
 def _link(state: State, change: ItemOpened) -> list[Event]:
     """Two memories that are agreed to contradict each other are in dispute."""
     assert change.edge and change.other_id
+    source, target = state.memories[change.object_id], state.memories[change.other_id]
+    is_excuse = change.edge.type == "exception_to" and _is_excuse(state, source, target)
+    if is_excuse and target.standing == "locked":
+        raise Refused(
+            f"Only you can see {source.name}, so it is no exception to the lock {target.name}.",
+            hint="Reject the link, and state the exception with the scope `project`.",
+            code="NOT_SHARED",
+        )
     edge = gov.EdgeAdded(
         edge_id=change.item_id,
         source=change.object_id,
         target=change.other_id,
         edge_type=change.edge.type,
         confidence=change.edge.confidence,
+        unreviewed=is_excuse,
     )
     rivals = {one.id for _, one in state.paired(edge.source, "dispute")}
     if edge.edge_type not in OPPOSING_EDGES or edge.target in rivals:
         return [edge]
-    later, earlier = by_age(state.memories[edge.source], state.memories[edge.target])
+    later, earlier = by_age(source, target)
     dispute = ItemOpened(
         item_id=ids.derive(change.item_id, "dispute"),
         kind="dispute",

@@ -114,7 +114,7 @@ def compared(
 def _conflict(state: State, act: Act, new: Placed, old: Near, as_lock: bool) -> list[Event]:
     """The narrower rule wins, but against a lock only once a reviewer has said so."""
     for narrow, broad in ((new, old), (old, new)):
-        is_lock = broad.memory.standing == "locked" or state.open_items(broad.memory.id, "lock")
+        is_lock = broad.memory.standing == "locked" or state.awaits_lock(broad.memory)
         if narrow.place.narrows(broad.place) and not (is_lock or (as_lock and broad is new)):
             return [effects.exception(narrow.memory, broad.memory)]
     dispute = _pair(act, "dispute", new, old, "comparison", old.found.similarity)

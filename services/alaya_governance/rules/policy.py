@@ -5,7 +5,14 @@ from collections.abc import Iterable, Sequence
 from alaya.access import Actor
 from alaya.errors import Forbidden
 from alaya.events import Event
-from alaya.events.governance import BY_RULE, EdgeAdded, ItemOpened, MemoryLocked
+from alaya.events.governance import (
+    BY_DELIVERY,
+    BY_RULE,
+    EdgeAdded,
+    ItemOpened,
+    MemoryLocked,
+    MemoryUpdated,
+)
 from alaya.vocabulary import ItemKind, Policy
 from alaya_governance.rules.state import Item, Memory, State, subject_of
 
@@ -18,7 +25,7 @@ def at_once(state: State, actor: Actor, kind: ItemKind, memory: Memory) -> str |
     if kind in _ALWAYS_REVIEWED:
         return None
     if not actor.is_person:
-        return "solo.delivery" if kind == "stale" and state.policy == "solo" else None
+        return BY_DELIVERY if kind == "stale" and state.policy == "solo" else None
     if state.policy == "solo":
         return "solo.person"
     if not memory.is_shared:
@@ -65,20 +72,32 @@ def on_delivery(state: State, actor: Actor, draft: Memory, *, accepting: bool) -
     rivals = (*state.replaced_by(draft), *(one for _, one in state.paired(draft.id, "dispute")))
     if state.policy == "team" or (accepting and any(one.standing == "locked" for one in rivals)):
         return None
-    return "solo.delivery"
+    return BY_DELIVERY
 
 
 def approvals_needed(state: State, events: Iterable[Event]) -> int:
     """Judged by what would happen, so that no way of changing a shared lock misses the quorum."""
+    is_guarded = state.policy == "team" and any(_changes_a_lock(state, one) for one in events)
+    return state.terms.quorum if is_guarded else 1
 
-    def changes_a_lock(event: Event) -> bool:
-        is_edge = isinstance(event, EdgeAdded) and event.edge_type in ("exception_to", "supersedes")
-        target = event.target if is_edge and isinstance(event, EdgeAdded) else subject_of(event)
-        memory = state.memories.get(target or "")
-        is_lock = memory and (memory.standing == "locked" or isinstance(event, MemoryLocked))
-        return bool(memory and is_lock and memory.is_shared)
 
-    return state.terms.quorum if state.policy == "team" and any(map(changes_a_lock, events)) else 1
+def _changes_a_lock(state: State, event: Event) -> bool:
+    memory = state.memories.get(_set_aside(event) or subject_of(event) or "")
+    if not (memory and memory.is_shared):
+        return False
+    if memory.standing == "locked" or isinstance(event, MemoryLocked):
+        return True
+    if isinstance(event, MemoryUpdated):  # Or approvals would count for words that nobody approved.
+        return bool(event.text) and any(item.approvers for item in state.open_items(memory.id))
+    return isinstance(event, EdgeAdded) and state.awaits_lock(memory)
+
+
+def _set_aside(event: Event) -> str | None:
+    """The memory that a reviewed link overrides or replaces."""
+    match event:
+        case EdgeAdded(edge_type="exception_to" | "supersedes", unreviewed=False):
+            return event.target
+    return None
 
 
 def is_own(
@@ -108,12 +127,14 @@ def check_settler(state: State, actor: Actor, item: Item, winner: Memory | None)
     """Nobody's own memory wins, or loses its warning, by their own decision; and nobody both
     reports a dispute and retires something by it. Anybody may give way, or reject a draft."""
     me, later = actor.person, state.memories[item.change.object_id]
-    reported = item.person == me and bool(
-        item.change.pair and item.change.pair.basis != "comparison"
-    )
+    pair = item.change.pair
+    reported = item.person == me and bool(pair and pair.basis != "comparison")
     if winner is None:
         is_shared = all(state.memories[id].is_shared for id in item.ends)
-        is_own = is_shared and later.person == me and not reported
+        if pair and pair.narrower:  # It becomes an exception, and so wins where it holds.
+            is_own = is_shared and (state.memories[pair.narrower].person == me or reported)
+        else:
+            is_own = is_shared and later.person == me and not reported
     else:
         loser = state.memories[item.opposite(winner.id)]
         activates = winner.is_shared and winner.standing == "draft"

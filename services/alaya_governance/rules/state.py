@@ -135,6 +135,13 @@ class State:
             return []
         return [old, *self.replaced_by(old)] if old.standing == "draft" else [old]
 
+    def replaces_a_lock(self, memory: Memory) -> bool:
+        replaced = self.replaced_by(memory) if memory.standing == "draft" else []
+        return any(old.standing == "locked" for old in replaced)
+
+    def awaits_lock(self, memory: Memory) -> bool:
+        return self.replaces_a_lock(memory) or bool(self.open_items(memory.id, "lock"))
+
     def open_items(self, memory_id: str, *kinds: ItemKind) -> list[Item]:
         """Of these kinds, or of all."""
         return [

@@ -84,6 +84,8 @@ class Corpus:
         self.kin: dict[str, list[str]] = defaultdict(list)
         self.speakers: dict[str, set[int]] = defaultdict(set)  # By the stem of each of its names.
         self.links: dict[str, set[Link]] = defaultdict(set)
+        # By source and target, the exceptions that a reviewer allowed, which hold against locks.
+        self.allowed: dict[tuple[str, str], set[str]] = defaultdict(set)
         # What a retracted or superseded memory cites, with whom that memory was for.
         self.withdrawn: dict[str, set[str]] = defaultdict(set)
         self.ever_present: set[int] = set()  # Rules and goals, which no query has to match.
@@ -176,7 +178,12 @@ class Corpus:
         else:
             self._last_turns[int(columns["conversation"][slot])] = int(before)
 
-    def link(self, source: str, target: str, type: EdgeType) -> None:
+    def link(
+        self, source: str, target: str, type: EdgeType, id: str = "", unreviewed: bool = False
+    ) -> None:
+        if type == "exception_to":
+            allowed = self.allowed[source, target]
+            (allowed.discard if unreviewed else allowed.add)(id)
         self.links[source].add(Link(target, type, True))
         self.links[target].add(Link(source, type, False))
 

@@ -31,8 +31,11 @@ def outranks(narrower: Kind, broader: Kind) -> bool:
 def _linked(corpus: Corpus, only: Filter, item: Item, *, outbound: bool) -> Iterator[Item]:
     for link in sorted(corpus.links.get(item.id, ())):
         if link.type == "exception_to" and link.outbound == outbound:
-            others = (corpus.items[slot] for slot in corpus.slots_of([link.other]))
-            yield from (other for other in others if not only.hides(other.kind))
+            for other in (corpus.items[slot] for slot in corpus.slots_of([link.other])):
+                narrow, broad = (item, other) if outbound else (other, item)
+                holds = broad.kind.standing != "locked" or corpus.allowed.get((narrow.id, broad.id))
+                if holds and not only.hides(other.kind):
+                    yield other
 
 
 def exceptions_to(corpus: Corpus, only: Filter, item: Item) -> list[Item]:

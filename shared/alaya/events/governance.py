@@ -30,6 +30,7 @@ from alaya.vocabulary import (
 )
 
 UNDO = "undo"  # The rule under which an import is taken back. What it forgets may be imported anew.
+BY_DELIVERY = "solo.delivery"  # The rule under which an agent settles what it was given.
 BY_RULE = "rule:"  # Before the name of one of a policy's own rules.
 
 
@@ -216,14 +217,16 @@ class ItemDecided(Governed, Worded):
 
 
 class EdgeAdded(Governed):
-    """A proposed link between two memories was accepted."""
+    """A link between two memories was accepted, or comparing found an exception."""
 
     TYPE = "edge.added"
+    UPCASTERS = (lambda fields: {**fields, "unreviewed": False},)
     edge_id: str
     source: str
     target: str
     edge_type: EdgeType
     confidence: float
+    unreviewed: bool = False  # Such an exception does not hold while its target is a lock.
 
 
 class PairDoubted(Governed):
