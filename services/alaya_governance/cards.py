@@ -1,10 +1,11 @@
 """What a reviewer is shown of an item: its words, its evidence, and the memories beside it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, or_, select
+from sqlalchemy import Row, func, or_, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from alaya import ids
 from alaya.events.governance import ItemOpened
@@ -16,7 +17,7 @@ from alaya.runtime.texts import Words
 from alaya_governance import expiry
 from alaya_governance.lookup import Lookup, is_pair
 from alaya_governance.rules import waiting, wording
-from alaya_governance.tables import exceptions, items, objects
+from alaya_governance.tables import exceptions, items, objects, supports
 
 ROOM = 2_000_000  # Bytes. A reply is one NATS message.
 _AT_ONCE = 100
@@ -43,6 +44,15 @@ class _Around:
     said: dict[str | None, Words]
     pairs: Sequence[Row[Any]]
     exceptions: Sequence[Row[Any]]
+    further: dict[str, list[str]]  # For each memory, what its duplicates cited.
+
+    def replaced_by(self, draft: Row[Any]) -> list[ops.Beside]:
+        """A draft of a draft replaces what that one would, which may be a lock."""
+        found: list[ops.Beside] = []
+        while draft.standing == "draft" and draft.supersedes in self.objects:
+            draft = self.objects[draft.supersedes]
+            found = self.beside(draft.id) or found
+        return found
 
     def beside(self, id: str | None, review_id: str | None = None) -> list[ops.Beside]:
         row = self.objects.get(id or "")
@@ -61,8 +71,11 @@ class _Around:
     def cited(self, row: Row[Any]) -> list[ops.Cited]:
         """Another person's turns are theirs alone, and so are their ids."""
         body = self.said.get(row.text, {})
-        labels = [one for one in body.get("evidence", ()) if not ids.is_prefix(one)]
-        here = [self.objects[id] for id in row.evidence or () if id in self.objects]
+        further = self.further.get(row.id, [])
+        given = dict.fromkeys([*body.get("evidence", ()), *further])
+        labels = [one for one in given if not ids.is_prefix(one)]
+        named = dict.fromkeys([*(row.evidence or ()), *further])
+        here = [self.objects[id] for id in named if id in self.objects]
         found = []
         for one in here if row.dimension else [row]:
             text = self.said.get(one.text or one.said, {}).get("text")
@@ -106,13 +119,39 @@ async def _around(at: Reading, lookup: Lookup, rows: list[Row[Any]], *, quotes: 
     named += [row.broader for row in broader]
     for row in own.values():
         named += [row.supersedes, *(row.neighbours or ()), *(row.evidence or ())[:_CITED]]
-    found = await visible(named)
+    further = await _further(at, own) if quotes else {}
+    found = await visible([*named, *(one for some in further.values() for one in some)])
+    more = found
+    while older := {row.supersedes for row in more.values() if row.standing == "draft"} - {
+        None,
+        *found,
+    }:
+        found |= (more := await visible(older))
     texts = (*(row.text for row in found.values()), *(one.text for one in changes.values()))
     said = await words.read(at.db, texts)
-    if quotes and (turns := {row.said for row in found.values() if row.said}):
-        turns -= set(await at.db.scalars(condemned.where(among(mentions.c.text_id, turns))))
-        said.update((await at.store.read(list(turns))).items())
-    return _Around(changes, found, said, pairs, broader)
+    if quotes:
+        said.update((await _stored(at, {row.said for row in found.values() if row.said})).items())
+    return _Around(changes, found, said, pairs, broader, further)
+
+
+async def _further(at: Reading, memories: Iterable[str]) -> dict[str, list[str]]:
+    said = func.array_agg(aggregate_order_by(supports.c.text, supports.c.source))
+    query = select(supports.c.memory_id, said).group_by(supports.c.memory_id)
+    query = query.where(among(supports.c.memory_id, memories), supports.c.text.is_not(None))
+    texts = {id: some[:_CITED] for id, some in await at.db.execute(query)}
+    bodies = await _stored(at, {text for some in texts.values() for text in some})
+    return {
+        id: [one for text in some for one in bodies.get(text, {}).get("evidence", ())[:_CITED]]
+        for id, some in texts.items()
+    }
+
+
+async def _stored(at: Reading, texts: set[str]) -> Mapping[str, Words]:
+    """Words that governance keeps no copy of."""
+    if not texts:
+        return {}
+    erased = await at.db.scalars(condemned.where(among(mentions.c.text_id, texts)))
+    return await at.store.read(list(texts.difference(erased)))
 
 
 def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Item:
@@ -120,7 +159,7 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Ite
     change, memory = around.changes[row.id], around.objects[row.object_id]
     body, proposal = around.said.get(memory.text, {}), around.said.get(change.text, {})
     second = around.objects.get(change.other_id or "")
-    replaced = around.beside(memory.supersedes) if memory.standing == "draft" else []
+    replaced = around.replaced_by(memory)
     replaces = replaced[0].object_id if replaced else None
     if "content" in proposal.get("changes", {}):
         replaced = around.beside(memory.id)

@@ -38,6 +38,7 @@ _MEMORY_FIELDS = [field.name for field in fields(Memory)]
 
 other = objects.alias("other")  # The second memory of an item that has two.
 is_live = objects.c.standing.in_(("draft", "active", "locked"))
+is_guess = and_(objects.c.origin == "speculative", objects.c.standing != "locked")
 is_pair = items.c.kind.in_(("dispute", "merge"))
 
 
@@ -134,7 +135,9 @@ class Lookup:
                 _said("path") == like.place.path,
                 _said("domain") == like.place.domain,
             )
-        query = query.order_by(objects.c.standing != "locked", objects.c.standing, objects.c.id)
+        query = query.order_by(
+            objects.c.standing != "locked", is_guess, objects.c.standing, objects.c.id
+        )
         row = (await self._at.db.execute(query.limit(1))).mappings().first()
         return memory_of(row) if row else None
 

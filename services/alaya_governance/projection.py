@@ -116,7 +116,7 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.MemoryCompared():
             yield patch(objects, id=event.memory_id, neighbours=event.neighbours)
         case gov.MemorySupported():
-            yield put(supports, memory_id=event.memory_id, source=event.source, person=event.person)
+            yield put(supports, **event.model_dump(exclude={"similarity"}))
         case gov.MemoryPromoted():
             yield patch(
                 objects, id=event.memory_id, origin="validated", confidence=event.confidence
@@ -212,7 +212,7 @@ def _evidence(entry: Entry, id: str, said: str | None) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    3,
+    4,
     metadata,
     project,
     keeps=(

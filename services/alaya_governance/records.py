@@ -12,7 +12,13 @@ from alaya_governance.tables import objects, trusted
 
 async def of_all(at: Reading, only: str | None = None) -> dict[str, Record]:
     """Only shared memories count, so a record says nothing of anybody's personal ones."""
-    judged = (objects.c.judged == how for how in ("accepted", "rejected", "retracted"))
+    is_wrong = objects.c.judged.in_(("rejected", "retracted"))
+    # Retracting a draft only stops it, as rejecting does.
+    judged = (
+        objects.c.judged == "accepted",
+        is_wrong & ~objects.c.vouched,
+        is_wrong & objects.c.vouched,
+    )
     counts = (func.count().filter(one) for one in (*judged, objects.c.standing == "draft"))
     query = (
         select(objects.c.author, func.min(objects.c.person), *counts)

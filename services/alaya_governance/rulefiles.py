@@ -13,7 +13,7 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya_governance import cards
-from alaya_governance.lookup import Lookup
+from alaya_governance.lookup import Lookup, is_guess
 from alaya_governance.tables import items, objects
 
 routes = Routes()
@@ -22,7 +22,7 @@ _PAGE = 500
 _HOLDS = ("active", "locked")
 _is_rule = or_(
     objects.c.standing == "locked",
-    and_(objects.c.standing == "active", objects.c.dimension.in_(RULE_DIMENSIONS)),
+    and_(objects.c.standing == "active", objects.c.dimension.in_(RULE_DIMENSIONS), ~is_guess),
 )
 
 

@@ -87,7 +87,9 @@ async def _merge(
     at.events.append(gov.SignalMerged(signal_id=signal.signal_id, memory_id=memory.id))
     state = await lookup.state([memory.id])
     source, person = at.call.session, at.actor.person
-    at.record(effects.support(state, memory, source, person, similarity=similarity))
+    at.record(
+        effects.support(state, memory, source, person, text=signal.text, similarity=similarity)
+    )
     # The signal repeats the memory, so forgetting the memory must erase it and its source.
     repeating = select(mentions.c.text_id).where(mentions.c.object_id == signal.signal_id)
     for text_id in await at.db.scalars(repeating):

@@ -72,10 +72,14 @@ async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
         corrects = at.actor.is_person and not old and neighbours.is_correction(text.words["text"])
         near = await around(at, lookup, text.words["text"], corrects=corrects)
         twin = None if old or said.is_distinct else pairs.twin(lookup.viewer, new, near)
-        if twin and not await _would_beat_a_lock(lookup, twin.memory):
+        if twin and await _would_beat_a_lock(lookup, twin.memory):
+            twin = None
+        if twin and not _outgrows(at, said, twin.memory):
             memory, outcome = twin.memory, await _paraphrase(at, lookup, said, twin, text.words)
         else:
-            if corrects and (wrong := pairs.corrected(lookup.viewer, new, near)):
+            if twin:
+                draft = draft.model_copy(update={"supersedes": twin.memory.id})
+            elif corrects and (wrong := pairs.corrected(lookup.viewer, new, near)):
                 draft = draft.model_copy(update={"supersedes": wrong.id, "origin": "corrected"})
             memory = Memory.drafted(draft, lookup.act)
             outcome = await admit(at, lookup, draft, place, near, said.wanted, said.way)
@@ -89,16 +93,34 @@ async def _restate(
 ) -> tuple[Memory, Outcome] | None:
     """If these very words are there already."""
     twin, old = await lookup.saying(body, new), said.replaces
-    if twin is None or (not old and await _would_beat_a_lock(lookup, twin)):
+    if twin is None:
+        return None
+    if not old and (_outgrows(at, said, twin) or await _would_beat_a_lock(lookup, twin)):
         return None
     if old and (old.id not in (twin.id, twin.supersedes) or twin.dimension != said.dimension):
         return None  # The old memory must still be replaced.
     if said.wanted == "lock":
         await compare_again(at, lookup, twin)
     state = await lookup.state([twin.id])
-    outcome = statements.restate(state, lookup.act, twin, wanted=said.wanted, way=said.way)
+    cites = await _as_said_now(at, twin, body) if said.evidence and not old else None
+    outcome = statements.restate(
+        state, lookup.act, twin, wanted=said.wanted, way=said.way, words=cites
+    )
     at.record(outcome.events)
     return twin, outcome
+
+
+async def _as_said_now(at: Decision, memory: Memory, body: Words) -> str:
+    """The memory in this statement's words, with the evidence of both."""
+    earlier = (await words.read(at.db, [memory.text])).get(memory.text, {})
+    labels = dict.fromkeys([*earlier.get("evidence", ()), *body.get("evidence", ())])
+    return at.write({**earlier, **body, "evidence": list(labels) or None}, about=[memory.id]).id
+
+
+def _outgrows(at: Decision, said: Statement, twin: Memory) -> bool:
+    """A guess is never injected, so a person's word replaces it, and is not folded into it."""
+    is_sure = at.actor.is_person and said.origin != "speculative"
+    return is_sure and twin.is_guess and said.wanted != "lock"
 
 
 async def _would_beat_a_lock(lookup: Lookup, twin: Memory) -> bool:
@@ -116,14 +138,13 @@ async def _paraphrase(
     memory = twin.memory
     if said.wanted == "lock":
         await compare_again(at, lookup, memory)
-    earlier = (await words.read(at.db, [memory.text])).get(memory.text, {})
     outcome = statements.restate(
         await lookup.state([memory.id]),
         lookup.act,
         memory,
         wanted=said.wanted,
         way=said.way,
-        words=at.write({**earlier, **body}, about=[memory.id]).id,
+        words=await _as_said_now(at, memory, body),
         similarity=twin.found.similarity,
     )
     at.record(outcome.events)

@@ -55,7 +55,14 @@ imports = Table(
 
 merges = Table("merges", metadata, key(), required("memory_id", Id, index=True))
 
-supports = Table("supports", metadata, key("memory_id"), key("source"), required("person", Text))
+supports = Table(
+    "supports",
+    metadata,
+    key("memory_id"),
+    key("source"),
+    required("person", Text),
+    Column("text", Id),
+)
 
 exceptions = Table("exceptions", metadata, key("narrower"), key("broader"))
 

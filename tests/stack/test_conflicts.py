@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import refusal
+from tests.support import refusal, signal, turn
 
 THREE, FIVE = "The retry limit is 3", "The retry limit is 5"
 
@@ -168,3 +168,40 @@ def test_a_lock_is_compared_again_with_rivals_that_it_was_not_paired_with(owner,
     waiting = owner("review.accept", id=last["object_id"])
     assert (waiting["verdict"], waiting["standing"]) == ("pending", "draft")
     assert unpaired in waiting["conflicts_with"]
+
+
+@pytest.mark.parametrize("said", ["Uploads are limited to 25 MB.", "uploads are limited to 25MB"])
+def test_a_persons_word_replaces_the_guess_that_it_repeats(owner, agent, said):
+    guess = agent.remember("Uploads are limited to 25 MB.", origin="speculative")
+    owner("review.accept", id=guess)
+    assert owner("rules.list")["rules"] == []
+    assert owner("remember", text=said, origin="speculative")["duplicate_of"] == guess
+    reply = owner("remember", text=said)
+    assert agent("context", prompt="what are uploads limited to?")["object_ids"] == [
+        reply["object_id"]
+    ]
+    assert (reply["supersedes"], owner.standing(guess)) == (guess, "retired")
+
+
+def test_under_team_a_guess_is_replaced_after_review_and_asked_for_once(owner, agent, reviewer):
+    reviewer("review.accept", id=(guess := agent.remember(THREE, origin="speculative")))
+    (id,) = {owner.remember(text) for text in (THREE, THREE, "the retry limit is 3!")}
+    assert reviewer("review.accept", id=id)["retired"] == [guess]
+
+
+def test_a_duplicate_brings_its_evidence_to_the_review(owner, agent):
+    text = "Uploads are limited to 25 MB."
+    id = agent.remember(text, evidence=["ADR-7"])
+    owner.invite("agent").remember(text, evidence=["ADR-7", "nginx.conf"])
+    owner("import", turns=[turn(1, "My own words about lunch")])
+    said = owner.recall("lunch")["results"][0]["object_id"]
+    owner.invite("agent")("soul.emit_candidate_signal", **signal(text, evidence_refs=[said]))
+    owner.settle()
+
+    def cited(caller):
+        return {one["ref"] for one in caller("review.show", id=id)["evidence"]}
+
+    assert cited(owner) == {"ADR-7", "nginx.conf", said}
+    assert cited(owner.invite("reviewer", "second")) == {"ADR-7", "nginx.conf"}
+    owner.remember(text, evidence=["ADR-9"])
+    assert owner("show", object_id=id)["evidence"] == ["ADR-7", "ADR-9"]

@@ -178,3 +178,9 @@ def test_setting_one_term_keeps_the_others(owner):
     shown = owner("policy.show")
     assert (shown["preset"], shown["quorum"], shown["draft_days"]) == ("team", 3, 7)
     assert refusal(owner, "policy.set").status == 400
+
+
+def test_a_draft_that_is_retracted_costs_its_agent_no_more_than_a_rejection(owner, agent):
+    owner("retract", object_id=agent.remember("Cats are welcome"))
+    (record,) = owner("agent.list")["agents"]
+    assert (record["rejected"], record["retracted"]) == (1, 0)

@@ -88,3 +88,12 @@ def test_a_link_that_a_rule_accepts_is_reported_as_accepted(owner, agent, team):
     ends = agent.remember("Cats are welcome"), agent.remember("Lunch is at noon")
     first = link(agent, *ends, "supports")
     assert (first["status"], link(agent, *ends, "supports")) == ("accepted", first)
+
+
+def test_a_draft_of_a_draft_shows_the_lock_that_accepting_it_would_replace(owner, agent):
+    last = rule = owner("lock", text="Never push to main")["object_id"]
+    for text in ("Cats are welcome", "Lunch is at noon", "Dogs too"):
+        last = agent("supersede", object_id=last, text=text)["object_id"]
+    card = owner("review.show", id=last)
+    assert (card["replaces"]["object_id"], card["replaces"]["standing"]) == (rule, "locked")
+    assert rule in owner("review.accept", id=last)["retired"]

@@ -193,9 +193,7 @@ def _print_export(report: Json) -> None:
     did = "would change" if report["dry_run"] else "changed"
     print(f"{terminal.count(report['rules'], 'rule')}; {changed} {did}.", flush=True)
     if report["others"] and (report["changes"] or not report["rules"]):
-        terminal.note(
-            f"Episodes and goals, which are left out unless locked: {report['others']:,}."
-        )
+        terminal.note(f"Episodes, goals and guesses, left out unless locked: {report['others']:,}.")
 
 
 def _print_import(report: Json, *, has_files: bool) -> None:

@@ -39,10 +39,12 @@ def sees(viewer: Viewer, memory: Memory) -> bool:
 
 
 def twin(viewer: Viewer, new: Placed, near: Sequence[Near]) -> Near | None:
-    """The memory that a statement repeats: the best standing, then the closest."""
+    """The memory that a statement repeats: no guess, the best standing, then the closest."""
     same = [one for one in _alike(viewer, new, near) if one.found.relation == "duplicate"]
     order = ("locked", "active", "draft")
-    return min(same, key=lambda one: order.index(one.memory.standing), default=None)
+    return min(
+        same, key=lambda one: (one.memory.is_guess, order.index(one.memory.standing)), default=None
+    )
 
 
 def displaced(viewer: Viewer, new: Placed, near: Sequence[Near]) -> Memory | None:

@@ -83,6 +83,11 @@ class Memory:
         return self.standing in ("draft", "active", "locked")
 
     @property
+    def is_guess(self) -> bool:
+        """Whoever locks one has vouched for it."""
+        return self.origin == "speculative" and self.standing != "locked"
+
+    @property
     def is_shared(self) -> bool:
         return self.audience == EVERYONE
 

@@ -79,7 +79,7 @@ def restate(
     similarity: float | None = None,
 ) -> Outcome:
     """Saying it again makes no second memory, and adds a source. From a person, it accepts a draft
-    or wakes one. `words` are given if they differ from the memory's."""
+    or wakes one. `words` are given if they differ from the memory's, or cite something."""
     events = effects.support(
         state, memory, act.session, act.actor.person, text=words, similarity=similarity
     )

@@ -50,7 +50,7 @@ class Rule(Reply):
 class Rules(Reply):
     rules: list[Rule]
     next: str | None = Field(None, description="Set if there are more.")
-    others: int = Field(description="Accepted shared memories that are no rules: episodes, goals.")
+    others: int = Field(description="Accepted shared memories that are episodes, goals or guesses.")
 
 
 class Fate(Reply):
