@@ -97,3 +97,10 @@ def test_a_draft_of_a_draft_shows_the_lock_that_accepting_it_would_replace(owner
     card = owner("review.show", id=last)
     assert (card["replaces"]["object_id"], card["replaces"]["standing"]) == (rule, "locked")
     assert rule in owner("review.accept", id=last)["retired"]
+
+
+def test_drafts_do_not_crowd_an_accepted_memory_out_of_a_dispute(owner, agent):
+    accepted = owner.remember("The retry limit for uploads is 3")
+    for limit in range(4, 12):
+        reply = agent("remember", text=f"The retry limit for uploads is {limit}")
+        assert accepted in reply["conflicts_with"]

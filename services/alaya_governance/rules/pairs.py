@@ -5,7 +5,6 @@ Comparing only finds such pairs. Their places, the policy and the reviewers say 
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from alaya.access import Viewer
 from alaya.errors import Invalid, Refused
@@ -41,10 +40,11 @@ def sees(viewer: Viewer, memory: Memory) -> bool:
 def twin(viewer: Viewer, new: Placed, near: Sequence[Near]) -> Near | None:
     """The memory that a statement repeats: no guess, the best standing, then the closest."""
     same = [one for one in _alike(viewer, new, near) if one.found.relation == "duplicate"]
-    order = ("locked", "active", "draft")
-    return min(
-        same, key=lambda one: (one.memory.is_guess, order.index(one.memory.standing)), default=None
-    )
+    return min(same, key=lambda one: (one.memory.is_guess, _by_standing(one)), default=None)
+
+
+def _by_standing(one: Near) -> int:
+    return ("locked", "active", "draft").index(one.memory.standing)
 
 
 def displaced(viewer: Viewer, new: Placed, near: Sequence[Near]) -> Memory | None:
@@ -96,7 +96,7 @@ def compared(
     def those(relation: str, *, seen: bool = True) -> list[Near]:
         found = (one for one in near if one.found.relation == relation)
         found = (one for one in found if sees(viewer, one.memory) == seen)
-        return list(islice(sorted(found, key=lambda one: one.memory.standing != "locked"), _MOST))
+        return sorted(found, key=_by_standing)[:_MOST]
 
     events: list[Event] = []
     for old in (*those("conflict"), *those("conflict", seen=False)):
