@@ -104,3 +104,18 @@ def test_a_token_makes_no_other_once_its_revocation_is_in_the_log(owner, stores)
     assert [one.result() for one in making] == [None] * 6
     entries = [one for one in stores.entries(before) if one.kind == "token"]
     assert entries[-1].events[0].TYPE == "token.revoked"
+
+
+def test_a_token_for_one_workspace_only_proposes_what_holds_in_others(owner):
+    limited, place = owner.invite("reviewer", unique("p"), only=owner.workspace), unique("d")
+    said = {"text": "Zebras sign every release", "domain": place}
+    for operation in ("remember", "lock"):
+        assert refusal(limited, operation, **said).status == 403
+    local = limited.remember("Herons nest in the yard")
+    assert refusal(limited, "promote", object_id=local, domain=place).status == 403
+    id = limited("remember", **said, propose=True)["object_id"]
+    assert refusal(limited, "review.accept", id=id).status == 403
+    owner("review.accept", id=id)
+    for operation in ("lock", "retract", "forget"):
+        assert refusal(limited, operation, object_id=id).status == 403
+    limited("review.reject", id=limited.invite("agent").remember("Owls hoot", domain=place))

@@ -98,6 +98,9 @@ class Service:
     async def start(self) -> None:
         """What must be done before the service calls itself ready."""
 
+    async def check(self, at: Decision) -> None:
+        """What every decision of this service must pass."""
+
     def healthy(self) -> bool:
         return self.started and self._nc.is_connected and self.projector.following
 
@@ -162,6 +165,7 @@ class Service:
                         return reply_type.model_validate(earlier.reply)
                     decision = Decision(at.db, call, at.now, self.settings, self.texts)
                     reply = await handler(decision)
+                    await self.check(decision)
                 if not decision.allowed:
                     return reply
                 decision.keep_signed_words()
