@@ -21,7 +21,7 @@ COMMAND = [str(_SCRIPT)] if _SCRIPT.exists() else [sys.executable, "-m", "alaya_
 
 
 class Alaya:
-    """Of the user's settings, it has only the cache and the choice of embeddings."""
+    """Of the user's settings, it has only the cache and the choice of models."""
 
     def __init__(self, home: Path, settings: Settings) -> None:
         self.home = Home(home)
@@ -31,6 +31,7 @@ class Alaya:
             "EMBEDDINGS": settings.embeddings,
             "EMBEDDINGS_MODEL": settings.embeddings_model,
             "EMBEDDINGS_KEY": settings.embeddings_key,
+            "INFERENCE": settings.inference,
             "NATS_SERVER": settings.nats_server,
             "NATS_FALLBACK": str(int(settings.nats_fallback)),
         }

@@ -97,9 +97,18 @@ def _tables(report: Json) -> Iterator[str]:
     yield _table(
         "Extraction", heading, (list(row.values()) for row in report.get("extraction", ()))
     )
-    for part in ("scale", "footprint", "hooks"):
+    yield from _conflicts(report)
+    for part in ("scale", "footprint", "hooks", "contention"):
         figures = (list(row.values()) for row in report.get(part, ()))
         yield _table(part.capitalize(), ("Measure", "Alaya", "Baseline", "Target"), figures)
+
+
+def _conflicts(report: Json) -> Iterator[str]:
+    wanted = ("Conflicts flagged", "Compatible flagged", "Duplicates merged", "Conflicts merged")
+    heading = ("Data", "Comparing", *wanted, "Compatible merged", "Duplicates flagged")
+    yield _table("Pairs", heading, (list(row.values()) for row in report.get("conflicts", ())))
+    stated = ("Data", "Comparing", "Memories", "Disputes", "Merged", "`remember`, p50 / p99 ms")
+    yield _table("Stores", stated, (list(row.values()) for row in report.get("stores", ())))
 
 
 def markdown(report: Json) -> str:

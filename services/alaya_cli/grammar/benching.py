@@ -4,7 +4,10 @@ from pathlib import Path
 
 from alaya_cli.grammar import Verb
 
-PARTS = ("quality", "ablations", "speed", "footprint", "scale", "hooks", "extraction")
+PARTS = (
+    *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
+    *("extraction", "conflicts", "contention"),
+)
 VERBS = (
     Verb(
         ("bench",),

@@ -6,12 +6,15 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
-from alaya.errors import Invalid
+from alaya.errors import Invalid, Unavailable
 from alaya.settings import Settings
 from alaya_cli import terminal
 from alaya_cli.bench import (
     answers,
+    conflicts,
+    contention,
     datasets,
     footprint,
     harness,
@@ -28,21 +31,26 @@ from alaya_cli.client import Json
 from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
+_WITHOUT_SETS = {"extraction", "conflicts", "contention"}
+
 
 def run(invocation: Invocation) -> None:
     args, settings = invocation.args, invocation.settings
     parts = set(PARTS if "all" in (args.part or ()) else args.part or ["quality"])
     if args.size < 100 or (args.limit is not None and args.limit < 1):
         raise Invalid("--size must be at least 100, and --limit at least 1.", hint="Raise it.")
-    found = datasets.find(args.paths) if parts != {"extraction"} else []
+    found = _sets(args.paths, parts)
     sets = [replace(one, haystacks=one.haystacks[: args.limit]) for one in found]
     labelled = statements.find(args.paths)
     if not labelled and "extraction" in (args.part or ()):
         raise Invalid("There are no labelled lines.", hint="Name a file such as statements.jsonl.")
+    paired = conflicts.find(args.paths)
+    if not paired and "conflicts" in (args.part or ()):
+        raise Invalid("There are no labelled pairs.", hint="Name a file such as pairs.jsonl.")
     chats = [data for data in sets if not data.unasked]
-    if not chats and parts - {"quality", "extraction"}:
+    if not chats and parts - {"quality", *_WITHOUT_SETS}:
         raise Invalid(
-            "Only `quality` and `extraction` can run without conversations.",
+            "Only `quality`, `extraction`, `conflicts` and `contention` run without conversations.",
             hint="Name a set of turns.",
         )
     judge = answers.Judge(args.answers, args.answer_model) if args.answers else None
@@ -79,6 +87,13 @@ def run(invocation: Invocation) -> None:
     if "extraction" in parts:
         with harness.running(settings) as alaya:
             keep("extraction", [statements.measure(alaya, path) for path in labelled])
+    if "conflicts" in parts:
+        for part, rows in _conflicts(settings, paired, sets).items():
+            keep(part, rows)
+    if "contention" in parts:
+        terminal.note(f"Racing {contention.AGENTS} agents and {contention.REVIEWERS} reviewers.")
+        with harness.running(settings) as alaya:
+            keep("contention", contention.measure(alaya))
     if "footprint" in parts:
         terminal.note("Measuring import, start-up and idle memory.")
         with harness.running(settings) as alaya:
@@ -87,6 +102,32 @@ def run(invocation: Invocation) -> None:
         terminal.note(f"Filling and embedding a workspace of {args.size:,}.")
         keep("scale", scale.growing(settings, chats, args.size))
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
+
+
+def _sets(paths: Sequence[Path], parts: set[str]) -> list[DataSet]:
+    if parts - _WITHOUT_SETS:
+        return datasets.find(paths)
+    holding = [one for one in paths if any(one.glob("*/prompts.jsonl")) or _is_store(one)]
+    return datasets.find(holding) if "conflicts" in parts else []
+
+
+def _is_store(path: Path) -> bool:
+    return (path / "prompts.jsonl").is_file()
+
+
+def _conflicts(settings: Settings, paired: Sequence[Path], sets: Sequence[DataSet]) -> Json:
+    rows: Json = {"conflicts": [], "stores": []}
+    systems = {settings.inference: "With the model"} | {"off": "Words alone"}
+    with harness.running(settings) as alaya:
+        for inference, name in systems.items():
+            terminal.note(f"Comparing statements: {name.lower()}.")
+            alaya.run("up", ALAYA_INFERENCE=inference)
+            state = alaya.run("status")["services"]["governance"]["inference"]
+            if state not in ("ready", "off"):
+                raise Unavailable(state, hint="Set ALAYA_INFERENCE=off to measure words alone.")
+            rows["conflicts"] += [conflicts.on_pairs(alaya, path, name) for path in paired]
+            rows["stores"] += [conflicts.in_sequence(alaya, s, name) for s in sets if s.unasked]
+    return rows
 
 
 def _quality(
