@@ -27,11 +27,6 @@ x-part: &part
 x-policy: &policy
   ALAYA_POLICY: ${ALAYA_POLICY:-team}
 
-x-embeddings: &embeddings
-  ALAYA_EMBEDDINGS: ${ALAYA_EMBEDDINGS:-local}
-  ALAYA_EMBEDDINGS_MODEL: ${ALAYA_EMBEDDINGS_MODEL:-}
-  ALAYA_EMBEDDINGS_KEY: ${ALAYA_EMBEDDINGS_KEY:-}
-
 services:
   # Runs once. Each part mounts only the folder with its own credentials.
   secrets:
@@ -113,7 +108,8 @@ services:
     <<: *part
     command: [alaya, serve, governance, --health-file=/tmp/healthy]
     environment:
-      <<: [*policy, *embeddings]
+      <<: *policy
+      ALAYA_INFERENCE: ${ALAYA_INFERENCE:-local}
       ALAYA_NATS_URL: file:/secrets/governance/nats-url
       ALAYA_DATABASE_URL: file:/secrets/governance/database-url
       ALAYA_OWNER_TOKEN: file:/secrets/governance/owner-token
@@ -128,7 +124,10 @@ services:
     <<: *part
     command: [alaya, serve, recall, --health-file=/tmp/healthy]
     environment:
-      <<: [*policy, *embeddings]
+      <<: *policy
+      ALAYA_EMBEDDINGS: ${ALAYA_EMBEDDINGS:-local}
+      ALAYA_EMBEDDINGS_MODEL: ${ALAYA_EMBEDDINGS_MODEL:-}
+      ALAYA_EMBEDDINGS_KEY: ${ALAYA_EMBEDDINGS_KEY:-}
       ALAYA_NATS_URL: file:/secrets/recall/nats-url
       ALAYA_DATABASE_URL: file:/secrets/recall/database-url
       ALAYA_LOG_MISSES: ${ALAYA_LOG_MISSES:-0}

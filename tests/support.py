@@ -34,7 +34,9 @@ _PORTS = count(10_000 + secrets.randbelow(9_000))
 
 def clean_env(**settings):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("ALAYA_")}
-    return {**kept, "ALAYA_CACHE": str(CACHE), **settings}
+    # A test holds whether or not the inference model can be fetched, so it is off unless asked for.
+    inference = os.environ.get("ALAYA_TEST_INFERENCE", "off")
+    return {**kept, "ALAYA_CACHE": str(CACHE), "ALAYA_INFERENCE": inference, **settings}
 
 
 def unique(prefix):

@@ -7,7 +7,7 @@ from typing import Any
 
 from alaya.errors import Invalid
 from alaya.operations.admin import ServiceReport
-from alaya.runtime.decision import Reading
+from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.settings import Settings
@@ -15,19 +15,19 @@ from alaya_governance import (
     expiry,
     listings,
     memories,
-    neighbours,
     pending,
     policies,
     proposals,
     resolutions,
     review,
     rulefiles,
+    second_opinion,
     signals,
     undo,
     verdicts,
 )
+from alaya_governance.identity import confinement, tokens
 from alaya_governance.identity import routes as identity
-from alaya_governance.identity import tokens
 from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
 from alaya_governance.triage import Triage
@@ -41,11 +41,16 @@ class Governance(Service):
         return Triage(self.settings)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [neighbours.start(self.settings), expiry.run(self), self._triage.run(self)]
+        return [second_opinion.of(self.settings).run(), expiry.run(self), self._triage.run(self)]
 
     async def report(self, at: Reading) -> ServiceReport:
         report = await self._triage.reported(at, await super().report(at))
-        return report.model_copy(update={"backlog": report.backlog + neighbours.is_loading()})
+        state = second_opinion.of(self.settings).state
+        backlog = report.backlog + (state == second_opinion.FETCHING)
+        return report.model_copy(update={"inference": state, "backlog": backlog})
+
+    async def check(self, at: Decision) -> None:
+        await confinement.check(at)
 
     async def start(self) -> None:
         secret = self.settings.owner_token

@@ -195,11 +195,9 @@ def _brief(reply: ops.Remembered) -> ops.Changed:
 
 
 def _prepared(route: Route) -> Route:
-    """Reading a statement takes longer than deciding on it, and needs no turn in the workspace."""
-
     async def serve(service: Service, call: Call, request: Any) -> Reply:
         if request.text:
-            await neighbours.prepare(service.settings, redact(request.text.strip()))
+            await neighbours.prepare(service, call, redact(request.text.strip()))
         return await route(service, call, request)
 
     return serve

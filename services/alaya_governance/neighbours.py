@@ -2,14 +2,13 @@
 
 from sqlalchemy import ColumnElement
 
+from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
-from alaya.settings import Settings
-from alaya_governance import clues
-from alaya_governance.clues import derive
+from alaya.runtime.service import Service
+from alaya_governance import clues, second_opinion
+from alaya_governance.lookup import Lookup
 from alaya_governance.rules import comparing
-from alaya_governance.rules.comparing import Neighbour, is_correction
-
-__all__ = ["around", "derive", "is_correction", "is_loading", "prepare", "related", "start"]
+from alaya_governance.rules.comparing import Neighbour, Pair
 
 _COMPARED = 12
 
@@ -18,23 +17,23 @@ async def around(
     at: Reading, text: str, among: ColumnElement[bool], *, corrects: bool = False
 ) -> list[Neighbour]:
     """Closest first. `among` is a condition on `objects`."""
-    known = await clues.closest(at.db, text, among, _COMPARED)
-    return comparing.compare(text, known, corrects=corrects)
+    pairs = await _pairs(at, text, among)
+    opinions = await second_opinion.of(at.settings).on(comparing.doubtful(pairs))
+    return comparing.judge(pairs, opinions, corrects=corrects)
 
 
-async def related(at: Reading, text: str, among: ColumnElement[bool], limit: int) -> list[str]:
-    """By words alone."""
-    known = await clues.closest(at.db, text, among, max(limit, _COMPARED))
-    return [one.id for one in comparing.compare(text, known)][:limit]
+async def _pairs(at: Reading, text: str, among: ColumnElement[bool]) -> dict[str, Pair]:
+    return comparing.weigh(text, await clues.closest(at.db, text, among, _COMPARED))
 
 
-async def prepare(settings: Settings, text: str) -> None:
-    """Does what `around` can do before the workspace is locked."""
-
-
-async def start(settings: Settings) -> None:
-    """Loads what comparing needs."""
-
-
-def is_loading() -> bool:
-    return False
+async def prepare(service: Service, call: Call, text: str) -> None:
+    """Asks the model before an agent's turn in the workspace, so that nobody waits on it there."""
+    model = second_opinion.of(service.settings)
+    if call.actor.is_person or not model.is_ready:
+        return
+    async with model.line:
+        async with service.reading(call) as at:
+            lookup = await Lookup.open(at)
+            found = [await _pairs(at, text, those) for those in lookup.comparable]
+        for pairs in found:
+            await model.on(comparing.doubtful(pairs))

@@ -12,7 +12,7 @@ from alaya.events.recall import Delivered, ExcerptOffered, ReceiptGiven
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
-from alaya_governance import neighbours, triage
+from alaya_governance import clues, triage
 from alaya_governance.identity import projection as identity
 from alaya_governance.oauth import projection as oauth
 from alaya_governance.tables import (
@@ -223,5 +223,5 @@ PROJECTION = Projection(
         *identity.KEEPS,
         *oauth.KEEPS,
     ),
-    derive=neighbours.derive,
+    derive=clues.derive,
 )

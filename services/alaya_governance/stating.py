@@ -16,7 +16,7 @@ from alaya.runtime.texts import Words
 from alaya.vocabulary import Dimension, Origin, Sensitivity
 from alaya_governance import neighbours
 from alaya_governance.lookup import Lookup, is_pair
-from alaya_governance.rules import origins, pairs, policy, queue, statements
+from alaya_governance.rules import comparing, origins, pairs, policy, queue, statements
 from alaya_governance.rules.pairs import Near, Placed
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Item, Memory, State
@@ -69,7 +69,7 @@ async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
     new = Placed(Memory.drafted(draft, lookup.act), place)
     memory, outcome = await _restate(at, lookup, said, new, text.words) or (None, None)
     if memory is None or outcome is None:
-        corrects = at.actor.is_person and not old and neighbours.is_correction(text.words["text"])
+        corrects = at.actor.is_person and not old and comparing.is_correction(text.words["text"])
         near = await around(at, lookup, text.words["text"], corrects=corrects)
         twin = None if old or said.is_distinct else pairs.twin(lookup.viewer, new, near)
         if twin and await _would_beat_a_lock(lookup, twin.memory):

@@ -1,9 +1,8 @@
 """Where the embedding model lives, and fetching the default one."""
 
-import os
 from pathlib import Path
 
-from alaya import ids
+from alaya import hub
 from alaya.errors import Unavailable
 from alaya.settings import Settings
 
@@ -36,30 +35,11 @@ def files(settings: Settings) -> tuple[Path, Path]:
     return weights, folder / _TOKENIZER
 
 
-def name_of(weights: Path) -> str:
-    """Says which model made a stored vector, wherever its folder is."""
-    with weights.open("rb") as file:
-        sample = file.read(1 << 20).hex()
-    return ids.short(ids.derive(sample, weights.stat().st_size))
-
-
 def needs_fetching(settings: Settings) -> bool:
     wanted = (_WEIGHTS[0], _TOKENIZER) if settings.embeddings == "local" else ()
     return not all((_folder(settings) / name).is_file() for name in wanted)
 
 
 def fetch(settings: Settings) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    from huggingface_hub import hf_hub_download
-
-    try:
-        for name in (_WEIGHTS[0], _TOKENIZER):
-            hf_hub_download(
-                REPOSITORY, name, revision=_REVISION, local_dir=_folder(settings), token=False
-            )
-    except Exception as error:  # The hub's client raises the errors of three libraries.
-        raise Unavailable(
-            f"The embedding model could not be fetched ({type(error).__name__}).",
-            hint="Run `alaya up` again when online, or set ALAYA_EMBEDDINGS to a model's folder.",
-        ) from None
+    named = {"what": "embedding model", "setting": "ALAYA_EMBEDDINGS"}
+    hub.fetch(REPOSITORY, _REVISION, (_WEIGHTS[0], _TOKENIZER), _folder(settings), **named)

@@ -22,6 +22,7 @@ KEYS = (
     "embeddings",
     "embeddings_model",
     "embeddings_key",
+    "inference",
     "log_misses",
     "policy",
     "owner_token",
@@ -116,6 +117,14 @@ class Settings:
     @property
     def embeddings_key(self) -> str | None:
         return self._secret("embeddings_key")
+
+    @property
+    def inference(self) -> str:
+        """`local`, `off`, or an absolute path. Who fetches no embedding model gets none unasked."""
+        value = self._get("inference") or ("local" if self.embeddings == "local" else "off")
+        if value.lower() in _OFF:
+            return "off"
+        return value if value == "local" else str(_folder(value))
 
     @property
     def log_misses(self) -> bool:

@@ -43,7 +43,7 @@ def test_what_does_most_harm_by_waiting_comes_first(owner, agent):
 
 
 def test_an_item_shows_its_evidence_to_its_person_and_its_neighbours_to_all(owner, agent, reviewer):
-    near = owner.remember("Uploads over the limit are refused with status 413")
+    near = owner.remember("The upload form shows the limit")
     reviewer("review.accept", id=near)
     owner("import", turns=[turn(1, "I looked it up: the upload limit is 25 MB.")], extract=False)
     said = owner.recall("looked it up")["results"][0]["object_id"]

@@ -203,7 +203,7 @@ def test_a_goal_is_open_until_it_is_superseded_by_its_outcome(owner):
 
 def test_why_not_names_the_stage_at_which_an_id_fell_out(owner):
     best = owner.remember("Grey herons nest in tall trees")
-    again = owner.remember("In tall trees, grey herons nest")
+    again = owner.remember("In tall trees, grey herons nest", distinct=True)
     worse = owner.remember("A heron visited the car park on some long forgotten afternoon")
     unrelated, wrong = owner.remember("Invoices are immutable"), owner.remember("Herons are blue")
     owner("retract", object_id=wrong)

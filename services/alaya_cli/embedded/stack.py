@@ -11,13 +11,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from alaya import __version__, embedding_model, ids, reach
+from alaya import __version__, ids, reach
 from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya.extractors import check as check_extraction
 from alaya.settings import Settings
 from alaya_cli import terminal
 from alaya_cli.client import Client
-from alaya_cli.embedded import existing, nats, postgres, processes
+from alaya_cli.embedded import existing, models, nats, postgres, processes
 from alaya_cli.home import CORE, Home, locked, new_password, read_json, reinstate, secret, write
 from alaya_cli.hooks import spool
 
@@ -32,6 +32,7 @@ _SHAPING = (
     "EMBEDDINGS",
     "EMBEDDINGS_MODEL",
     "EMBEDDINGS_KEY",
+    "INFERENCE",
     "LOG_MISSES",
     "EXTRACTION",
     "EXTRACTION_URL",
@@ -84,7 +85,7 @@ def up(settings: Settings, port: int | None = None) -> str:
         existing.check(settings)
         check_extraction(settings)
         reach.of(settings)
-        _find_model(settings)
+        models.find(settings)
         Stack(settings, port or None).converge()
         _remember(home, settings)
     return home.gateway_url()
@@ -108,17 +109,6 @@ def up_in_background(home: Home) -> "subprocess.Popen[bytes]":
         )
 
 
-def _find_model(settings: Settings) -> None:
-    try:
-        if embedding_model.needs_fetching(settings):
-            terminal.note(f"Fetching the embedding model, {embedding_model.REPOSITORY} (23 MB).")
-            embedding_model.fetch(settings)
-        if settings.embeddings != "off" and not embedding_model.is_served(settings):
-            embedding_model.files(settings)
-    except Unavailable as error:
-        terminal.note(f"{error.message} Recall will match words only.", "yellow")
-
-
 def _remember(home: Home, settings: Settings) -> None:
     now = {
         "default policy": settings.policy,
@@ -130,8 +120,9 @@ def _remember(home: Home, settings: Settings) -> None:
             terminal.note(f"The {name} has changed from {before} to {now[name]}.", "yellow")
     environ = {f"ALAYA_{name}": os.environ.get(f"ALAYA_{name}") for name in _SHAPING}
     environ |= {"ALAYA_CACHE": str(settings.cache)}
-    if environ["ALAYA_EMBEDDINGS"]:
-        environ["ALAYA_EMBEDDINGS"] = settings.embeddings  # Absolute, if it is a folder.
+    for name, model in (("EMBEDDINGS", settings.embeddings), ("INFERENCE", settings.inference)):
+        if environ[f"ALAYA_{name}"]:
+            environ[f"ALAYA_{name}"] = model  # Absolute, if it is a folder.
     write(home.last_up, json.dumps({"environ": environ, "chosen": now}))
 
 
@@ -218,6 +209,7 @@ class Stack:
             "ALAYA_EMBEDDINGS": settings.embeddings,
             "ALAYA_EMBEDDINGS_MODEL": settings.embeddings_model or "",
             "ALAYA_EMBEDDINGS_KEY": settings.embeddings_key or "",
+            "ALAYA_INFERENCE": settings.inference,
             "ALAYA_LOG_MISSES": str(int(settings.log_misses)),
             "ALAYA_POLICY": settings.policy,
             "ALAYA_EXTRACTION": settings.extraction,
@@ -250,7 +242,7 @@ class Stack:
             _bind(self._wanted_port or 0).close()  # Fail before stopping what works.
             processes.stop(home, CORE)
         recipe = [__version__, *env.values()]
-        self._ensure(CORE, [*recipe, embedding_model.needs_fetching(settings)], start_core)
+        self._ensure(CORE, [*recipe, *models.missing(settings)], start_core)
         garden = [*command, *_PARTS["garden"]]
         self._ensure("garden", recipe, lambda: processes.start(home, "garden", garden, full_env))
 

@@ -124,6 +124,12 @@ def _services(run: Invocation) -> Iterator[Check]:
             yield Check(name, "ok", f"at the log's head, entry {one['position']:,}")
     if failure := report["services"]["perception"].get("extraction"):
         yield Check("extraction", "warn", failure, "Until then, turns get the heuristics alone.")
+    match report["services"]["governance"].get("inference"):
+        case "ready" | "fetching" | "off" as state:
+            yield Check("inference", "ok", state)
+        case str(trouble):
+            fix = "Check ALAYA_INFERENCE and the network, then run `alaya up`."
+            yield Check("inference", "warn", f"{trouble} Comparing is by words alone.", fix)
     match report["services"]["recall"]["embeddings"]:
         case "ready" | "loading" | "off" as state:
             yield Check("embeddings", "ok", state)

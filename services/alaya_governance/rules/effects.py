@@ -53,11 +53,10 @@ def activate(state: State, draft: Memory, rule: str) -> list[Event]:
     events: list[Event] = [gov.MemoryActivated(memory_id=draft.id, rule=rule)]
     events += _close(state, draft, "draft")
     for old in state.replaced_by(draft):
-        if old.superseded_by:
-            rival = ids.short(old.superseded_by)
+        if old.superseded_by:  # Not named: the caller may not see it.
             raise Refused(
-                f"Draft {draft.name} would replace {old.name}, which {rival} has since replaced.",
-                hint=f"Reject it. If it is right, run `alaya supersede {rival} TEXT`.",
+                f"Draft {draft.name} would replace {old.name}, which has since been replaced.",
+                hint=f"Reject it. If it is right, supersede what `alaya show {old.name}` names.",
                 code="ALREADY_SUPERSEDED",
             )
         if old.is_live:

@@ -23,6 +23,7 @@ class ServiceReport(Reply):
     backlog: int = Field(0, description="Reactions and embeddings that are still to do.")
     counts: dict[str, int] | None = None
     embeddings: str | None = Field(None, description="`ready`, `loading`, `off`, or the trouble.")
+    inference: str | None = Field(None, description="`ready`, `fetching`, `off`, or the trouble.")
     extraction: str | None = Field(None, description="Why a model or a plugin last failed.")
 
 

@@ -1,0 +1,80 @@
+"""From odds to a relation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from alaya_governance.rules.comparing import vetoes
+from alaya_governance.rules.comparing.weighing import Odds, Pair
+
+Relation = Literal["duplicate", "conflict", "unsure", "related"]
+
+# The least odds for each, chosen on the pairs that fitting leaves out.
+_CONFLICT, _DISPLACING, _UNSURE, _DUPLICATE = 0.45, 0.6, 0.25, 0.8
+_UNREAD_CONFLICT = 0.9  # For a pair that was not among those that the model read.
+_FAINT = 0.04  # For a merge, the model gives a conflict less, and words give a duplicate more.
+_PLAINLY_COMPATIBLE = 0.98
+_READ = 3
+_RELATED = 0.25  # The least similarity.
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    id: str
+    relation: Relation
+    similarity: float
+    displaces: bool  # It gives the very same thing another value, or reverses it.
+
+
+def doubtful(pairs: Mapping[str, Pair]) -> dict[str, Pair]:
+    """The few that the model should read: those least likely to stand side by side."""
+    unclear = [
+        (id, pair)
+        for id, pair in pairs.items()
+        if pair.odds.compatible < _PLAINLY_COMPATIBLE
+        if not (vetoes.is_series(pair) or vetoes.is_reworded(pair))
+    ]
+    return dict(sorted(unclear, key=lambda one: one[1].odds.compatible)[:_READ])
+
+
+def judge(
+    pairs: Mapping[str, Pair], opinions: Mapping[str, Odds], *, corrects: bool = False
+) -> list[Neighbour]:
+    """Closest first. `opinions` are the model's; `corrects` is for an announced correction."""
+    found = []
+    for id, pair in pairs.items():
+        floor = _UNREAD_CONFLICT if opinions and id not in opinions else _CONFLICT
+        relation, displaces = _relation(pair, opinions.get(id), floor, corrects)
+        similarity = (pair.signs["cover_both"] + pair.signs["cover_either"]) / 2
+        if relation != "related" or similarity > _RELATED:
+            found.append(Neighbour(id, relation, round(similarity, 3), displaces))
+    # "It is 9, not 7" says which one it replaces.
+    if named := {one.id for one in found if one.displaces and pairs[one.id].signs["rejected"]}:
+        found = [replace(one, displaces=one.id in named) for one in found]
+    return sorted(found, key=lambda one: -one.similarity)
+
+
+def _relation(
+    pair: Pair, opinion: Odds | None, floor: float, corrects: bool
+) -> tuple[Relation, bool]:
+    if vetoes.is_series(pair) or not all(side.terms for side in pair.sides):
+        return "related", False
+    if vetoes.is_reworded(pair):
+        return "duplicate", False
+    if vetoes.gives_another_value(pair, corrects=corrects):
+        return "conflict", True
+    odds = _together(opinion, pair.odds) if opinion else pair.odds
+    if odds.conflict >= floor:
+        is_plain = odds.conflict >= _DISPLACING and pair.signs["clash"]
+        return "conflict", bool(corrects or is_plain) and not pair.signs["apart"]
+    both_agree = not opinion or opinion.conflict < _FAINT < pair.odds.duplicate
+    is_repeat = odds.duplicate >= _DUPLICATE and both_agree
+    if is_repeat and not vetoes.differ(pair, is_read=opinion is not None):
+        return "duplicate", False
+    return "unsure" if odds.conflict >= _UNSURE else "related", False
+
+
+def _together(opinion: Odds, by_words: Odds) -> Odds:
+    """The model counts for twice as much."""
+    products = [model * words**0.5 for model, words in zip(opinion, by_words, strict=True)]
+    return Odds(*(one / (sum(products) or 1) for one in products))
