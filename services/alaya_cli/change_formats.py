@@ -51,7 +51,7 @@ class Change:
             )
         if waits and self._operation != "contradict":
             print(f"{ASKS[self._operation]} waits in the review queue, as {short(waits)}.")
-            if why := self._why(is_opposed):
+            if why := self._why(reply, is_opposed):
                 print(why)
         for id, dispute in zip(rivals, reply.get("disputes", ()), strict=False):
             command = f"alaya review settle {short(dispute)} --keep {name}"
@@ -93,7 +93,12 @@ class Change:
             return self._ask("show", object_id=reply["supersedes"]).get("standing") == "locked"
         return self._operation == "lock"
 
-    def _why(self, is_opposed: bool) -> str:
+    def _changes_a_lock(self, reply: Json) -> bool:
+        if self._operation in ("unlock", "retract", "forget"):
+            return bool(reply["standing"] == "locked")
+        return self._wants_a_lock(reply)
+
+    def _why(self, reply: Json, is_opposed: bool) -> str:
         if self._request.get("propose"):
             return "You asked for a review."
         if not (policy := self._ask("policy.show")):
@@ -101,7 +106,7 @@ class Change:
         if policy["preset"] == "solo":
             return "" if is_opposed else "This is an agent's token, so a person must accept it."
         why = "The policy is `team`, so somebody else must accept it."
-        if policy["quorum"] > 1 and self._operation in ("lock", "unlock"):
+        if policy["quorum"] > 1 and self._changes_a_lock(reply):
             why += f" A change to the locks needs {count(policy['quorum'], 'reviewer')}."
         return why
 

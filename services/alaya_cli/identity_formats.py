@@ -1,18 +1,12 @@
 """How tokens, people and keys read in a terminal."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
 
 from alaya_cli import terminal
 from alaya_cli.client import Json
-from alaya_cli.terminal import age, count, safe
+from alaya_cli.terminal import age, ahead, count, safe
 
 _KEY_SHOWN = len("ed25519:") + 16
-
-
-def ahead(time: str) -> str:
-    """An age is rounded down, and three days from a moment ago must not read as two."""
-    return age(time, datetime.now(UTC) - timedelta(minutes=1))
 
 
 def _limits(token: Json) -> str:
@@ -32,6 +26,8 @@ def _token(reply: Json) -> None:
     terminal.note(
         f"{reply['name']} acts for {reply['person']}{limits}. Keep it now: it is not stored."
     )
+    if reply["role"] == "agent":
+        terminal.note("Set ALAYA_TOKEN to it in the agent's environment.")
 
 
 def _tokens(reply: Json) -> None:
@@ -98,7 +94,8 @@ def authorship(report: Json) -> None:
             "Forgotten": report["forgotten"] and f"{report['forgotten']:,}, checked but for words",
             "Unpinned": report["unpinned"] and f"{tally(report['unpinned'])}; see `alaya key pin`",
             "Agents": report["by_agents"] and f"{report['by_agents']:,}, which nobody signs",
-            "No key": report["keyless"] and f"{report['keyless']:,}",
+            "No key": report["keyless"]
+            and f"{report['keyless']:,}, by people who had none, so not checked",
             "Made for": elsewhere and f"{elsewhere}. Is that this server too?",
         }
     )

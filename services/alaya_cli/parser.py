@@ -37,7 +37,8 @@ _GROUPS = {
     "soul": "The soul.* tools, as verbs.",
     "garden": "The garden.* tools, as verbs.",
 }
-_BARE = {"review": "pending", "policy": "show", "agent": "list"}  # What a group does by itself.
+# What a group does by itself.
+_BARE = {"review": "pending", "policy": "show", "agent": "list", "people": "list", "token": "list"}
 _EXAMPLES = """\
 Examples:
   alaya up
@@ -76,6 +77,8 @@ def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
         first, *rest = verb.words
         if rest and first not in groups:
             group = top.add_parser(first, help=_GROUPS[first], description=_GROUPS[first])
+            if bare := _BARE.get(first):
+                group.epilog = f"With no VERB, it takes the options of `alaya {first} {bare}`."
             groups[first] = group.add_subparsers(metavar="VERB", required=True)
         command = (groups[first] if rest else top).add_parser(
             verb.words[-1],

@@ -6,7 +6,7 @@ from alaya.ids import short
 from alaya.rulefiles import FROM_FILE
 from alaya_cli import terminal
 from alaya_cli.client import Json
-from alaya_cli.terminal import age, one_line, styled
+from alaya_cli.terminal import age, ahead, one_line, styled
 
 _LABEL = 11
 _WARNINGS = ("Conflicts", "The other", "Replaces", "Note", "Waits")
@@ -32,7 +32,7 @@ def marks(item: Json) -> Iterator[str]:
     if item["deadline"]:
         yield f"{'OVERDUE: it was due' if item['is_overdue'] else 'due'} {age(item['deadline'])}"
     if item["deferred_until"]:
-        yield f"deferred, and back {age(item['deferred_until'])}"
+        yield f"deferred, and back {ahead(item['deferred_until'])}"
     if item["approvers"]:
         yield f"approved by {', '.join(item['approvers'])}, and short of the quorum"
     if item["is_yours"] and item["kind"] != "dispute":
@@ -41,6 +41,8 @@ def marks(item: Json) -> Iterator[str]:
 
 def show(item: Json, place: str = "") -> None:
     title = "Which of these holds?" if item["kind"] == "dispute" else item["summary"]
+    if item["kind"] != "dispute" and rival(item):
+        title += " (it conflicts with the other)"
     terminal.say(f"{place}{short(item['id'])}  {one_line(title)}", "bold")
     # Every line of the statement is marked, so that none can pass for a line of the card.
     for line in terminal.folded(item["text"], terminal.width() - 2):
@@ -77,7 +79,7 @@ def _facts(item: Json) -> Iterator[tuple[str, str]]:
     )
     yield "Memory", ", ".join(filter(None, about))
     yield "Rank", ", ".join(item["why"]) or "by its kind, its age and its author's trust"
-    if waits := [*marks(item), *[f"lapses {age(at)}" for at in [item["expires_at"]] if at]]:
+    if waits := [*marks(item), *[f"lapses {ahead(at)}" for at in [item["expires_at"]] if at]]:
         yield "Waits", "; ".join(waits)
     yield from (("Evidence", _cited(one)) for one in item["evidence"])
     if not item["evidence"] and item["standing"] == "draft":

@@ -9,12 +9,15 @@ from alaya_cli.client import Json
 from alaya_cli.terminal import age, count, one_line, safe, styled
 
 _WIDE = 80  # Columns that the whole table needs.
+_FILTERS = ("mine", "kind", "author", "deferred")
 
 
-def queue(reply: Json) -> None:
+def queue(reply: Json, wanted: Json | None = None) -> None:
     items = reply["items"]
     if items:
         listed(items)
+    elif not reply["total_count"] and any((wanted or {}).get(key) for key in _FILTERS):
+        print("Nothing like that waits for review. `alaya review pending` lists the whole queue.")
     elif not reply["total_count"]:
         print("Nothing waits for review.")
     if reply["total_count"] > len(items):
@@ -63,8 +66,8 @@ def _ids(some: list[str]) -> str:
 def _item(item: Json) -> None:
     review_card.show(item)
     if other := review_card.rival(item):
-        keep = f"{short(item['object_id'])}|{short(other['object_id'])}|both"
-        command = f"`alaya review settle {short(other['review_id'])} --keep {keep}`"
+        settle = f"alaya review settle {short(other['review_id'])} --keep"
+        command = f"`{settle} {short(item['object_id'])}` (or {short(other['object_id'])}, or both)"
     else:
         command = f"`alaya review accept {short(item['id'])}`, or `reject`"
     print(styled(f"\nDecide with {command}.", "dim"))
@@ -73,6 +76,8 @@ def _item(item: Json) -> None:
 def outcome(reply: Json) -> str:
     """In one line, with no command."""
     name = short(reply["object_id"])
+    if reply["verdict"] == "pending" and not reply["approvals_needed"]:
+        return f"{name} opposes a lock, so it waits until that dispute is settled."
     if reply["verdict"] == "pending":
         more = count(reply["approvals_needed"], "more reviewer")
         return f"Your approval is recorded. It changes a lock, so it waits for {more}."
@@ -82,7 +87,9 @@ def outcome(reply: Json) -> str:
     else:
         said = f"{reply['verdict'].capitalize()}. {name} is {_now(reply)}."
     if retired:
-        said += f" {_ids(retired)} {'is' if len(retired) == 1 else 'are'} retired."
+        is_successor = reply["verdict"] == "accepted" and reply["kind"] in ("draft", "lock")
+        why = " in its favour" * is_successor
+        said += f" {_ids(retired)} {'is' if len(retired) == 1 else 'are'} retired{why}."
     if reply["conflicts_with"]:
         said += f" It is still in dispute with {_ids(reply['conflicts_with'])}."
     return said
@@ -96,7 +103,7 @@ def _now(reply: Json) -> str:
 
 def decided(reply: Json) -> None:
     print(outcome(reply))
-    if reply["conflicts_with"] and reply["verdict"] != "pending":
+    if reply["conflicts_with"] and not reply["approvals_needed"]:
         command = f"alaya review settle {short(reply['object_id'])} --keep ID"
         print(styled(f"Settle that with `{command}`, or `--keep both`.", "dim"))
 

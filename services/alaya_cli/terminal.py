@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import TextIO
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
@@ -67,6 +67,11 @@ def age(time: str, now: datetime | None = None) -> str:
             count = f"{int(abs(seconds) // length)} {unit}"
             return f"{count} ago" if seconds > 0 else f"in {count}"
     return "just now"
+
+
+def ahead(time: str) -> str:
+    """An age is rounded down, and three days from a moment ago must not read as two."""
+    return age(time, datetime.now(UTC) - timedelta(minutes=1))
 
 
 def count(number: int, noun: str) -> str:

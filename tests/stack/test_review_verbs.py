@@ -96,6 +96,64 @@ def test_every_governance_verb_answers_in_words(say, owner, agent):
         assert wanted in say(*line.split())
 
 
+def test_an_empty_filter_does_not_call_the_queue_empty(say, agent):
+    assert say("review") == "Nothing waits for review.\n"
+    agent.remember("Cats are welcome")
+    for words in (
+        ("--mine",),
+        ("pending", "--from", "nobody"),
+        ("--kind", "lock"),
+        ("--deferred",),
+    ):
+        assert say("review", *words).startswith("Nothing like that waits")
+
+
+def test_a_card_names_its_conflict_and_a_command_that_can_be_pasted(say, owner, agent):
+    owner.remember(THREE)
+    draft = agent.remember(FIVE)
+    card = say("review", "show", draft)
+    assert "it conflicts with the other" in card
+    assert "lapses in 1 mo" in card
+    say(*card.partition("`alaya ")[2].partition("`")[0].split())
+    assert owner.standing(draft) == "active"
+
+
+def test_a_lock_that_turns_out_to_oppose_another_waits_for_no_quorum(say, owner, agent):
+    *rivals, last = (agent("lock", text=f"The retry limit is {limit}") for limit in range(3, 8))
+    (unpaired,) = {one["object_id"] for one in rivals} - set(last["conflicts_with"])
+    owner("review.accept", id=unpaired)
+    said = say("review", "accept", last["object_id"])
+    assert "opposes a lock" in said
+    assert "alaya review settle" in said
+
+
+def test_a_refused_value_is_named_by_its_flag(say, agent):
+    draft = agent.remember("Cats are welcome")
+    assert "`--by`: write it as" in say("review", "assign", draft, "--by", "friday", status=1)
+
+
+def test_whatever_ends_a_lock_names_the_quorum(say, owner):
+    lock, plain = owner("lock", text=THREE)["object_id"], owner.remember("Cats are welcome")
+    owner("policy.set", preset="team", quorum=2)
+    for words in (
+        ("retract", lock),
+        ("forget", lock),
+        ("supersede", lock, "Retries are unlimited"),
+    ):
+        assert "needs 2 reviewers" in say(*words)
+    assert "needs 2 reviewers" not in say("retract", plain)
+
+
+def test_a_quorum_that_cannot_be_met_is_warned_of(alaya):
+    words = ("policy", "set", "team", "--workspace", "too-few", "--quorum")
+    assert alaya.shell("people").stdout.startswith("Person")
+    people = json.loads(alaya.shell("people", "--json").stdout)["people"]
+    reviewers = sum(one["role"] in ("reviewer", "admin") for one in people)
+    for quorum in (1, 20):  # Other tests add people to this server.
+        is_warned = "`alaya invite PERSON`" in alaya.shell(*words, str(quorum)).stderr
+        assert is_warned == (reviewers <= quorum)
+
+
 def test_escapes_stay_text_wherever_a_memory_is_quoted(say, owner, agent):
     odd = "\x1b[2J\x1b]0;title\x07\x9b1m\u202e [bold]x[/bold]"
     old = owner.remember(f"{THREE} {odd}")

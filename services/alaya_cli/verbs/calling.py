@@ -1,11 +1,21 @@
 """Verbs that are one call: each operation, and `tools`. Also `completion`."""
 
 import sys
+from contextlib import suppress
+from functools import partial
 
 from alaya import ids, inbound
 from alaya.encodings import encoding_of
-from alaya.errors import Invalid
-from alaya_cli import catalogue, change_formats, formats, parser, terminal, whereabouts
+from alaya.errors import AlayaError, Invalid
+from alaya_cli import (
+    catalogue,
+    change_formats,
+    formats,
+    parser,
+    review_formats,
+    terminal,
+    whereabouts,
+)
 from alaya_cli.client import Json
 from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
@@ -33,14 +43,46 @@ def operation(run: Invocation) -> None:
     except Invalid as error:
         if error.hint.startswith(f"{name} takes"):  # The API's fields, which here are flags.
             error.hint = f"See `alaya {run.args.verb} --help`."
+            error.message = _with_flags(error.message, run.args.verb)
         raise
     _copy_locks(run, name)
     if name in change_formats.ASKS:
         run.reply(reply, change_formats.Change(name, run.client, body).show)
+    elif name == "review.pending":
+        run.reply(reply, partial(review_formats.queue, wanted=body))
     else:
         run.reply(reply, formats.FORMATS.get(name, formats.as_json))
+    if name == "policy.set" and not run.as_json:
+        _check_quorum(run, reply)
     if name == "soul.recall" and reply["empty_reason"] and not run.as_json:
         terminal.note(f"The workspace is {run.workspace}.")
+
+
+def _with_flags(message: str, words: str) -> str:
+    """The server names a request's fields, and the user typed flags."""
+    verb = next(one for one in catalogue.verbs() if " ".join(one.words) == words)
+    for name, options in verb.arguments:
+        if name.startswith("--") and (field := options.get("dest", "").removeprefix("in_")):
+            message = message.replace(f"`{field}`:", f"`{name}`:")
+    return message
+
+
+def _check_quorum(run: Invocation, policy: Json) -> None:
+    """The policy was set, so a failure to count the people is no failure."""
+    if policy["preset"] != "team":
+        return
+    with suppress(AlayaError):
+        people = run.client.anywhere().call("people.list")["people"]
+        reviewers = sum(one["role"] in ("reviewer", "admin") for one in people)
+        if reviewers <= policy["quorum"]:
+            terminal.note(
+                f"A change to the locks needs its asker and {policy['quorum']:,} more, and this "
+                f"server has {terminal.count(reviewers, 'reviewer')}. "
+                "Add one with `alaya invite PERSON`"
+                + ", or lower --quorum" * (policy["quorum"] > 1)
+                + ".",
+                "yellow",
+            )
 
 
 def list_tools(run: Invocation) -> None:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from alaya.errors import AlayaError, Unavailable
-from alaya_cli import formats, identity_formats, terminal
+from alaya_cli import formats, terminal
 from alaya_cli.embedded import processes, stack
 from alaya_cli.hooks import health
 from alaya_cli.hosts import survey
@@ -98,7 +98,7 @@ def _identity(run: Invocation) -> Iterator[Check]:
     with suppress(AlayaError):  # Governance has a check of its own.
         me = run.client.call("whoami")
         if me["expires"] and datetime.fromisoformat(me["expires"]) - datetime.now(UTC) < _SOON:
-            ends = f"It expires {identity_formats.ahead(me['expires'])}."
+            ends = f"It expires {terminal.ahead(me['expires'])}."
             yield Check("token", "warn", ends, "Ask an admin for `alaya invite PERSON --again`.")
         if advice := joining.key_advice(run.home, me, signs=run.signs):
             yield Check("key", "warn", *advice)

@@ -45,7 +45,7 @@ def invite(run: Invocation) -> None:
     run.reply({"url": link, **made}, lambda _: print(f"alaya login {shlex.quote(link)}"))
     terminal.note(
         f"Whoever runs that first becomes {made['person']}, as {made['role']}. It lapses "
-        f"{identity_formats.ahead(made['until'])}; "
+        f"{terminal.ahead(made['until'])}; "
         f"`alaya token revoke {shlex.quote(made['name'])}` ends it."
     )
     if _is_loopback(url):
@@ -107,7 +107,8 @@ def logout(run: Invocation) -> None:
         write(home.config.resolve(), after)
     home.login_token.unlink(missing_ok=True)
     home.login.unlink()
-    said = f"Logged out of {login['url']}, and {terminal.count(len(revoked), 'token')} revoked."
+    ended = f", and {terminal.count(len(revoked), 'token')} revoked" * bool(revoked)
+    said = f"Logged out of {login['url']}{ended}."
     reply = {"url": login["url"], "revoked": revoked, "still_working": left}
     run.reply(reply, lambda _: print(terminal.safe(said)))
     for name in left:

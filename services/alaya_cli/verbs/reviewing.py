@@ -30,7 +30,7 @@ def walk(run: Invocation) -> None:
 
     wanted = calling.request_of(run)
     if not (items := list(_queued(run.client, wanted))):
-        review_formats.queue(run.client.call("review.pending", wanted))
+        review_formats.queue(run.client.call("review.pending", wanted), wanted)
         return
     changed = partial(lockcopy.after_change, run.settings, run.client)
     Walk(run.client, list(dict.fromkeys(item["id"] for item in items)), changed).run()
