@@ -121,8 +121,10 @@ def kept_of(state: State, item: Item, keep: str) -> Memory | None:
     """The side of a dispute that an id names, or None for `both`."""
     if item.change.kind != "dispute":
         raise Invalid(
-            f"Item {item.name} is not a dispute.",
-            hint=f"Run `alaya review accept {item.name}`, or `reject`.",
+            f"{item.name} is in no open dispute.",
+            hint=f"Run `alaya show {item.name}` to see where it stands."
+            if item.verdict
+            else f"Run `alaya review accept {item.name}`, or `reject`.",
         )
     keep = keep.strip().lower()
     named = [id for id in item.ends if ids.is_prefix(keep) and id.startswith(keep)]
@@ -175,6 +177,8 @@ def check_open(item: Item) -> None:
     if item.verdict is None:
         return
     how = {"superseded": "was already closed by a change from", "expired": "has expired"}
+    if item.change.kind == "dispute":
+        how |= dict.fromkeys(("accepted", "rejected"), "was already settled by")
     by = "" if item.verdict == "expired" else f" {item.decided_by}"
     raise Refused(
         f"Item {item.name} {how.get(item.verdict, f'was already {item.verdict} by')}{by}.",
