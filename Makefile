@@ -54,7 +54,7 @@ plot: $(PEERS)/mem0/.ready  ## Draw docs/recall.png from the last `make bench`
 fit: $(READY)  ## Fit the ranker's weights again, and print them
 	$(BIN)/python -m bench.fit "$(DATA)" bench/cases
 
-fit-pairs: $(READY)  ## Fit the weights that compare statements again, in about twenty minutes
+fit-pairs: $(READY)  ## Fit the weights that compare statements again, in a quarter of an hour
 	$(BIN)/pip install -q --target $(PEERS)/torch --upgrade torch==2.13.0
 	PYTHONPATH=$(PEERS)/torch $(BIN)/python -m bench.fit_pairs bench/cases/pairs
 

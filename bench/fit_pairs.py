@@ -22,7 +22,7 @@ from alaya_governance.rules import comparing
 from alaya_governance.rules.comparing import Odds, Pair
 from bench import tuning
 
-_HIDDEN, _STEPS, _SHRINK = 96, 1500, 1e-4
+_HIDDEN, _STEPS, _SHRINK = 128, 1200, 2e-4
 _NEIGHBOURS = 8
 _COMPATIBLE = Odds._fields.index("compatible")
 

@@ -55,8 +55,7 @@ def displaced(viewer: Viewer, new: Placed, near: Sequence[Near]) -> Memory | Non
 
 def corrected(viewer: Viewer, new: Placed, near: Sequence[Near]) -> Memory | None:
     """What a person's announced correction replaces: one memory of their own, and never a lock."""
-    rivals = [one.memory for one in _alike(viewer, new, near) if one.found.relation == "conflict"]
-    old = _only(rivals) or displaced(viewer, new, near)
+    old = displaced(viewer, new, near)
     return old if old and old.person == viewer.actor.person and old.standing != "locked" else None
 
 

@@ -8,6 +8,9 @@ from alaya_governance.rules.comparing.reading import Statement, Term
 _SAME_ROOT, _AKIN = 0.8, 0.5
 _MATCHED = 0.6
 _ROOT = 4  # Letters.
+_NEGATING = ("un", "non", "in", "dis")
+_GROUPS = (lexicon.OPPOSITES, lexicon.RIVALS, lexicon.SETTINGS)
+_CONTRASTED = frozenset(meaning for groups in _GROUPS for meaning in groups)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,22 +61,28 @@ def _match(term: Term, spare: list[Term], keys: set[str]) -> float:
     if term.kind == "name":  # `MAX_UPLOAD_MB` is "the max upload size".
         spelled = {key.strip() for key in keys}
         return _SAME_ROOT * len(term.parts & spelled) / (len(term.parts) or 1)
-    best = 0.0
+    best, has_kin = 0.0, term.key in lexicon.AKIN
     for other in spare:
         if term.key.strip() in other.parts:
             return _SAME_ROOT
-        if term.kind == other.kind == "word" and not are_opposed(term.key, other.key):
-            short, long = sorted((term.key, other.key), key=len)
-            if len(short) >= _ROOT and long.startswith(short) and not long.endswith("less"):
+        if term.kind != "word" or other.kind != "word":
+            continue
+        has_root = term.key[:_ROOT] == other.key[:_ROOT] and _share_a_root(term.key, other.key)
+        is_akin = has_kin and lexicon.together(lexicon.AKIN, term.key, other.key)
+        if (has_root or is_akin) and not are_opposed(term.key, other.key):
+            if has_root:
                 return _SAME_ROOT
-            if lexicon.together(lexicon.AKIN, term.key, other.key):
-                best = _AKIN
+            best = _AKIN
     return best
 
 
-def are_opposed(first: str, second: str) -> bool:
+def _share_a_root(first: str, second: str) -> bool:
     short, long = sorted((first, second), key=len)
-    if len(short) >= _ROOT and long in (f"un{short}", f"non{short}", f"in{short}", f"dis{short}"):
+    return len(short) >= _ROOT and long.startswith(short) and not long.endswith("less")
+
+
+def are_opposed(first: str, second: str) -> bool:
+    short, long = (first, second) if len(first) < len(second) else (second, first)
+    if long.endswith(short) and len(short) >= _ROOT and long[: -len(short)] in _NEGATING:
         return True
-    groups = (lexicon.OPPOSITES, lexicon.RIVALS, lexicon.SETTINGS)
-    return any(lexicon.together(one, first, second) for one in groups)
+    return first in _CONTRASTED and any(lexicon.together(one, first, second) for one in _GROUPS)

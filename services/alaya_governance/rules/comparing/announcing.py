@@ -4,11 +4,12 @@ import re
 
 _PAUSE = r"\s*(?:[,:;!，：；！。]|\.(?=\s)|[—–]|-+(?=\s))+\s*"
 _CORRECTING = (
-    r"(?:no|nope|no no|no wait|wait,? no|wrong|not quite|my (?:mistake|bad)|i was wrong"
+    # Before a colon, "no" and "wrong" are a verdict on what follows.
+    r"(?:(?:no|nope|wrong)(?!\s*:)|no no|no wait|wait,? no|not quite|my (?:mistake|bad)|i was wrong"
     r"|(?:(?:a )?(?:small|quick) )?correction|to correct (?:that|myself)|(?:scratch|strike) that"
     r"|that(?:['’]?s| is| was) (?:wrong|incorrect|not right|outdated|out of date|no longer true)"
     r"|i (?:misspoke|take that back)|change of plans?"
-    r"|不对|不是的?|不|错了|(?:我|你|刚才|之前)*(?:说|搞|记|写)错了|(?:更正|纠正)(?:一下)?)"
+    r"|(?:不对|不是的?|不|错了)(?![:：])|(?:我|你|刚才|之前)*(?:说|搞|记|写)错了|(?:更正|纠正)(?:一下)?)"
 )
 _ASIDE = (
     r"(?:actually|sorry|oops|wait|update|note|reminder|remember|heads[ -]up|watch out|careful|fyi"

@@ -87,6 +87,10 @@ def _values(a: Side, b: Side) -> Iterator[tuple[str, float]]:
     yield from _both("amount", a, b, lambda side: any(t.kind == "amount" for t in side.left))
     rivals = [(x, y) for x, y in pairs if lexicon.together(lexicon.RIVALS, x.key, y.key)]
     yield "rivals", any(x.is_denied == y.is_denied for x, y in rivals)
+    # Nothing else differs: "use black for formatting" and "format with ruff".
+    chosen = [one for two in rivals for one in two if not one.is_subject and not one.is_denied]
+    yield "only_rivals", bool(rivals) and all(one in chosen for one in a.solid + b.solid)
+    yield "one_for_one", len(a.solid) == len(b.solid) == 1
     yield "rival_denied", any(x.is_denied != y.is_denied for x, y in rivals)
     opposites = [
         (x, y)
@@ -193,7 +197,8 @@ def _modified(side: Side) -> set[str]:
 def _opens_anew(side: Side) -> bool:
     """It begins with something that the other does not mention."""
     solid = [term for term in side.terms if term.key not in lexicon.LIGHT]
-    return bool(solid) and solid[0] in _words(side)
+    is_chosen = bool(solid) and side.terms[0].key in ("use", "prefer") and not solid[0].is_subject
+    return bool(solid) and solid[0] in _words(side) and not is_chosen
 
 
 def _subjects(a: Side, b: Side) -> Iterator[tuple[str, float]]:

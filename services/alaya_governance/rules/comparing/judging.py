@@ -11,11 +11,11 @@ Relation = Literal["duplicate", "conflict", "unsure", "related"]
 
 # The least odds for each, chosen on the pairs that fitting leaves out.
 _CONFLICT, _DISPLACING, _UNSURE, _DUPLICATE = 0.45, 0.6, 0.25, 0.8
-_UNREAD_CONFLICT = 0.9  # For a pair that was not among those that the model read.
-_FAINT = 0.04  # For a merge, the model gives a conflict less, and words give a duplicate more.
+_SURE = 0.85  # By words, for a pair that the model does not read.
+_FAINT = 0.05  # For a merge, the model gives a conflict less, and words give a duplicate more.
 _PLAINLY_COMPATIBLE = 0.98
 _READ = 3
-_RELATED = 0.25  # The least similarity.
+_RELATED, _CLOSE = 0.25, 0.4  # Shares of their terms.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +31,19 @@ def doubtful(pairs: Mapping[str, Pair]) -> dict[str, Pair]:
     unclear = [
         (id, pair)
         for id, pair in pairs.items()
-        if pair.odds.compatible < _PLAINLY_COMPATIBLE
-        if not (vetoes.is_series(pair) or vetoes.is_reworded(pair))
+        if not (_is_plain(pair) or vetoes.is_series(pair) or vetoes.is_reworded(pair))
     ]
     return dict(sorted(unclear, key=lambda one: one[1].odds.compatible)[:_READ])
+
+
+def _is_plain(pair: Pair) -> bool:
+    """Words can be trusted with two subjects, with two amounts, and with little in common."""
+    signs, odds = pair.signs, pair.odds
+    if signs["subjects"] or signs["settings"]:
+        return odds.compatible >= (_SURE if signs["same_frame"] else _PLAINLY_COMPATIBLE)
+    if signs["same_frame"] and signs["amounts"] and not signs["left_either"]:
+        return odds.conflict >= _SURE
+    return odds.compatible >= _PLAINLY_COMPATIBLE and signs["cover_both"] < _CLOSE
 
 
 def judge(
@@ -43,7 +52,7 @@ def judge(
     """Closest first. `opinions` are the model's; `corrects` is for an announced correction."""
     found = []
     for id, pair in pairs.items():
-        floor = _UNREAD_CONFLICT if opinions and id not in opinions else _CONFLICT
+        floor = _SURE if opinions and id not in opinions else _CONFLICT
         relation, displaces = _relation(pair, opinions.get(id), floor, corrects)
         similarity = (pair.signs["cover_both"] + pair.signs["cover_either"]) / 2
         if relation != "related" or similarity > _RELATED:
@@ -64,7 +73,7 @@ def _relation(
     if vetoes.gives_another_value(pair, corrects=corrects):
         return "conflict", True
     odds = _together(opinion, pair.odds) if opinion else pair.odds
-    if odds.conflict >= floor:
+    if odds.conflict >= floor and (opinion or not vetoes.are_qualities(pair)):
         is_plain = odds.conflict >= _DISPLACING and pair.signs["clash"]
         return "conflict", bool(corrects or is_plain) and not pair.signs["apart"]
     both_agree = not opinion or opinion.conflict < _FAINT < pair.odds.duplicate

@@ -39,7 +39,7 @@ _GLOSSES |= {"max": "at most", "min": "at least", "<for>": "when"}
 _LIGHT, _CHARACTER = 0.3, 0.5
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Term:
     key: str
     kind: Literal["word", "name", "amount", "label"]
@@ -66,12 +66,15 @@ class Statement:
     marks: set[str] = field(default_factory=set)
 
 
+def plain(text: str) -> str:
+    said = without_announcement(unicodedata.normalize("NFKC", text[:READ_CHARS]))
+    return _THOUSANDS.sub("", _CONTRACTED.sub(lambda found: f"{found[1] or ''} not", said))
+
+
 def read(text: str) -> Statement:
-    plain = without_announcement(unicodedata.normalize("NFKC", text[:READ_CHARS]))
-    plain = _THOUSANDS.sub("", _CONTRACTED.sub(lambda found: f"{found[1] or ''} not", plain))
     written = [
         word
-        for piece in _PIECE.findall(plain)
+        for piece in _PIECE.findall(plain(text))
         for word in (piece.split("-") if _HYPHENATED.fullmatch(piece) else (piece,))
     ]
     is_whole = len(text) <= READ_CHARS and len(written) <= _READ_WORDS
@@ -89,8 +92,8 @@ def read(text: str) -> Statement:
 
 def legible(text: str) -> str:
     """For a model that reads only English: Chinese is glossed, as far as the word lists go."""
-    plain = without_announcement(unicodedata.normalize("NFKC", text[:READ_CHARS]))
-    return _CHINESE.sub(lambda found: f" {' '.join(_glossed(list(found[0])))} ", plain)
+    said = without_announcement(unicodedata.normalize("NFKC", text[:READ_CHARS]))
+    return _CHINESE.sub(lambda found: f" {' '.join(_glossed(list(found[0])))} ", said)
 
 
 def _glossed(characters: list[str]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from alaya_governance.rules.comparing import edits
 from alaya_governance.rules.comparing.aligning import Side
 from alaya_governance.rules.comparing.differences import is_named
 from alaya_governance.rules.comparing.reading import TURNS, Term
@@ -19,8 +20,6 @@ _NUMBERING = re.compile(
     r"(?:\b(?:rule|note|item|entry|lock|convention|policy|guideline)|#"
     r"|(?<!port )(?<!version )(?<!phone )\bnumber)$"
 )
-_GIVING = ("<is>", "<in>")
-_UNSAID = {"a", "an", "the", "please", "pls", "always", "we", "都", "请", *".,!。，"}
 
 
 def is_series(pair: Pair) -> bool:
@@ -46,23 +45,35 @@ def _numbering(side: Side) -> Counter[str]:
 
 
 def gives_another_value(pair: Pair, *, corrects: bool) -> bool:
-    """One sentence that ends in another path or name; in a correction, in anything else."""
+    """One sentence that ends in another path or name; in a correction, in anything else that
+    follows the same preposition."""
     signs = pair.signs
     if not (signs["same_frame"] and signs["same_subject"] and signs["tail_both"]):
         return False
     if signs["apart"] or signs["denies_either"]:
         return False
+    if any(side.terms[: len(side.shared)] != side.shared for side in pair.sides):
+        return False
+    ours, theirs = (side.left[0] for side in pair.sides)
+    if corrects and ours.role == theirs.role and ours.role in ("<in>", "<to>", "<with>", "<from>"):
+        return True
+    ends = (side.terms[-1] for side in pair.sides)
+    return all(one.kind == "name" and one.role in ("<is>", "<in>") for one in ends)
+
+
+def are_qualities(pair: Pair) -> bool:
+    """ "It is public" and "it is versioned": words alone cannot tell whether both can hold."""
+    if any(pair.signs[name] for name in ("clash", "names_either", "amount_either")):
+        return False
     return all(
-        side.terms[: len(side.shared)] == side.shared
-        and (corrects or (side.terms[-1].kind == "name" and side.terms[-1].role in _GIVING))
+        side.left and side.statement.words[side.left[0].start - 1] in ("is", "are", "be")
         for side in pair.sides
     )
 
 
 def is_reworded(pair: Pair) -> bool:
     """The same words in the same order, but for articles, stops and courtesies."""
-    first, second = map(_said, pair.sides)
-    return first == second and _is_whole(pair) and pair.signs["cover_both"] == 1
+    return pair.signs["cover_both"] == 1 and _is_whole(pair) and edits.are_same(*pair.texts)
 
 
 def differ(pair: Pair, *, is_read: bool) -> bool:
@@ -75,11 +86,12 @@ def differ(pair: Pair, *, is_read: bool) -> bool:
     if not is_read and _might_differ(pair):
         return True
     is_denied_whole = signs["reversed_share"] > 0.9 and signs["cover_both"] > 0.8
-    is_shuffled = signs["swapped"] and len(set(_said(a)) ^ set(_said(b))) <= 2
+    is_shuffled = signs["swapped"] and len(_said(a) ^ _said(b)) <= 2
     # Who keeps a sentence and changes one word of it means the change.
     is_edited = signs["same_wording"] > _ALIKE and (signs["same_frame"] or signs["left_either"])
     adds = any(_adds_a_name(*sides) for sides in ((a, b), (b, a)))
-    return bool(is_denied_whole or is_shuffled or is_edited or adds or _ends_otherwise(a, b))
+    is_pointed = edits.is_pointed(*pair.texts, is_read=is_read)
+    return bool(is_denied_whole or is_shuffled or is_edited or is_pointed or adds)
 
 
 def _might_differ(pair: Pair) -> bool:
@@ -89,22 +101,17 @@ def _might_differ(pair: Pair) -> bool:
     names = [{t.key for t in side.terms if t.kind == "name" or t.is_rejected} for side in (a, b)]
     is_reordered = is_ordered and pair.signs["reordered"]
     signs = (pair.signs[name] for name in _FORBIDDING_UNREAD)
-    return bool(any(signs) or is_reordered or names[0] != names[1])
+    tells = edits.TELLING & (_said(a) ^ _said(b))
+    return bool(any(signs) or is_reordered or tells or names[0] != names[1])
 
 
 def _is_whole(pair: Pair) -> bool:
     return all(side.statement.is_whole for side in pair.sides)
 
 
-def _said(side: Side) -> list[str]:
-    return [word for word in side.statement.words if word not in _UNSAID]
+def _said(side: Side) -> set[str]:
+    return {word for word in side.statement.words if word.isalnum()} - {"a", "an", "the"}
 
 
 def _adds_a_name(short: Side, long: Side) -> bool:
     return not short.solid and any(is_named(term) or term.kind == "amount" for term in long.solid)
-
-
-def _ends_otherwise(a: Side, b: Side) -> bool:
-    """The last word is the value, as in "the table is user" and "the table is users"."""
-    short, long = sorted((" ".join(_said(side)) for side in (a, b)), key=len)
-    return long == f"{short}s"
