@@ -115,3 +115,18 @@ def test_extraction_is_scored_by_line(tmp_path):
     path = write(tmp_path / "statements.jsonl", lines)
     figures = Alaya(tmp_path / "home").run("bench", str(path), "--part", "extraction")
     assert "| 4 | 50.0 | 33.3 | 100.0 | 75.0 |" in report.markdown(figures)
+
+
+def test_pairs_are_scored_by_what_the_second_statement_does(tmp_path):
+    labelled = [
+        ("The retry limit is 5", "conflict"),
+        ("the retry limit is 3.", "conflict"),
+        ("the retry limit is 3.", "duplicate"),
+        ("Lunch is at noon", "duplicate"),
+        ("Lunch is at noon", "compatible"),
+    ]
+    lines = [{"a": "The retry limit is 3", "b": b, "label": label} for b, label in labelled]
+    path = write(tmp_path / "pairs.jsonl", lines)
+    figures = Alaya(tmp_path / "home").run("bench", str(path), "--part", "conflicts")
+    row = "| 1 of 2 (50%) | 0 of 1 (0%) | 1 of 2 (50%) | 1 | 0 | 0 |"
+    assert row in report.markdown(figures)

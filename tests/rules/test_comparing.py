@@ -59,6 +59,8 @@ def test_a_repeat_is_a_duplicate(old, new):
         ("The default branch is main.", "The default branch is master."),
         ("Back up before migrating.", "Back up after migrating."),
         ("Copy from staging to prod.", "Copy from prod to staging."),
+        ("Contacts sync from the CRM to billing.", "Contacts sync out of billing, into the CRM."),
+        ("Missing readings are stored as null.", "When a reading is missing, we store a zero."),
         ("Hotfixes may skip review.", "Hotfixes may not skip review."),
         ("可以直接改表", "不可以直接改表"),
         ("OK: force push on branches", "No: force push on branches"),
@@ -121,6 +123,11 @@ def test_another_value_or_a_reversal_is_a_conflict_that_displaces(old, new):
 )
 def test_what_can_hold_beside_a_memory_is_neither(old, new):
     assert relation(old, new) not in ("conflict", "duplicate")
+
+
+def test_words_alone_do_not_merge_opposites_that_change_places():
+    old = "Swiping left archives a message; swiping right deletes it."
+    assert relation(old, "Swipe right to archive a message, left to delete it.") != "duplicate"
 
 
 def test_a_correction_displaces_only_what_it_is_plainly_about():

@@ -12,7 +12,8 @@ Relation = Literal["duplicate", "conflict", "unsure", "related"]
 # The least odds for each, chosen on the pairs that fitting leaves out.
 _CONFLICT, _DISPLACING, _UNSURE, _DUPLICATE = 0.45, 0.6, 0.25, 0.8
 _SURE = 0.85  # By words, for a pair that the model does not read.
-_FAINT = 0.05  # For a merge, the model gives a conflict less, and words give a duplicate more.
+# For a merge, the model gives a conflict less, and words give a duplicate more.
+_FAINT, _POSSIBLE = 0.03, 0.05
 _PLAINLY_COMPATIBLE = 0.98
 _READ = 3
 _RELATED, _CLOSE = 0.25, 0.4  # Shares of their terms.
@@ -76,11 +77,14 @@ def _relation(
     if odds.conflict >= floor and (opinion or not vetoes.are_qualities(pair)):
         is_plain = odds.conflict >= _DISPLACING and pair.signs["clash"]
         return "conflict", bool(corrects or is_plain) and not pair.signs["apart"]
-    both_agree = not opinion or opinion.conflict < _FAINT < pair.odds.duplicate
-    is_repeat = odds.duplicate >= _DUPLICATE and both_agree
+    is_repeat = odds.duplicate >= _DUPLICATE and (not opinion or _agree(opinion, pair.odds))
     if is_repeat and not vetoes.differ(pair, is_read=opinion is not None):
         return "duplicate", False
     return "unsure" if odds.conflict >= _UNSURE else "related", False
+
+
+def _agree(opinion: Odds, by_words: Odds) -> bool:
+    return opinion.conflict < _FAINT and by_words.duplicate > _POSSIBLE
 
 
 def _together(opinion: Odds, by_words: Odds) -> Odds:

@@ -2,20 +2,26 @@
 
 import re
 from collections import Counter
+from itertools import combinations
 
 from alaya_governance.rules.comparing import edits
-from alaya_governance.rules.comparing.aligning import Side
+from alaya_governance.rules.comparing.aligning import Side, are_opposed
 from alaya_governance.rules.comparing.differences import is_named
 from alaya_governance.rules.comparing.reading import TURNS, Term
 from alaya_governance.rules.comparing.weighing import Pair
 
-_FORBIDDING = ("amounts", "labels", "range", "rivals", "opposites", "settings", "names_both")
+_FORBIDDING = (
+    *("amounts", "amount_either", "labels", "range", "rivals", "opposites"),
+    *("settings", "names_both", "one_except"),
+)
 _FORBIDDING_UNREAD = (
-    *("reversed", "swapped", "left_either", "amount_either"),
+    *("reversed", "swapped", "left_either"),
     *("one_only", "one_without", "one_waived", "duty_or_leave"),
 )
 _ALIKE, _LEAST_COVER = 0.3, 0.15
 _READ_WORDS = 36  # The model may not have reached the end of a longer one.
+_LEAVING = re.compile(r"\b(?:from|out of)(?: the)?$")
+_ENTERING = re.compile(r"\b(?:in|on)?to(?: the)?$")
 _NUMBERING = re.compile(
     r"(?:\b(?:rule|note|item|entry|lock|convention|policy|guideline)|#"
     r"|(?<!port )(?<!version )(?<!phone )\bnumber)$"
@@ -81,7 +87,7 @@ def differ(pair: Pair, *, is_read: bool) -> bool:
     if not _is_whole(pair) or signs["cover_both"] < _LEAST_COVER:
         return True
     is_read = is_read and max(len(side.statement.words) for side in pair.sides) <= _READ_WORDS
-    if any(signs[name] for name in (*_FORBIDDING, "one_except")):
+    if any(signs[name] for name in _FORBIDDING) or _is_turned_round(a, b):
         return True
     if not is_read and _might_differ(pair):
         return True
@@ -94,12 +100,30 @@ def differ(pair: Pair, *, is_read: bool) -> bool:
     return bool(is_denied_whole or is_shuffled or is_edited or is_pointed or adds)
 
 
+def _is_turned_round(a: Side, b: Side) -> bool:
+    """What one says a thing leaves, the other says it enters."""
+    return any(_following(x, _LEAVING) & _following(y, _ENTERING) for x, y in ((a, b), (b, a)))
+
+
+def _swaps_opposites(a: Side, b: Side) -> bool:
+    ours, theirs = (list(dict.fromkeys(term.key for term in side.terms)) for side in (a, b))
+    return any(
+        are_opposed(x, y) and theirs.index(x) > theirs.index(y)
+        for x, y in combinations((key for key in ours if key in theirs), 2)
+    )
+
+
+def _following(side: Side, preposition: re.Pattern[str]) -> set[str]:
+    words = side.statement.words
+    return {term.key for term in side.terms if preposition.search(" ".join(words[: term.start]))}
+
+
 def _might_differ(pair: Pair) -> bool:
     """In ways that only the model can tell from a paraphrase."""
     a, b = pair.sides
     is_ordered = not (a.marks | b.marks).isdisjoint(TURNS)
     names = [{t.key for t in side.terms if t.kind == "name" or t.is_rejected} for side in (a, b)]
-    is_reordered = is_ordered and pair.signs["reordered"]
+    is_reordered = (is_ordered and pair.signs["reordered"]) or _swaps_opposites(a, b)
     signs = (pair.signs[name] for name in _FORBIDDING_UNREAD)
     tells = edits.TELLING & (_said(a) ^ _said(b))
     return bool(any(signs) or is_reordered or tells or names[0] != names[1])
