@@ -32,7 +32,7 @@ lint: $(READY)  ## Style, types and import rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY) peers  ## Every benchmark, in about an hour; DATA is the data sets' folder
+bench: $(READY) peers  ## Every benchmark, in an hour or two; DATA is the data sets' folder
 	$(BIN)/alaya bench "$(DATA)" bench/cases --part $(PART) --out $(PEERS)/figures.json \
 		--peer aelfrice=$(PEERS)/aelfrice/bin/python --peer mem0=$(PEERS)/mem0/bin/python
 
