@@ -27,6 +27,11 @@ Dimension = Literal[
 ]
 Scope = Literal["personal", "project", "global_domain", "global_core"]
 Sensitivity = Literal["public", "private", "sensitive"]
+
+# What a workspace or a person may choose to mask, and how. The floor is masked whatever they say.
+Personal = Literal["email", "phone", "address", "birth_date", "compensation", "health"]
+Treatment = Literal["allow", "token", "mask"]  # From the laxest to the strictest.
+PrivacyPreset = Literal["personal", "professional", "regulated"]
 Origin = Literal[
     "stated", "corrected", "validated", "transcript", "agent_inferred", "document", "speculative"
 ]
