@@ -5,8 +5,23 @@ time taken grows with the length of the text and no faster.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
+
+from alaya.vocabulary import Personal, Treatment
+
+
+class Masking(NamedTuple):
+    """What is done with each kind of personal detail. A missing kind is allowed."""
+
+    treatments: Mapping[Personal, Treatment]
+    key: bytes = b""  # Of tokens. Without one, a token could confirm a guess at its value.
+
+
+FLOOR = Masking({})
+_PERSONAL_MARK = (
+    r"\[(?:masked:({0})|({0}):[0-9a-f]{{12}}|(compensation):[0-9km+-]{{1,16}})\]"
+).format("email|phone|address|birth_date|compensation|health")
 
 _PROVIDER_KEYS = (
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",  # AWS
@@ -186,7 +201,7 @@ _RULES = (
 )
 
 
-def redact(text: str, found: set[str] | None = None) -> str:
+def redact(text: str, found: set[str] | None = None, masking: Masking = FLOOR) -> str:
     """The text with each secret replaced by `[masked:KIND]`. The kinds are added to `found`."""
     if len(text) < 20 and text.isascii() and text.isalnum():
         return text  # Most keys and names. The shortest secret that is one such word has 20.
@@ -210,7 +225,7 @@ def _apply(rule: _Rule, text: str, found: set[str]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def redact_json(value: Any, found: set[str], name: str = "") -> Any:
+def redact_json(value: Any, found: set[str], name: str = "", masking: Masking = FLOOR) -> Any:
     """Redact every string in a JSON value. A key such as `password` makes its value a secret."""
     if isinstance(value, dict):
         return {redact(key, found): redact_json(item, found, key) for key, item in value.items()}
@@ -222,3 +237,18 @@ def redact_json(value: Any, found: set[str], name: str = "") -> Any:
         found.add("credential")
         return "[masked:credential]"
     return redact(value, found) if isinstance(value, str) else value
+
+
+def readable(text: str, kinds: Iterable[Personal]) -> set[Personal]:
+    """Which of these kinds can still be read in a redacted text."""
+    return {kind for kind in kinds if kind == "compensation" and "[compensation:" in text}
+
+
+def blanked(text: str) -> str:
+    """The one form that a text has, whichever masking it was given."""
+    return re.sub(_PERSONAL_MARK, lambda mark: f"[masked:{mark[mark.lastindex or 0]}]", text)
+
+
+def has_personal_marks(text: str) -> bool:
+    """Whether it holds a mask, a token or a bracket of a personal kind."""
+    return bool(re.search(_PERSONAL_MARK, text))
