@@ -26,6 +26,7 @@ x-part: &part
 
 x-policy: &policy
   ALAYA_POLICY: ${ALAYA_POLICY:-team}
+  ALAYA_PRIVACY: ${ALAYA_PRIVACY:-personal}
 
 services:
   # Runs once. Each part mounts only the folder with its own credentials.
@@ -94,6 +95,7 @@ services:
     <<: *part
     command: [alaya, serve, perception, --health-file=/tmp/healthy]
     environment:
+      <<: *policy
       ALAYA_NATS_URL: file:/secrets/perception/nats-url
       ALAYA_DATABASE_URL: file:/secrets/perception/database-url
       ALAYA_EXTRACTION: ${ALAYA_EXTRACTION:-host_worker}

@@ -24,6 +24,7 @@ def command_line_table() -> str:
             "positional": operation.positional,
             "flags": operation.flags,
             "example": operation.example,
+            "patience": operation.patience,
             "input": operation.input_schema,
         }
         for operation in OPERATIONS

@@ -9,6 +9,7 @@ from alaya_cli.grammar import (
     Argument,
     Verb,
     benching,
+    forgetting,
     hosts,
     importing,
     joining,
@@ -18,7 +19,7 @@ from alaya_cli.grammar import (
     tools,
 )
 
-_GRAMMARS = (running, importing, hosts, tools, benching, joining, reviewing, rulefiles)
+_GRAMMARS = (running, importing, hosts, tools, benching, joining, reviewing, rulefiles, forgetting)
 _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
 
 

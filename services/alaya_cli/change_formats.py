@@ -60,13 +60,15 @@ class Change:
             print(
                 styled(f"A reviewer decides it with `alaya review accept {short(waits)}`.", "dim")
             )
+        asked = self._request.get("sensitivity") or "public"
+        if "text" in self._request and reply.get("sensitivity", asked) != asked:
+            said = f"It is {reply['sensitivity']}, for what it holds or rests on"
+            terminal.note(f"{said}: only its owner sees it, and no agent is given it.", "yellow")
         masked(reply)
 
     def _headline(self, name: str, reply: Json) -> str:
         standing, waits = reply["standing"], reply["review_id"]
         now = "a " * (standing == "draft") + terminal.standing(standing)
-        if self._operation == "forget" and not waits:
-            return f"{name} is forgotten."
         if self._operation == "merge" and not waits:
             return f"They are one memory now: {name}, which is {now}."
         if reply.get("duplicate_of"):

@@ -10,6 +10,7 @@ from alaya_cli import (
     identity_formats,
     memory_formats,
     policy_formats,
+    privacy_formats,
     recall_formats,
     review_formats,
 )
@@ -47,6 +48,7 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     **memory_formats.FORMATS,
     **review_formats.FORMATS,
     **policy_formats.FORMATS,
+    **privacy_formats.FORMATS,
     **identity_formats.FORMATS,
     **consent_formats.FORMATS,
 }

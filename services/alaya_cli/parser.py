@@ -11,7 +11,7 @@ from alaya_cli.grammar import Verb
 
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import undo",
-    "Governing": "contradict merge promote policy agent rules domain",
+    "Governing": "contradict merge promote policy agent rules domain privacy erasure",
     "Your agents": "hosts attach detach package extract continuity hook",
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
@@ -26,6 +26,8 @@ _GROUPS = {
     "mcp": "Serve MCP to an agent.",
     "token": "Create, list and revoke tokens.",
     "policy": "See or choose who decides.",
+    "privacy": "See or choose what is masked, and apply that to what is stored.",
+    "erasure": "See who erased what, and each erasure's receipt.",
     "agent": "See each agent's record, and set its trust.",
     "rules": "Keep the accepted rules in the repository, as files.",
     "domain": "Choose the domains whose memories reach this workspace.",
@@ -38,7 +40,15 @@ _GROUPS = {
     "garden": "The garden.* tools, as verbs.",
 }
 # What a group does by itself.
-_BARE = {"review": "pending", "policy": "show", "agent": "list", "people": "list", "token": "list"}
+_BARE = {
+    "review": "pending",
+    "policy": "show",
+    "agent": "list",
+    "people": "list",
+    "token": "list",
+    "privacy": "show",
+    "erasure": "list",
+}
 _EXAMPLES = """\
 Examples:
   alaya up

@@ -10,15 +10,19 @@ from alaya.operations.admin import ServiceReport
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
+from alaya.runtime.tables import privacy_terms
 from alaya.settings import Settings
 from alaya_governance import (
     expiry,
+    forgetting,
     listings,
     memories,
     pending,
     policies,
+    privacy,
     proposals,
     resolutions,
+    retention,
     review,
     rulefiles,
     second_opinion,
@@ -30,6 +34,7 @@ from alaya_governance.identity import confinement, tokens
 from alaya_governance.identity import routes as identity
 from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
+from alaya_governance.tables import terms
 from alaya_governance.triage import Triage
 
 _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
@@ -41,7 +46,12 @@ class Governance(Service):
         return Triage(self.settings)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [second_opinion.of(self.settings).run(), expiry.run(self), self._triage.run(self)]
+        return [
+            second_opinion.of(self.settings).run(),
+            expiry.hourly(self, expiry.sweep, terms),
+            expiry.hourly(self, retention.sweep, privacy_terms),
+            self._triage.run(self),
+        ]
 
     async def report(self, at: Reading) -> ServiceReport:
         report = await self._triage.reported(at, await super().report(at))
@@ -72,6 +82,8 @@ class Governance(Service):
 def build(settings: Settings) -> Service:
     modules = (
         memories,
+        forgetting,
+        privacy,
         proposals,
         resolutions,
         listings,

@@ -18,7 +18,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.runtime.changes import Change, put
-from alaya.runtime.tables import Id, words
+from alaya.runtime.tables import WORDED, Id, words
 from alaya.runtime.texts import Words
 from alaya_governance.rules import comparing
 from alaya_governance.tables import metadata, objects
@@ -30,7 +30,7 @@ _COMMON = 100
 clues = Table(
     "clues",
     metadata,
-    Column("term", Integer, primary_key=True, autoincrement=False),
+    Column("term", Integer, primary_key=True, autoincrement=False, info=WORDED),
     Column("text", Id, ForeignKey(words.c.id, ondelete="CASCADE"), primary_key=True, index=True),
 )
 

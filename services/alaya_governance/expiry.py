@@ -2,10 +2,11 @@
 
 import secrets
 from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Row, and_, func, or_, select
+from sqlalchemy import Row, Table, and_, func, or_, select
 
 from alaya import ids
 from alaya.access import ALAYA
@@ -42,20 +43,22 @@ def wait_of(row: Row[Any]) -> waiting.Wait:
     )
 
 
-async def run(service: Service) -> None:
-    """At the start, every hour, and when a policy changes. An idle pass writes nothing."""
+async def hourly(
+    service: Service, work: Callable[[Service], Awaitable[None]], terms: Table
+) -> None:
+    """At the start, every hour, and when the terms change. An idle pass writes nothing."""
     while True:
         await service.projector.until_following()
         pause = _PERIOD
         try:
-            await _sweep(service)
+            await work(service)
         except Exception as error:
             explain(error, "closing what has expired")
             pause = _RETRY
         await service.projector.added_to(terms, pause)
 
 
-async def _sweep(service: Service) -> None:
+async def sweep(service: Service) -> None:
     async with service.reading(_call(ids.SYSTEM)) as at:
         lapsed = await _lapsed(at)
     for workspace, found in lapsed.items():

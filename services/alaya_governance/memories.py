@@ -6,7 +6,6 @@ from alaya.errors import NotFound, Refused
 from alaya.operations import memories as ops
 from alaya.operations.shapes import Reply
 from alaya.places import Place
-from alaya.redaction import redact
 from alaya.runtime import texts, words
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
@@ -66,7 +65,9 @@ async def unlock(at: Decision, request: ops.Unlock) -> ops.Remembered:
     lookup = await Lookup.open(at)
     if request.object_id:
         memory = await lookup.memory(request.object_id)
-    elif found := await lookup.saying(texts.prepare({"text": request.text}).words):
+    elif found := await lookup.saying(
+        texts.prepare({"text": request.text}, None, at.masking).words
+    ):
         memory = found
     else:
         raise NotFound("No memory has exactly those words.", hint="Give the lock's id instead.")
@@ -97,15 +98,6 @@ async def retract(at: Decision, request: ops.Retract) -> ops.Changed:
     memory = await lookup.memory(request.object_id)
     reason = at.note([memory.id], reason=request.reason)
     return _brief(await _change(at, lookup, memory, "retraction", reason, _way(request.propose)))
-
-
-@routes.command(ops.FORGET)
-async def forget(at: Decision, request: ops.Forget) -> ops.Changed:
-    lookup = await Lookup.open(at)
-    memory = await lookup.memory(request.object_id)
-    # About the request and not the memory, or it would be erased along with it.
-    reason = at.note([at.new_id("item")], reason=request.reason)
-    return _brief(await _change(at, lookup, memory, "erasure", reason))
 
 
 @routes.command(ops.PROMOTE)
@@ -197,7 +189,7 @@ def _brief(reply: ops.Remembered) -> ops.Changed:
 def _prepared(route: Route) -> Route:
     async def serve(service: Service, call: Call, request: Any) -> Reply:
         if request.text:
-            await neighbours.prepare(service, call, redact(request.text.strip()))
+            await neighbours.prepare(service, call, request.text.strip())
         return await route(service, call, request)
 
     return serve

@@ -2,6 +2,7 @@
 
 from sqlalchemy import ColumnElement
 
+from alaya.redaction import redact
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
@@ -33,7 +34,10 @@ async def prepare(service: Service, call: Call, text: str) -> None:
         return
     async with model.line:
         async with service.reading(call) as at:
-            lookup = await Lookup.open(at)
+            lookup, text = (
+                await Lookup.open(at),
+                redact(text, None, await service.masking(call, at.db)),
+            )
             found = [await _pairs(at, text, those) for those in lookup.comparable]
         for pairs in found:
             await model.on(comparing.doubtful(pairs))

@@ -1,6 +1,7 @@
 """How events change governance's tables."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from alaya.access import audience
 from alaya.events import Entry, Event
@@ -8,6 +9,7 @@ from alaya.events import governance as gov
 from alaya.events.judging import VerdictWeighed
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, PairJudged, SignalEmitted, TurnCaptured
+from alaya.events.privacy import TextMasked
 from alaya.events.recall import Delivered, ExcerptOffered, ReceiptGiven
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
@@ -23,9 +25,12 @@ from alaya_governance.tables import (
     merges,
     metadata,
     objects,
+    revisions,
+    sources,
     supports,
     terms,
     trusted,
+    writings,
 )
 
 _MANY = 200  # Events in one entry of an import, past which nobody waits for its drafts.
@@ -35,15 +40,22 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
     import_id = event.import_id if isinstance(event, TurnCaptured | SignalEmitted) else None
     if import_id and event is entry.events[0]:
         yield _import(entry, import_id)
+    if event is entry.events[0] and (texts := [ref.id for ref in entry.texts if ref.digest]):
+        whose = {"workspace": entry.workspace, "person": entry.actor.person}
+        yield put(writings, id=entry.id, time=entry.time, texts=texts, **whose)
     match event:
-        case (
-            TurnCaptured(evidence_id=id)
-            | ExcerptOffered(excerpt_id=id)
-            | Observed(observation_id=id)
-        ):
-            yield _evidence(entry, id, event.text)
+        case TurnCaptured(evidence_id=id):
+            yield _evidence(entry, id, event.text, conversation=event.conversation, is_raw=True)
+        case ExcerptOffered():
+            yield _evidence(entry, event.excerpt_id, event.text, is_raw=True)
+        case Observed(observation_id=id):
+            yield _evidence(entry, id, event.text, conversation=event.conversation)
+        case TextMasked():
+            yield put(revisions, id=event.text_id, revision=event.revision)
         case SignalEmitted():
             yield _evidence(entry, event.signal_id, event.text)
+            if event.source:
+                yield put(sources, object_id=event.signal_id, source=event.source)
             if event.triage == "draft":
                 bulk = bool(import_id and (entry.cause or len(entry.events) > _MANY))
                 yield open_todo(
@@ -111,6 +123,8 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
                 evidence=event.evidence,
                 created_at=entry.time,
             )
+            for id in event.evidence:
+                yield put(sources, object_id=event.memory_id, source=id)
             if entry.cause:
                 yield close_todo(event.memory_id)
         case gov.MemoryCompared():
@@ -196,7 +210,7 @@ def _import(entry: Entry, import_id: str) -> Change:
     return put(imports, id=entry.id, import_id=import_id, objects=brought, **whose)
 
 
-def _evidence(entry: Entry, id: str, said: str | None) -> Change:
+def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
     """Governance needs to know only that it exists, whose it is, and where its words are."""
     person = entry.actor.person
     return put(
@@ -207,12 +221,16 @@ def _evidence(entry: Entry, id: str, said: str | None) -> Change:
         person=person,
         audience=audience(person),
         said=said,
+        author=entry.actor.name,
+        source=entry.session,
+        created_at=entry.time,
+        **values,
     )
 
 
 PROJECTION = Projection(
     "governance",
-    4,
+    5,
     metadata,
     project,
     keeps=(

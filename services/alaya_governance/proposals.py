@@ -6,9 +6,10 @@ from alaya.events import governance as gov
 from alaya.operations import proposals as ops
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
+from alaya_governance import stating
 from alaya_governance.lookup import Lookup
 from alaya_governance.resolutions import find_delivery
-from alaya_governance.rules import queue, statements
+from alaya_governance.rules import queue, sensitivity, statements
 from alaya_governance.tables import items
 
 routes = Routes()
@@ -21,11 +22,16 @@ async def propose_update(at: Decision, request: ops.ProposeUpdate) -> ops.Update
     statements.check_live(memory)
     changes = request.proposed_changes
     proposal = {"reason": request.reason, "changes": changes.model_dump(exclude_none=True)}
+    text = at.write(proposal, about=[memory.id])
+    content = text.words["changes"].get("content") or ""
+    sources = await stating.cited(lookup, changes.evidence_refs or ())
+    level = sensitivity.of(at.actor, "public", content, sources)
+    sensitivity.check_fits(level, memory, replacing=False)
     change = gov.ItemOpened(
         item_id=at.new_id("item"),
         kind="update",
         object_id=memory.id,
-        text=at.write(proposal, about=[memory.id]).id,
+        text=text.id,
         update=gov.UpdateTerms(
             tier=changes.storage_tier,
             confidence=changes.confidence,

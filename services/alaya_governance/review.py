@@ -9,7 +9,7 @@ from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import Verdict
-from alaya_governance import stating
+from alaya_governance import forgetting, stating
 from alaya_governance.identity import roster
 from alaya_governance.listings import matching_edges
 from alaya_governance.lookup import Lookup, item_of
@@ -121,6 +121,10 @@ async def _decide(
         revised, found = await _revised(at, lookup, state.memories[item.change.object_id], item)
         rivals = [id for one in found if isinstance(one, ItemOpened) for id in Item(one, "").ends]
         state = await lookup.state([*item.ends, *rivals], [item])
+    elif (
+        item.change.kind == "erasure" and verdict == "accepted" and not state.items[item.id].verdict
+    ):
+        found = await forgetting.along_with(at, lookup, item.change.object_id)
     note = at.note(item.ends, reason=reason)
     outcome = queue.decide(
         state, lookup.act, item.id, verdict, reason=note, revised=revised, found=found

@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from alaya.access import within
 from alaya.events import governance as gov
 from alaya.events.envelope import read_event
 from alaya.events.perception import SignalEmitted
@@ -12,9 +13,10 @@ from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import mentions
 from alaya.runtime.texts import Words
 from alaya.runtime.todos import Todo
+from alaya.vocabulary import Sensitivity
 from alaya_governance import stating
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules import effects, pairs, queue, statements
+from alaya_governance.rules import effects, pairs, queue, sensitivity, statements
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Memory
 
@@ -30,12 +32,15 @@ async def draft_from_signal(service: Service, todo: Todo) -> None:
 
 async def _react(at: Decision, signal: SignalEmitted) -> Done:
     said = (await words.read(at.db, [signal.text])).get(signal.text)
-    if not said:
+    lookup = await Lookup.open(at)
+    links = {(kind, found) for kind, id in signal.links if (found := await lookup.maybe(id))}
+    cited = await stating.cited(lookup, said["evidence"]) if said else []
+    sources = [*cited, *(found for kind, found in links if kind == "derives_from")]
+    level = sensitivity.of(at.actor, "public", said["text"], sources) if said else None
+    if not (said and level and within(level, at.actor.sensitivity)):
         at.events.append(gov.SignalMerged(signal_id=signal.signal_id, memory_id=None))
         return Done()
-    lookup = await Lookup.open(at)
-    memory = await _draft(at, lookup, signal, said)
-    links = {(kind, found) for kind, id in signal.links if (found := await lookup.maybe(id))}
+    memory = await _draft(at, lookup, signal, said, cited, level)
     for edge_type, target in sorted(links, key=lambda link: (link[0], link[1].id)):
         if target.is_live and target.id != memory.id:
             terms = gov.EdgeTerms(
@@ -51,7 +56,14 @@ async def _react(at: Decision, signal: SignalEmitted) -> Done:
     return Done()
 
 
-async def _draft(at: Decision, lookup: Lookup, signal: SignalEmitted, said: Words) -> Memory:
+async def _draft(
+    at: Decision,
+    lookup: Lookup,
+    signal: SignalEmitted,
+    said: Words,
+    cited: list[Memory],
+    level: Sensitivity,
+) -> Memory:
     draft = gov.MemoryDrafted(
         memory_id=signal.signal_id,
         text=signal.text,
@@ -59,7 +71,8 @@ async def _draft(at: Decision, lookup: Lookup, signal: SignalEmitted, said: Word
         scope=signal.scope,
         origin=signal.origin,
         confidence=signal.confidence,
-        evidence=await stating.cited(lookup, said["evidence"]),
+        sensitivity=level,
+        evidence=tuple(one.id for one in cited),
         quotes_import=bool(signal.extractor and signal.import_id),
     )
     new = Placed(Memory.drafted(draft, lookup.act), Place(signal.scope))
@@ -67,7 +80,7 @@ async def _draft(at: Decision, lookup: Lookup, signal: SignalEmitted, said: Word
         return await _merge(at, lookup, signal, same)
     near = await stating.around(at, lookup, said["text"], corrects=signal.corrects)
     old = await lookup.maybe(signal.replaces) if signal.replaces else None
-    if not (old and old.is_live):
+    if not (old and old.is_live and old.sensitivity == level):
         if twin := pairs.twin(lookup.viewer, new, near):
             return await _merge(at, lookup, signal, twin.memory, twin.found.similarity)
         # What somebody chose to flag or to import disputes a memory, and does not replace it.

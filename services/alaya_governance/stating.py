@@ -16,7 +16,7 @@ from alaya.runtime.texts import Words
 from alaya.vocabulary import Dimension, Origin, Sensitivity
 from alaya_governance import neighbours
 from alaya_governance.lookup import Lookup, is_pair
-from alaya_governance.rules import comparing, origins, pairs, policy, queue, statements
+from alaya_governance.rules import comparing, origins, pairs, policy, queue, sensitivity, statements
 from alaya_governance.rules.pairs import Near, Placed
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Item, Memory, State
@@ -53,15 +53,19 @@ async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
     }
     text = at.write(body, about=[memory_id])
     origin, confidence = origins.of(at.actor, said.origin, replaces=old is not None)
+    sources = await cited(lookup, said.evidence)
+    level = sensitivity.of(at.actor, said.sensitivity, text.words["text"], sources)
+    if old:
+        sensitivity.check_fits(level, old, replacing=True)
     draft = MemoryDrafted(
         memory_id=memory_id,
         text=text.id,
         dimension=said.dimension,
         scope=said.place.scope,
-        sensitivity=said.sensitivity,
+        sensitivity=level,
         origin=origin,
         confidence=confidence,
-        evidence=await cited(lookup, said.evidence),
+        evidence=tuple(one.id for one in sources),
         supersedes=old.id if old else None,
     )
     # As they are stored: a secret in a path is masked like any other.
@@ -223,10 +227,10 @@ def _rivals(near: Iterable[Near]) -> list[str]:
     return [one.memory.id for one in near if one.found.relation in ("conflict", "duplicate")]
 
 
-async def cited(lookup: Lookup, labels: Iterable[str]) -> tuple[str, ...]:
-    """Those of the labels that name something here, as whole ids."""
+async def cited(lookup: Lookup, labels: Iterable[str]) -> list[Memory]:
+    """What those of the labels that are ids name here."""
     found = [await lookup.maybe(label) for label in labels if ids.is_prefix(label)]
-    return tuple(dict.fromkeys(one.id for one in found if one))
+    return list({one.id: one for one in found if one}.values())
 
 
 async def remembered(at: Decision, lookup: Lookup, memory_id: str, outcome: Outcome) -> Remembered:
@@ -240,6 +244,7 @@ async def remembered(at: Decision, lookup: Lookup, memory_id: str, outcome: Outc
     return Remembered(
         object_id=memory_id,
         standing=memory.standing,
+        sensitivity=memory.sensitivity,
         review_id=outcome.waiting,
         conflicts_with=list(disputes.values()),
         disputes=list(disputes),

@@ -1,6 +1,6 @@
 """Governance's tables of memories and the queue."""
 
-from sqlalchemy import Boolean, Column, Double, Index, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, MetaData, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from alaya.runtime.tables import Id, Time, key, required
@@ -25,15 +25,17 @@ objects = Table(
     required("vouched", Boolean, default=False),
     Column("text", Id),
     Column("said", Id),  # The text of a piece of evidence, which is read from the text store.
-    # The rest are for memories alone.
+    Column("conversation", Id),
+    required("is_raw", Boolean, default=False),  # A turn or an excerpt, which may expire.
     Column("author", Text),
-    Column("by_agent", Boolean),
     Column("source", Id),
+    Column("created_at", Time),
+    # The rest are for memories alone.
+    Column("by_agent", Boolean),
     Column("origin", Text),
     Column("confidence", Double),
     Column("evidence", ARRAY(Text)),
     Column("neighbours", ARRAY(Text)),
-    Column("created_at", Time),
     Column("approved_by", Text),
     Column("judged", Text),  # What a person made of it: its author's record.
     Column("used", Boolean),
@@ -42,6 +44,26 @@ objects = Table(
 Index("objects_by_author", objects.c.workspace, postgresql_where=objects.c.by_agent)
 Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
 
+Index(
+    "objects_replaced",
+    objects.c.superseded_by,
+    postgresql_where=objects.c.superseded_by.is_not(None),
+)
+# What each signal or memory was drawn from, or cites.
+sources = Table(
+    "sources", metadata, key("object_id"), Column("source", Id, primary_key=True, index=True)
+)
+# The texts that each entry stored.
+writings = Table(
+    "writings",
+    metadata,
+    key(),
+    required("workspace", Id, index=True),
+    required("person", Text),
+    required("time", Time),
+    required("texts", ARRAY(Text)),
+)
+revisions = Table("revisions", metadata, key(), required("revision", Integer))
 # What each request of an import brought.
 imports = Table(
     "imports",

@@ -5,11 +5,11 @@ from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from alaya.events.maintenance import PresenceChanged
-from alaya.runtime.decision import Decision
 from alaya.runtime.failures import explain
-from alaya.runtime.service import Done, Service
+from alaya.runtime.service import Reaction, Service
 from alaya.runtime.todos import Todo
 from alaya.settings import Settings
+from alaya_maintenance import erasures, scrubs
 from alaya_maintenance.garden import Queue, Worker
 from alaya_maintenance.projection import PROJECTION
 
@@ -19,11 +19,23 @@ _SETTLING = 5.0  # The first sweep waits until the start is over.
 
 class Maintenance(Service):
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings, PROJECTION, {}, {"erase": self._erase, "move": _move})
+        reactions: dict[str, Reaction] = {
+            "erase": self._erase,
+            "begin_scrub": scrubs.begin,
+            "end_scrub": self._end_scrub,
+            "move": _move,
+        }
+        super().__init__(settings, PROJECTION, erasures.routes, reactions)
         self._queue = Queue(self.database)
 
     async def _erase(self, _: Service, todo: Todo) -> None:
         await self._queue.send("erase", todo.id)
+
+    async def _end_scrub(self, _: Service, todo: Todo) -> None:
+        async with self.reading(todo.call()) as at:
+            is_due = await scrubs.may_end(at, todo.data["scrub"])
+        if is_due:
+            await self._queue.send("end_scrub", todo.data["scrub"])
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
         return [self._schedule()]
@@ -45,19 +57,13 @@ class Maintenance(Service):
 
 async def _move(service: Service, todo: Todo) -> None:
     """A change of presence is one append, so it needs no worker."""
-
-    async def record(at: Decision) -> Done:
-        at.events.append(
-            PresenceChanged(memory_id=todo.data["memory_id"], presence=todo.data["presence"])
-        )
-        return Done()
-
-    await service.decide(todo.call(), record, Done, cause=todo.data["cause"])
+    moved = PresenceChanged(memory_id=todo.data["memory_id"], presence=todo.data["presence"])
+    await service.record(todo, [moved])
 
 
 def build(settings: Settings) -> Service:
     return Maintenance(settings)
 
 
-def build_worker(settings: Settings) -> Worker:
-    return Worker(settings)
+def build_worker(settings: Settings, clear_home: scrubs.ClearHome = lambda _: False) -> Worker:
+    return Worker(settings, clear_home)

@@ -7,6 +7,7 @@ queue holds no words and nothing that would be missed.
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -21,7 +22,7 @@ from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.settings import Settings
-from alaya_maintenance import jobs
+from alaya_maintenance import jobs, scrubs
 from alaya_maintenance.projection import PROJECTION
 
 logger = logging.getLogger("alaya")
@@ -29,10 +30,7 @@ logger = logging.getLogger("alaya")
 _SCHEMA = "alaya_garden"
 _QUEUE = "garden"
 _THREADS = 2
-_JOBS: dict[str, Callable[..., Coroutine[Any, Any, None]]] = {
-    "erase": jobs.erase,
-    "sweep": jobs.sweep,
-}
+Job = Callable[..., Coroutine[Any, Any, None]]
 
 
 class Queue:
@@ -76,7 +74,12 @@ class Queue:
 class Worker:
     """Reads maintenance's projection, which the maintenance service keeps."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, clear_home: scrubs.ClearHome) -> None:
+        self._jobs: dict[str, Job] = {
+            "erase": jobs.erase,
+            "end_scrub": partial(scrubs.end, clear_home=clear_home),
+            "sweep": jobs.sweep,
+        }
         self._service = Service(settings, PROJECTION, {})
         self._working = False
 
@@ -85,7 +88,7 @@ class Worker:
 
     async def run(self) -> None:
         service, queue = self._service, Queue(self._service.database)
-        for name in _JOBS:
+        for name in self._jobs:
             dramatiq.actor(actor_name=name, queue_name=_QUEUE, broker=queue.broker)(
                 self._blocking(name)
             )
@@ -112,7 +115,9 @@ class Worker:
 
         def actor(*args: str) -> None:
             try:
-                asyncio.run_coroutine_threadsafe(_JOBS[name](self._service, *args), loop).result()
+                asyncio.run_coroutine_threadsafe(
+                    self._jobs[name](self._service, *args), loop
+                ).result()
             except Exception as error:
                 # Not raised: Dramatiq would store its message, which may quote words.
                 logger.warning("The %s job will be tried again: %s", name, explain(error, name))

@@ -17,21 +17,22 @@ from alaya.runtime.todos import Todo
 from alaya_maintenance.projection import erased, swept
 from alaya_maintenance.rules import sweeping
 
+_LATE = 1000  # Texts in one entry.
 _UNERASED = condemned.where(~exists().where(erased.c.id == mentions.c.text_id))
 
 
-def _own_call(job: str) -> Call:
+def own_call(job: str) -> Call:
     return Call(operation=job, workspace=ids.SYSTEM, actor=ALAYA, command=job)
 
 
 async def erase(service: Service, todo_id: str) -> None:
     """Erase every text about the forgotten objects, and only then say so."""
-    async with service.reading(_own_call("erase")) as at:
+    async with service.reading(own_call("erase")) as at:
         row = (await at.db.execute(select(todos).where(todos.c.id == todo_id))).first()
         if row is None:
             return
         todo = Todo(*row)
-        texts: dict[str, list[str]] = {id: [] for id in todo.data["objects"]}
+        texts: dict[str, list[str]] = {id: [] for id in todo.data["objects"] or [todo.id]}
         about = _UNERASED.add_columns(mentions.c.object_id).where(
             among(mentions.c.object_id, texts)
         )
@@ -44,22 +45,38 @@ async def erase(service: Service, todo_id: str) -> None:
 
     with tracing.span("garden erase", todo.trace):
         await service.texts.erase({text for own in texts.values() for text in own})
+        await service.texts.erase_earlier(todo.data["masked"])
         await service.decide(todo.call(), record, Done, cause=todo.data["cause"])
+
+
+async def _erase_late(service: Service, late: dict[str, str]) -> None:
+    """It is recorded like any other erasure, so that a scrub follows."""
+
+    async def record(at: Decision) -> Done:
+        at.record(Erased(object_id=id, texts=(text,)) for text, id in late.items())
+        return Done()
+
+    await service.texts.erase(late)
+    call = own_call("sweep").model_copy(update={"command": ids.derive("late", *sorted(late))})
+    await service.decide(call, record, Done)
 
 
 async def sweep(service: Service, now: datetime | None = None) -> None:
     """Erase what a crash left with no entry, and what was written as its subject was forgotten."""
-    async with service.reading(_own_call("sweep")) as at:
-        late = list(await at.db.scalars(_UNERASED))
+    async with service.reading(own_call("sweep")) as at:
+        is_owed = exists().where(todos.c.kind == "erase")  # Then they may be its job's.
+        unerased = _UNERASED.add_columns(mentions.c.object_id).where(~is_owed)
+        late = {row.text_id: row.object_id for row in await at.db.execute(unerased.limit(_LATE))}
         position = await at.db.scalar(select(swept.c.seq)) or 0
-    await service.texts.erase(late)
+    if late:
+        await _erase_late(service, late)
     now = now or datetime.now(UTC)
     async for batch in service.texts.scan(position):
         stored = [sweeping.Stored(*text) for text in batch]
         if not (old := sweeping.settled(stored, now)):
             return
         # At the head, a text with no mention has no entry anywhere in the log.
-        async with service.reading(_own_call("sweep")) as at:
+        async with service.reading(own_call("sweep")) as at:
             known = select(mentions.c.text_id).where(among(mentions.c.text_id, (t.id for t in old)))
             mentioned = set(await at.db.scalars(known))
         await service.texts.erase(sweeping.orphans(old, mentioned))

@@ -2,36 +2,66 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import BigInteger, MetaData, Table
+from sqlalchemy import BigInteger, Boolean, Column, MetaData, Table, Text
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya import ids
 from alaya.events import Entry, Event
 from alaya.events.governance import Forgotten, PresenceRequested
 from alaya.events.maintenance import Erased, PresenceChanged
+from alaya.events.privacy import SCRUBBED, ScrubBegan, ScrubEnded, TablesScrubbed, TextMasked
 from alaya.events.recall import FeedbackGiven, ReceiptGiven
-from alaya.runtime.changes import Change, put
+from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
-from alaya.runtime.tables import CACHE, key, required
+from alaya.runtime.tables import CACHE, Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo
 from alaya.vocabulary import Presence
 
 metadata = MetaData()
 
 erased = Table("erased", metadata, key())
-
 # How far the text stream has been searched for orphans.
 swept = Table("swept", metadata, key(), required("seq", BigInteger), info=CACHE)
+# A row for each entry that forgot or masked something. An erasure may take several.
+parts = Table(
+    "parts",
+    metadata,
+    key(),
+    required("erasure", Id, index=True),
+    required("workspace", Id, index=True),
+    required("agent", Text),
+    required("person", Text),
+    required("time", Time),
+    required("rules", ARRAY(Text)),
+    required("objects", ARRAY(Text)),
+    Column("erased_at", Time),  # From the text store.
+    Column("scrub", Id, index=True),
+)
+scrubs = Table(
+    "scrubs",
+    metadata,
+    key(),
+    *(required(service, Boolean, default=False) for service in SCRUBBED),
+    Column("ended_at", Time),
+    required("gaps", ARRAY(Text), default=()),
+    required("home", Boolean, default=False),
+)
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
     match event:
-        case Forgotten() if event is next(_forgotten(entry)):  # One job for all of an entry's.
-            objects = [one.object_id for one in _forgotten(entry)]
-            yield open_todo(entry, "erase", event.object_id, cause=entry.id, objects=objects)
+        case Forgotten() | TextMasked() if event is next(_destroying(entry)):
+            yield from _erasure(entry)  # One job for all of an entry's.
         case Erased():
             yield close_todo(event.object_id)
             for text in event.texts:
                 yield put(erased, id=text)
+            if event is entry.events[0]:
+                part = entry.cause or entry.id
+                yield patch(parts, id=part, erased_at=entry.time)
+                yield open_todo(entry, "begin_scrub", part, cause=entry.id)
+        case ScrubBegan() | TablesScrubbed() | ScrubEnded():
+            yield from _scrub(entry, event)
         case PresenceRequested():
             yield _move(entry, event.memory_id, event.presence)
         case ReceiptGiven() | FeedbackGiven():
@@ -41,8 +71,47 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield close_todo(ids.derive(entry.cause or "", event.memory_id))
 
 
-def _forgotten(entry: Entry) -> Iterator[Forgotten]:
-    return (event for event in entry.events if isinstance(event, Forgotten))
+def _destroying(entry: Entry) -> Iterator[Forgotten | TextMasked]:
+    return (event for event in entry.events if isinstance(event, Forgotten | TextMasked))
+
+
+def _erasure(entry: Entry) -> Iterator[Change]:
+    forgotten = [one for one in entry.events if isinstance(one, Forgotten)]
+    masked = [one for one in entry.events if isinstance(one, TextMasked)]
+    objects = [one.object_id for one in forgotten]
+    # A text may be masked again, so its job is named for this entry.
+    todo = objects[0] if objects else ids.derive(entry.id, "masked")
+    texts = [one.text_id for one in masked]
+    yield open_todo(entry, "erase", todo, cause=entry.id, objects=objects, masked=texts)
+    yield put(
+        parts,
+        id=entry.id,
+        erasure=next(_destroying(entry)).erasure or entry.id,
+        workspace=entry.workspace,
+        agent=entry.actor.name,
+        person=entry.actor.person,
+        time=entry.time,
+        rules=sorted({one.rule for one in forgotten}) or ["scan"],
+        objects=objects or sorted({id for one in masked for id in one.objects}),
+    )
+
+
+def _scrub(entry: Entry, event: ScrubBegan | TablesScrubbed | ScrubEnded) -> Iterator[Change]:
+    """Each service's report is a cause to see whether all have reported."""
+    id = event.scrub_id
+    match event:
+        case ScrubBegan():
+            yield put(scrubs, id=id)
+            yield open_todo(entry, "end_scrub", id, cause=entry.id, scrub=id)
+            for part in event.entries:
+                yield close_todo(part)
+                yield patch(parts, id=part, scrub=id)
+        case TablesScrubbed():
+            yield patch(scrubs, id=id, **{str(entry.service): True})
+            yield open_todo(entry, "end_scrub", ids.derive(id, entry.service), scrub=id)
+        case ScrubEnded():
+            yield patch(scrubs, id=id, ended_at=entry.time, gaps=event.gaps, home=event.home)
+            yield from map(close_todo, (id, *(ids.derive(id, service) for service in SCRUBBED)))
 
 
 def _move(entry: Entry, memory_id: str, presence: Presence) -> Change:
@@ -50,4 +119,4 @@ def _move(entry: Entry, memory_id: str, presence: Presence) -> Change:
     return open_todo(entry, "move", id, cause=entry.id, memory_id=memory_id, presence=presence)
 
 
-PROJECTION = Projection("maintenance", 2, metadata, project)
+PROJECTION = Projection("maintenance", 3, metadata, project)

@@ -62,6 +62,7 @@ def record(
                 confidence=one.confidence,
                 origin="transcript" if is_users else "agent_inferred",
                 extractor=extractor,
+                source=turn.evidence_id,
                 corrects=one.corrects and is_users,
                 import_id=import_id,
             )

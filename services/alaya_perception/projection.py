@@ -238,5 +238,5 @@ def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Ch
 
 
 PROJECTION = Projection(
-    "perception", 3, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
+    "perception", 4, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Select, exists, select
 
+from alaya import ids
 from alaya.errors import NotFound
 from alaya.operations.continuity import Observation
 from alaya.runtime.decision import Reading
@@ -12,7 +13,6 @@ from alaya.runtime.tables import forgotten, mentions, words
 from alaya_perception.projection import observations, sessions, turns
 from alaya_perception.rules import continuity
 from alaya_perception.rules.continuity import Turn
-from alaya_perception.turns import conversation_of
 
 IS_WORDED = ~exists().where(
     mentions.c.text_id == turns.c.text, mentions.c.object_id == forgotten.c.id
@@ -41,7 +41,7 @@ def mine(at: Reading) -> Select[Any]:
 
 async def named(at: Reading, name: str | None) -> str | None:
     if name:
-        return conversation_of(at, name, await at.store.key(at.workspace))
+        return ids.of_conversation(at.actor.person, name, await at.store.key(at.workspace))
     latest: str | None = await at.db.scalar(mine(at).with_only_columns(sessions.c.id).limit(1))
     return latest
 

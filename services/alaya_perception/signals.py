@@ -40,7 +40,7 @@ def record_signal(
     role: TurnRole = "assistant",
 ) -> Emitted:
     # Masked before the statement is cut to length: half of a secret would no longer be recognised.
-    statement = triage.statement(redact_json(signal.raw_payload, set()))
+    statement = triage.statement(redact_json(signal.raw_payload, set(), masking=at.masking))
     labels = [evidence, *signal.evidence_refs] if evidence else signal.evidence_refs
     verdict = triage.triage(
         signal.signal_kind,
@@ -74,6 +74,7 @@ def record_signal(
             task_id=task_id,
             origin="transcript" if role == "user" else "agent_inferred",
             extractor="host" if task_id else None,
+            source=evidence,
         )
     )
     return Emitted(signal_id=signal_id, triage=verdict.triage, triage_reason=verdict.reason)

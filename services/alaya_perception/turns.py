@@ -30,10 +30,6 @@ class _Heard:
     when: Hearing
 
 
-def conversation_of(at: Reading, session: str, key: bytes) -> str:
-    return ids.derive(at.actor.person, session, key=key)
-
-
 async def words_of(at: Reading, text_ids: Sequence[str]) -> dict[str, Words]:
     """From the text store: a copy of every turn in perception's tables would slow each import."""
     gone = set(await at.db.scalars(condemned.where(among(mentions.c.text_id, text_ids))))
@@ -53,7 +49,7 @@ async def store(
             masked, when = redact(text), Hearing(turn.time or at.now, live)
             name = "" if role == "document" else turn.id  # An edit renumbers a document's chunks.
             id = ids.derive(at.actor.person, turn.session, name, masked, key=key)
-            conversation = conversation_of(at, turn.session, key)
+            conversation = ids.of_conversation(at.actor.person, turn.session, key)
             digest = ids.derive(conversation, role, " ".join(masked.split()), key=key)
             heard.setdefault(id, _Heard(turn, role, text, conversation, digest, when))
     fresh = await _unheard(at, await unstored(at, turns, heard), live=live)

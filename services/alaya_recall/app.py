@@ -57,7 +57,8 @@ class Recall(Service):
         counts = dict.fromkeys(("evidence", "draft", "active", "locked"), 0)
         counts |= {row[0]: row[1] for row in await at.db.execute(counted)}
         state = self._embeddings.state  # Read first: once ready, the backlog is complete.
-        backlog = await self._embeddings.backlog(at.db) + (state in ("loading", FETCHING))
+        backlog = report.backlog + await self._embeddings.backlog(at.db)
+        backlog += state in ("loading", FETCHING)
         return report.model_copy(update={"counts": counts, "embeddings": state, "backlog": backlog})
 
 

@@ -22,7 +22,10 @@ async def offer(
     if sum(len(text.strip()) for _, text in messages) < receipts.EXCERPT_SHORTEST:
         return
     # Masked before it is cut: half of a secret would no longer be recognised.
-    kept = [(role, redact(text)[: receipts.EXCERPT_LONGEST]) for role, text in messages]
+    kept = [
+        (role, redact(text, None, at.masking)[: receipts.EXCERPT_LONGEST])
+        for role, text in messages
+    ]
     text = "\n".join(f"{role}: {said}" for role, said in kept)
     id = ids.derive(at.call.session or "", text, key=await at.store.key(at.workspace))
     waiting = (

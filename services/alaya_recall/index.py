@@ -32,7 +32,7 @@ LATEST = func.greatest(
     0,
 )
 _CHANGED = (
-    select(objects.c.id)
+    select(objects.c.id, objects.c.masked)
     .where(_IS_OWN | (is_global & objects.c.vouched), objects.c.changed > _AFTER)
     .where(objects.c.searchable | objects.c.conversation.is_not(None))  # A pruned turn must go.
     .order_by(objects.c.seq, objects.c.place)
@@ -79,7 +79,12 @@ class _Index:
                 self._corpus, self._position = Corpus(), 0
             if self._position < latest:
                 since = {"workspace": self._workspace, "after": self._position}
-                changed = (await db.scalars(_CHANGED, since)).all()
+                rows = (await db.execute(_CHANGED, since)).all()
+                if self._position and any(row.masked > self._position for row in rows):
+                    # A turn that was added again would lose its place in its conversation.
+                    self._corpus, self._position, since["after"] = Corpus(), 0, 0
+                    rows = (await db.execute(_CHANGED, since)).all()
+                changed = [row.id for row in rows]
                 for start in range(0, len(changed), _AT_ONCE):
                     some = {**since, "ids": " ".join(changed[start : start + _AT_ONCE])}
                     self._take((await db.execute(_ROWS, some)).all())

@@ -8,6 +8,7 @@ from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, Pruned, SignalEmitted, TaskFinished, TurnCaptured
+from alaya.events.privacy import TextMasked
 from alaya.events.recall import (
     Delivered,
     DomainJoined,
@@ -137,6 +138,9 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.Forgotten():
             retirement = {"retired_by": entry.actor.name, "reason": event.text}
             yield decided(event.object_id, "retired", **retirement)
+        case TextMasked():
+            yield from (change(id, masked=entry.seq) for id in event.objects)
+            yield put(unembedded, text=event.text_id, priority=1)
         case PresenceChanged():
             yield change(event.memory_id, presence=event.presence)
         case gov.EdgeAdded():
@@ -216,7 +220,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    5,
+    6,
     metadata,
     project,
     keeps=(

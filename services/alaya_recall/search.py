@@ -13,6 +13,7 @@ from sqlalchemy import Row, bindparam, exists, select
 from alaya.access import Viewer
 from alaya.events.recall import Delivered, RecallMissed
 from alaya.operations.recall import MOST_RULES
+from alaya.redaction import redact
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.failures import explain
@@ -163,11 +164,15 @@ class Search:
     async def __call__(self, call: Call, wanted: Wanted) -> AsyncIterator[Searched]:
         """What the block delivers is recorded when it ends."""
         service, lenders = self._service, outside.lenders(call, wanted.lenders)
+        masking = await service.masking(call)
+        if masking.treatments:  # So that a value finds its token, and no model is shown it.
+            wanted = replace(wanted, query=redact(wanted.query, None, masking))
         # The model runs in a thread, while the log's head is awaited and the words are matched.
         embedding = asyncio.create_task(self._embed(wanted))
         try:
             async with service.projector.at_head(_PATIENCE, changes_only=True) as (db, current):
                 at = Decision(db, call, datetime.now(UTC), service.settings, service.texts)
+                at.masking = masking
                 # The caller's own comes last, so that its index is the one that follows writes.
                 others = [
                     await self._search(outside.within(at, id), _abroad(wanted), embedding, name)

@@ -16,7 +16,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from alaya.runtime.tables import CACHE, Id, Time, key, required, words
+from alaya.runtime.tables import CACHE, WORDED, Id, Time, key, required, words
 
 metadata = MetaData()
 
@@ -60,6 +60,7 @@ objects = Table(
     required("seq", BigInteger),
     required("place", Integer, default=0),  # Among its entry's turns.
     required("restated", BigInteger, default=0),  # The last entry to reword or lock it.
+    required("masked", BigInteger, default=0),  # The last entry to mask its words where they lie.
     required(
         "changed", BigInteger
     ),  # The last entry to touch it. The index in memory follows this.
@@ -197,7 +198,7 @@ vectors = Table(
     _while_worded(),
     Column("passage", Integer, primary_key=True),
     required("model", Text),
-    required("vector", HALFVEC()),
+    required("vector", HALFVEC(), info=WORDED),
     info=CACHE,
 )
 
@@ -207,13 +208,13 @@ gists = Table(
     metadata,
     _while_worded(),
     required("version", Integer),
-    required("terms", Text),
-    required("marks", Text),
-    required("passages", Text),
+    required("terms", Text, info=WORDED),
+    required("marks", Text, info=WORDED),
+    required("passages", Text, info=WORDED),
     required("length", Integer),
     required("traits", Integer),
     required("personal", Double),
-    required("values", Text),
+    required("values", Text, info=WORDED),
 )
 
 unembedded = Table(

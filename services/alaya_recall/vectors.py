@@ -41,7 +41,7 @@ _HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32
 
 # How many vectors there are, as far as Postgres has counted.
 STORED: ColumnElement[float] = literal_column(
-    "(SELECT reltuples FROM pg_class WHERE oid = 'vectors'::regclass)"
+    "coalesce((SELECT reltuples FROM pg_class WHERE oid = 'vectors'::regclass), 0)"
 )
 _FETCH = """
     SELECT array_agg(wanted.slot), array_agg(passage), string_agg(halfvec_send(vector), '')
@@ -61,7 +61,9 @@ async def ensure_index(db: AsyncConnection, model: str, dimensions: int) -> None
         await db.execute(text(f'DROP INDEX IF EXISTS "{other}"'))
     if name not in present and dimensions <= _INDEXED_DIMENSIONS:
         method = f"hnsw ((vector::halfvec({dimensions})) halfvec_ip_ops) WHERE model = '{model}'"
-        await db.execute(text(f"CREATE INDEX IF NOT EXISTS {name} ON vectors USING {method}"))
+        making = f"CREATE INDEX IF NOT EXISTS {name} ON vectors USING {method}"
+        # Statistics would keep samples of the vectors after they are deleted.
+        await db.exec_driver_sql(f"{making}; ALTER INDEX {name} ALTER 1 SET STATISTICS 0")
 
 
 def _passing(workspace: str, only: Filter) -> list[ColumnElement[bool]]:

@@ -1,5 +1,6 @@
 """Who is calling, and what they may see. Every service applies this one rule."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +14,10 @@ _LEVELS: tuple[Sensitivity, ...] = ("public", "private", "sensitive")
 def within(sensitivity: Sensitivity | None, ceiling: Sensitivity | None) -> bool:
     """None is no limit."""
     return _LEVELS.index(sensitivity or "sensitive") <= _LEVELS.index(ceiling or "sensitive")
+
+
+def highest(levels: Iterable[Sensitivity]) -> Sensitivity:
+    return max(levels, key=_LEVELS.index, default="public")
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,10 @@ def of_session(token_name: str, workspace: str, name: str) -> str:
     return derive(token_name, workspace, name)
 
 
+def of_conversation(person: str, session: str, key: bytes) -> str:
+    return derive(person, session, key=key)
+
+
 def of_token(secret: str) -> str:
     """What is stored of a token. Secrets are 256 random bits, so a fast hash is enough."""
     return derive("token", secret)

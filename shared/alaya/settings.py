@@ -7,10 +7,10 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from alaya.errors import Invalid
-from alaya.vocabulary import Extraction, Policy
+from alaya.vocabulary import Extraction, Policy, PrivacyPreset
 
 KEYS = (
     "cache",
@@ -25,6 +25,7 @@ KEYS = (
     "inference",
     "log_misses",
     "policy",
+    "privacy",
     "owner_token",
     "nats_server",
     "nats_fallback",
@@ -54,6 +55,7 @@ SECRET_KEYS = (
     "extraction_key",
     "triage_key",
 )
+Choice = TypeVar("Choice", bound=str)
 _OFF = ("0", "false", "no", "off")
 
 
@@ -142,6 +144,12 @@ class Settings:
                 raise Invalid(f"ALAYA_POLICY is {other!r}.", hint="Set it to `solo` or `team`.")
 
     @property
+    def privacy(self) -> PrivacyPreset:
+        """The preset of a workspace that has not been given one."""
+        presets: tuple[PrivacyPreset, ...] = get_args(PrivacyPreset)
+        return _choice("ALAYA_PRIVACY", self._get("privacy") or "personal", presets)
+
+    @property
     def nats_server(self) -> str | None:
         return self._get("nats_server")
 
@@ -164,14 +172,8 @@ class Settings:
 
     @property
     def extraction(self) -> Extraction:
-        given = self._get("extraction") or "host_worker"
         modes: tuple[Extraction, ...] = get_args(Extraction)
-        for mode in modes:
-            if mode == given:
-                return mode
-        raise Invalid(
-            f"ALAYA_EXTRACTION is {given!r}.", hint=f"Set it to one of: {', '.join(modes)}."
-        )
+        return _choice("ALAYA_EXTRACTION", self._get("extraction") or "host_worker", modes)
 
     @property
     def extraction_url(self) -> str | None:
@@ -237,6 +239,13 @@ class Settings:
     def _secret(self, key: str) -> str | None:
         value = self._get(key)
         return value and _dereference(f"ALAYA_{key.upper()}", value, self._environ)
+
+
+def _choice(setting: str, given: str, choices: tuple[Choice, ...]) -> Choice:
+    for choice in choices:
+        if choice == given:
+            return choice
+    raise Invalid(f"{setting} is {given!r}.", hint=f"Set it to one of: {', '.join(choices)}.")
 
 
 def _folder(path: str) -> Path:

@@ -39,7 +39,9 @@ def test_a_stored_log_still_replays_to_the_same_standings():
     for projection in (PERCEPTION, GOVERNANCE, MAINTENANCE):
         changes = replay(projection)
         assert changes
-        assert not [c for c in changes if c.table.name == "todos" and c.action == "put"]
+        todos = [c.row["kind"] for c in changes if c.table.name == "todos" and c.action == "put"]
+        # Its one erasure has yet to leave Postgres's files.
+        assert todos == ["begin_scrub"] * (projection is MAINTENANCE)
 
 
 def test_an_old_event_is_upcast_one_version_at_a_time(monkeypatch):

@@ -29,6 +29,7 @@ _FINISHING = 15.0
 _STARTS = 3
 _SHAPING = (
     "POLICY",
+    "PRIVACY",
     "EMBEDDINGS",
     "EMBEDDINGS_MODEL",
     "EMBEDDINGS_KEY",
@@ -112,6 +113,7 @@ def up_in_background(home: Home) -> "subprocess.Popen[bytes]":
 def _remember(home: Home, settings: Settings) -> None:
     now = {
         "default policy": settings.policy,
+        "default privacy preset": settings.privacy,
         "embeddings setting": re.sub("//[^/]*@", "//", settings.embeddings),
     }
     now["log of misses"] = "on" if settings.log_misses else "off"
@@ -212,6 +214,7 @@ class Stack:
             "ALAYA_INFERENCE": settings.inference,
             "ALAYA_LOG_MISSES": str(int(settings.log_misses)),
             "ALAYA_POLICY": settings.policy,
+            "ALAYA_PRIVACY": settings.privacy,
             "ALAYA_EXTRACTION": settings.extraction,
             "ALAYA_EXTRACTION_URL": settings.extraction_url or "",
             "ALAYA_EXTRACTION_MODEL": settings.extraction_model or "",

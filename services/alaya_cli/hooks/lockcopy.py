@@ -19,7 +19,7 @@ CHANGED_BY = (
     *("lock", "unlock", "supersede", "retract", "forget", "undo", "review.accept"),
     *("review.reject", "soul.resolve", "soul.review_memory_proposal"),
     *("review.decide", "review.settle", "contradict", "merge", "promote"),
-    *("soul.batch_review_edge_proposals", "domain.join", "domain.leave"),
+    *("soul.batch_review_edge_proposals", "domain.join", "domain.leave", "privacy.set"),
 )
 
 

@@ -10,7 +10,8 @@ from alaya_cli.home import Home, write
 
 UNCAPTURED = "uncaptured"  # Capture was off, so the transcript is not to be read either.
 # Seconds, by a name's first word. Those that hold words are short-lived.
-_LIVES = {"asked": 600, "task": 600, "failed": 60, "twin": 5}
+_WORDED = 600
+_LIVES = {"asked": _WORDED, "task": _WORDED, "failed": 60, "twin": 5}
 _LONG = 30 * 86_400  # A session can be resumed for about this long.
 
 
@@ -59,6 +60,11 @@ class Marks:
             except FileExistsError:
                 return self.read(name) == who or not _is_alive(self._path(name))
         return True
+
+
+def drop_worded(home: Home) -> None:
+    for path in _folder(home).glob(f"*.{_WORDED}"):
+        path.unlink(missing_ok=True)
 
 
 def sweep(home: Home) -> None:

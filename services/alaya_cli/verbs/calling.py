@@ -16,7 +16,7 @@ from alaya_cli import (
     terminal,
     whereabouts,
 )
-from alaya_cli.client import Json
+from alaya_cli.client import TIMEOUT, Json
 from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
 
@@ -29,6 +29,12 @@ def request_of(run: Invocation) -> Json:
     }
 
 
+def patience(name: str) -> float:
+    """Longer than the gateway's own, so that its answer is the one that is heard."""
+    found = (one["patience"] for one in catalogue.operations() if one["name"] == name)
+    return max(TIMEOUT, next(found, 0) + 5)
+
+
 def operation(run: Invocation) -> None:
     name, body = run.args.operation["name"], request_of(run)
     # `alaya lock` takes a rule's words or its id.
@@ -38,6 +44,8 @@ def operation(run: Invocation) -> None:
     if body.get("prompt") == "-":
         data = sys.stdin.buffer.read()
         body["prompt"] = data.decode(encoding_of(data), "replace")
+    if run.args.operation["patience"] > TIMEOUT:
+        run.client.timeout = patience(name)
     try:
         reply = run.client.call(name, whereabouts.placed(name, body))
     except Invalid as error:
@@ -52,6 +60,8 @@ def operation(run: Invocation) -> None:
         run.reply(reply, partial(review_formats.queue, wanted=body))
     else:
         run.reply(reply, formats.FORMATS.get(name, formats.as_json))
+        if name in formats.FORMATS and not run.as_json:
+            change_formats.masked(reply)
     if name == "policy.set" and not run.as_json:
         _check_quorum(run, reply)
     if name == "soul.recall" and reply["empty_reason"] and not run.as_json:
@@ -106,6 +116,7 @@ def list_tools(run: Invocation) -> None:
 def call_tool(run: Invocation) -> None:
     given = sys.stdin.buffer.read() if run.args.input == "-" else run.args.input
     body = inbound.clean(inbound.parse(given, "The input"))
+    run.client.timeout = patience(run.args.name)
     reply = run.client.call(run.args.name, body)
     _copy_locks(run, run.args.name)
     run.reply(reply, formats.as_json)

@@ -117,6 +117,8 @@ def _services(run: Invocation) -> Iterator[Check]:
         behind = formats.behind(report, one)
         if one["problem"]:
             yield Check(name, "fail", one["problem"], one["hint"])
+        elif one.get("erasure") not in (None, "rewriting"):
+            yield Check(name, "warn", one["erasure"], "It goes on once that transaction ends.")
         elif one["state"] != "ready" or behind or one["backlog"]:
             detail = f"{one['state']}, {behind:,} entries behind, {one['backlog']:,} to do"
             yield Check(name, "warn", detail, "`alaya status --wait` returns when it is done.")

@@ -2,9 +2,11 @@
 
 import os
 import socket
+from functools import partial
 from typing import TYPE_CHECKING
 
 from alaya.errors import Unavailable
+from alaya.grants import WAL_GRANTS
 from alaya.vocabulary import SERVICES
 from alaya_cli import home
 from alaya_cli.embedded import nats
@@ -46,11 +48,15 @@ def _part(name: str, run: Invocation) -> "Part":
             from alaya_cli.hooks.relay import Relay
 
             return Relay(run.settings)
+        case "garden":
+            from alaya_cli.hooks import forgetting
+            from alaya_maintenance import app as garden
+
+            return garden.build_worker(run.settings, partial(forgetting.clear_copies, run.home))
         case _:
             from alaya_maintenance import app as maintenance
 
-            build = maintenance.build_worker if name == "garden" else maintenance.build
-            return build(run.settings)
+            return maintenance.build(run.settings)
 
 
 def _listener(run: Invocation) -> socket.socket:
@@ -95,6 +101,7 @@ def secrets(run: Invocation) -> None:
         put(service, "database-url", f"postgresql://{role}:{secret}@{run.args.postgres}/alaya")
         script.append(f"CREATE ROLE {role} LOGIN PASSWORD '{secret}';")
         script.append(f"GRANT CREATE ON DATABASE alaya TO {role};")
+    script += [f"{grant.format(role='alaya_maintenance')};" for grant in WAL_GRANTS]
     put("postgres", "roles.sql", "\n".join(script))
     owner = home.secret(folders["governance"] / "owner-token", home.new_token, 0o644)
     put("gateway", "owner-token", owner)

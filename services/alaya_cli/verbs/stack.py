@@ -1,6 +1,7 @@
 """`alaya up`, `down`, `status` and `rebuild`."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from alaya.errors import AlayaError, Unavailable
@@ -64,23 +65,27 @@ def rebuild(run: Invocation) -> None:
 
 def _caught_up(run: Invocation) -> Json:
     _store_spool(run, _STALLED)
+    return wait_until(run, lambda report: bool(report["caught_up"]))
+
+
+def wait_until(run: Invocation, is_done: Callable[[Json], bool]) -> Json:
+    """For as long as the services are getting somewhere. Returns their last report."""
     most, last, moved = 0, None, time.monotonic()
     with terminal.progress("Catching up") as progress:
-        while not (report := run.client.call("status"))["caught_up"]:
+        while not is_done(report := run.client.call("status")):
             services = report["services"].values()
             left = sum(formats.behind(report, one) + one["backlog"] for one in services)
             most = max(most, left)
             progress(most - left, most)
-            if left != last:
+            erasing = sorted({one.get("erasure") or "" for one in services} - {""})
+            if left != last or erasing == ["rewriting"]:  # A large table takes minutes.
                 last, moved = left, time.monotonic()
             trouble = next((one for one in services if one["problem"]), None)
             if trouble and time.monotonic() - moved > _STUCK:
                 raise Unavailable(trouble["problem"], hint=trouble["hint"])
             if time.monotonic() - moved > _STALLED:
-                raise Unavailable(
-                    f"Nothing has moved for {_STALLED:.0f} s, with {left:,} steps left.",
-                    hint="Run `alaya doctor`.",
-                )
+                stalled = f"Nothing has moved for {_STALLED:.0f} s, with {left:,} steps left."
+                raise Unavailable(" ".join([stalled, *erasing]), hint="Run `alaya doctor`.")
             time.sleep(0.05 if left < 50 else 0.25)
     return report
 

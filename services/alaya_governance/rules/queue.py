@@ -79,7 +79,8 @@ def decide(
     revised: str | None = None,
     found: Sequence[Event] = (),
 ) -> Outcome:
-    """`found` is what comparing the `revised` words of an update gave."""
+    """`found` follows from accepting it: what the `revised` words of an update dispute, or what
+    goes along with an erasure."""
     item = state.items[item_id]
     if (item.verdict, item.decided_by) == (verdict, act.actor.name):
         return Outcome()  # Commands can arrive twice.

@@ -1,6 +1,15 @@
 """Everything that the log can hold. Importing this package registers each event type."""
 
-from alaya.events import governance, identity, judging, maintenance, oauth, perception, recall
+from alaya.events import (
+    governance,
+    identity,
+    judging,
+    maintenance,
+    oauth,
+    perception,
+    privacy,
+    recall,
+)
 from alaya.events.envelope import TYPES, Entry, Event, TextRef, UnknownFormat, Worded
 
 __all__ = [
@@ -16,5 +25,6 @@ __all__ = [
     "maintenance",
     "oauth",
     "perception",
+    "privacy",
     "recall",
 ]

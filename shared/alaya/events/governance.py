@@ -30,6 +30,7 @@ from alaya.vocabulary import (
 )
 
 UNDO = "undo"  # The rule under which an import is taken back. What it forgets may be imported anew.
+RETENTION = "retention"  # The rule under which a raw turn expires.
 BY_DELIVERY = "solo.delivery"  # The rule under which an agent settles what it was given.
 BY_RULE = "rule:"  # Before the name of one of a policy's own rules.
 
@@ -128,15 +129,19 @@ class MemoryRetired(Governed, Worded):
 
 
 class Forgotten(Governed, Worded):
-    """Every text about this memory or piece of evidence must be destroyed. Words: `reason`."""
+    """Every text about this memory or piece of evidence must be destroyed; or, given a text's id,
+    that text. Words: `reason`."""
 
     TYPE = "object.forgotten"
+    UPCASTERS = (lambda fields: {**fields, "erasure": None},)
     object_id: str
     rule: str
+    erasure: str | None = None  # What its receipt is called, if not by this entry's id.
 
 
 class SignalMerged(Governed):
-    """A signal made no draft: it repeats a memory, or was forgotten first."""
+    """A signal made no draft: it repeats a memory, was forgotten first, or is more sensitive
+    than its token may write."""
 
     TYPE = "signal.merged"
     signal_id: str

@@ -19,7 +19,8 @@ class PresenceChanged(_Maintenance):
 
 
 class Erased(_Maintenance):
-    """The texts about a forgotten object are gone from the text store."""
+    """The texts about a forgotten object, or a masked text's earlier forms, are gone from the
+    text store."""
 
     TYPE = "object.erased"
     object_id: str

@@ -47,6 +47,7 @@ class SignalEmitted(_Perception, Worded):
     TYPE = "signal.emitted"
     UPCASTERS = (
         lambda old: {**old, "origin": "transcript" if old["task_id"] else "agent_inferred"},
+        lambda old: {**old, "source": None},
     )
     signal_id: str
     kind: SignalKind
@@ -59,6 +60,7 @@ class SignalEmitted(_Perception, Worded):
     task_id: str | None = None
     origin: Origin = "agent_inferred"
     extractor: Extractor | None = None  # What drew it from a turn.
+    source: str | None = None  # That turn, or an excerpt.
     corrects: bool = False
     import_id: str | None = None
     note: str | None = None  # A keyed digest of its id in another tool, if it comes from one.

@@ -7,12 +7,14 @@ from alaya.operations import (
     admin,
     context,
     continuity,
+    erasure,
     identity,
     memories,
     oauth,
     objects,
     perception,
     policy,
+    privacy,
     proposals,
     recall,
     resolutions,
@@ -34,7 +36,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     memories.UNLOCK,
     memories.SUPERSEDE,
     memories.RETRACT,
-    memories.FORGET,
+    erasure.FORGET,
     review.PENDING,
     review.ACCEPT,
     review.REJECT,
@@ -83,6 +85,12 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     policy.DISALLOW,
     policy.LIST_AGENTS,
     policy.SET_TRUST,
+    privacy.SHOW,
+    privacy.SET,
+    privacy.SCAN,
+    erasure.PREVIEW,
+    erasure.LIST,
+    erasure.RECEIPT,
     *scopes.OPERATIONS,
     *rulefiles.OPERATIONS,
     *identity.OPERATIONS,
@@ -93,6 +101,12 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
 
 # What the gateway asks for in its own name. No surface offers these.
 INTERNAL: dict[str, Operation[Any, Any]] = {oauth.STEP.name: oauth.STEP}
+
+# Those whose replies may quote what is stored. A decision's reply is logged, so it quotes nothing.
+# Who may call is no memory, and a signature is checked on words exactly as they are stored.
+_UNQUOTING = {one.name for one in (*identity.OPERATIONS, *oauth.OPERATIONS, admin.STATUS)}
+QUOTING = {one.name for one in OPERATIONS if one.effect == "reads"} - _UNQUOTING
+QUOTING.add(perception.CLAIM_TASK.name)
 
 _BY_NAME = {
     name: operation

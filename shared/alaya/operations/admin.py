@@ -6,6 +6,8 @@ from pydantic import Field
 
 from alaya.operations.shapes import Operation, Reply, Request
 
+REWRITING = "rewriting"
+
 
 class Status(Request):
     """Say how each service is doing, and count what you can see in this workspace."""
@@ -25,6 +27,7 @@ class ServiceReport(Reply):
     embeddings: str | None = Field(None, description="`ready`, `loading`, `off`, or the trouble.")
     inference: str | None = Field(None, description="`ready`, `fetching`, `off`, or the trouble.")
     extraction: str | None = Field(None, description="Why a model or a plugin last failed.")
+    erasure: str | None = Field(None, description="`rewriting` its tables, or what it waits for.")
 
 
 class Report(Reply):

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from alaya.operations.shapes import Id, In, Operation, Out, Reply, Request, Text
+from alaya.operations.shapes import Id, In, Operation, Out, Reply, Request, Text, Written
 from alaya.vocabulary import TurnRole
 
 
@@ -70,7 +70,7 @@ class CatchUp(_OfSession):
     """Close a session's gaps with plain observations: what was asked, done and answered."""
 
 
-class Noted(Reply):
+class Noted(Written):
     observation_ids: list[str]
     covered: int = Field(description="The turns that these cite.")
 

@@ -9,10 +9,10 @@ from alaya.operations.shapes import (
     Id,
     Label,
     Operation,
-    Reply,
     RepoPath,
     Request,
     Text,
+    Written,
 )
 from alaya.vocabulary import Dimension, Scope, Sensitivity, Standing
 
@@ -133,15 +133,7 @@ class Merge(_Pair):
     waits for review."""
 
 
-class Forget(Request):
-    """Destroy the words of a memory or a turn, for good. Only for a secret, or when the user asks;
-    otherwise use retract. Keep its words out of the reason. An agent's waits for review."""
-
-    object_id: Id = Field(description="The memory or turn to destroy.")
-    reason: Text | None = Field(None, description="Why. It is kept, so do not repeat the words.")
-
-
-class Changed(Reply):
+class Changed(Written):
     object_id: str
     standing: Standing
     review_id: str | None = Field(None, description="Set while the change waits for review.")
@@ -153,7 +145,7 @@ class Remembered(Changed):
     disputes: list[str] = Field([], description="The review item for each of those.")
     supersedes: str | None = None
     overrides: list[str] = Field([], description="Broader memories that it is an exception to.")
-    masked: list[str] = Field([], description="The kinds of secret that were masked.")
+    sensitivity: Sensitivity = Field("public", description="A finding or a source may raise it.")
 
 
 REMEMBER = Operation(
@@ -202,15 +194,6 @@ RETRACT = Operation(
     positional=("object_id",),
     example='3fa85f64 --reason "That was never our rule"',
     unlisted=_UNLISTED,
-    effect="removes",
-)
-FORGET = Operation(
-    "forget",
-    Forget,
-    Changed,
-    "governance",
-    positional=("object_id",),
-    example="3fa85f64",
     effect="removes",
 )
 PROMOTE = Operation(

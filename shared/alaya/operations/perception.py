@@ -22,6 +22,7 @@ from alaya.operations.shapes import (
     Request,
     Text,
     Time,
+    Written,
 )
 from alaya.vocabulary import Dimension, SignalKind, Triage, TurnRole
 
@@ -142,7 +143,7 @@ class EmitSignal(Signal):
     source_delivery_ids: DeliveryIds | None = None
 
 
-class Emitted(Reply):
+class Emitted(Written):
     signal_id: str
     status: Literal["emitted"] = "emitted"
     triage: Triage
@@ -206,7 +207,7 @@ class CompleteTask(Request):
     result_envelope: TaskResult | None = None
 
 
-class Completed(Reply):
+class Completed(Written):
     task_id: str
     status: Literal["completed", "failed"]
     events_appended: int

@@ -16,6 +16,7 @@ from alaya.operations.shapes import (
     Request,
     Text,
     Time,
+    Written,
 )
 from alaya.vocabulary import (
     EdgeTrigger,
@@ -54,7 +55,7 @@ class ProposeUpdate(Request):
     source_delivery_ids: DeliveryIds | None = None
 
 
-class UpdateProposed(Reply):
+class UpdateProposed(Written):
     proposal_id: str
     status: Literal["created"] = "created"
 
@@ -72,7 +73,7 @@ class ReviewProposal(_Reviewed):
     proposal_id: Id
 
 
-class ProposalReviewed(Reply):
+class ProposalReviewed(Written):
     proposal_id: str
     resolution_state: Verdict | Literal["pending"]
 
@@ -114,7 +115,7 @@ class ProposeEdge(Request):
     reason: Text | None = None
 
 
-class EdgeProposed(Reply):
+class EdgeProposed(Written):
     proposal_id: str
     status: Literal["pending", "accepted"]
 
@@ -161,7 +162,7 @@ class ReviewEdges(_Reviewed):
     filter: EdgeFilter
 
 
-class EdgesReviewed(Reply):
+class EdgesReviewed(Written):
     accepted_count: int
     rejected_count: int
     reviewed_proposal_ids: list[str]

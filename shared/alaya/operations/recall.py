@@ -22,6 +22,7 @@ from alaya.operations.shapes import (
     Request,
     Text,
     Time,
+    Written,
 )
 from alaya.places import Walk
 from alaya.vocabulary import (
@@ -231,7 +232,7 @@ class ApplyOverride(Request):
     priority: int = Field(0, ge=0, le=1000)
 
 
-class Overridden(Reply):
+class Overridden(Written):
     override_id: str
     status: Literal["applied"] = "applied"
 
@@ -271,7 +272,7 @@ class ReportUsage(Request):
     source_observed_at: Time | None = Field(None, description="Accepted, and not used.")
 
 
-class Recorded(Reply):
+class Recorded(Written):
     delivery_id: str
     status: Literal["recorded"] = "recorded"
     ignored: list[str] = Field([], description="Of other workspaces, which no receipt reaches.")

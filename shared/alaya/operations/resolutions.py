@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from alaya.operations.shapes import Id, Operation, Reply, Request, Text, Time
+from alaya.operations.shapes import Id, Operation, Request, Text, Time, Written
 from alaya.vocabulary import Resolution
 
 
@@ -32,7 +32,7 @@ class Resolve(Request):
         return self
 
 
-class Resolved(Reply):
+class Resolved(Written):
     target_object_id: str
     resolution: Resolution
     status: Literal["applied", "deferred", "noop"]

@@ -5,7 +5,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from alaya.operations.shapes import EndTime, Id, Name, Operation, Reply, Request, Text, Time
+from alaya.operations.shapes import (
+    EndTime,
+    Id,
+    Name,
+    Operation,
+    Reply,
+    Request,
+    Text,
+    Time,
+    Written,
+)
 from alaya.vocabulary import Dimension, ItemKind, Origin, Scope, Standing, Verdict
 
 BATCH = 200  # Decisions in one entry, which must fit in one message.
@@ -104,7 +114,7 @@ class Settle(_Decide):
     keep: Id = Field(description="The id of the memory that is right, or `both`.")
 
 
-class Decided(Reply):
+class Decided(Written):
     id: str
     kind: ItemKind
     verdict: Verdict | Literal["pending"] = Field(
@@ -135,7 +145,7 @@ class Refusal(Reply):
     hint: str
 
 
-class ManyDecided(Reply):
+class ManyDecided(Written):
     decided: list[Decided]
     refused: list[Refusal]
 
@@ -160,7 +170,7 @@ class Defer(_Decide):
     until: Time | None = Field(None, description="As 2026-01-31, or ISO 8601; a week by default.")
 
 
-class Deferred(Reply):
+class Deferred(Written):
     id: str
     until: datetime
 

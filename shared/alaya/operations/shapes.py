@@ -86,6 +86,12 @@ class Reply(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
+class Written(Reply):
+    """The reply of an operation that may store words."""
+
+    masked: list[str] = Field([], description="The kinds of thing that were masked in them.")
+
+
 In = TypeVar("In", bound=Request)
 Out = TypeVar("Out", bound=Reply)
 Model = TypeVar("Model", bound=BaseModel)
@@ -112,6 +118,7 @@ class Operation(Generic[In, Out]):
     flags: Mapping[str, str] = field(default_factory=dict)
     unlisted: tuple[str, ...] = ()  # Fields that MCP accepts, and does not put to a model.
     example: str = ""
+    patience: float = 15.0  # Seconds that the gateway waits for its answer.
 
     @property
     def tool_name(self) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from alaya.operations.objects import Belief
-from alaya.operations.shapes import Id, Operation, Reply, Request, Text, Time
+from alaya.operations.shapes import Id, Operation, Reply, Request, Text, Time, Written
 from alaya.vocabulary import Feedback, Miss, Standing
 
 
@@ -18,7 +18,7 @@ class GiveFeedback(Request):
     reason: Text | None = Field(None, description="What happened, for the record.")
 
 
-class FeedbackNoted(Reply):
+class FeedbackNoted(Written):
     object_id: str
     verdict: Feedback
     effect: Literal["counted", "repeated", "locked"] = Field(

@@ -49,7 +49,7 @@ class Call(BaseModel, frozen=True):
         return Limits(self.only, self.expires, self.read_only, self.actor.sensitivity)
 
 
-def success(reply: BaseModel | None) -> bytes:
+def success(reply: Any) -> bytes:
     return b"200" + to_json(reply)
 
 

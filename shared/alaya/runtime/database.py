@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from alaya import ids
 from alaya.errors import Invalid, NotFound, Unavailable
+from alaya.grants import WAL_GRANTS
 from alaya.settings import Settings
 from alaya.vocabulary import ServiceName
 
@@ -77,6 +78,9 @@ class Database:
                 steps += ["GRANT {role} TO CURRENT_USER", "GRANT CREATE ON DATABASE {db} TO {role}"]
             if not has_schema:
                 steps.append("CREATE SCHEMA {role} AUTHORIZATION {role}")
+            is_superuser = db.info.parameter_status("is_superuser") == "on"
+            if self._is_admin and is_superuser and self.name == "alaya_maintenance":
+                steps += WAL_GRANTS
             try:
                 for step in steps:
                     database = sql.Identifier(db.info.dbname)

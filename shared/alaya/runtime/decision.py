@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya import ids
 from alaya.access import Actor, within
 from alaya.errors import Forbidden
 from alaya.events import Entry, Event, TextRef, Worded
+from alaya.events.governance import Forgotten
 from alaya.events.recall import Delivered
+from alaya.redaction import FLOOR, Masking
 from alaya.runtime import texts, tracing
 from alaya.runtime.calls import Call
+from alaya.runtime.tables import among, forgotten
 from alaya.runtime.texts import Text, Texts, Words
 from alaya.settings import Settings
 from alaya.signing.history import objects_in
@@ -45,6 +49,7 @@ class Decision(Reading):
 
     events: list[Event] = field(default_factory=list)
     key: str | None = None  # The last part of the subject, when it is not the workspace.
+    masking: Masking = FLOOR
     _prepared: dict[str, tuple[Text, tuple[str, ...]]] = field(default_factory=dict)
     _kept: set[str] = field(default_factory=set)
     _links: list[TextRef] = field(default_factory=list)
@@ -56,7 +61,7 @@ class Decision(Reading):
     def write(self, words: Words, about: Iterable[str]) -> Text:
         """Prepare words for an event to point to. They are stored only if one does."""
         given = {key: value for key, value in words.items() if value is not None}
-        text = texts.prepare(given, self.call.signed)
+        text = texts.prepare(given, self.call.signed, self.masking)
         self._prepared[text.id] = (text, tuple(about))
         return text
 
@@ -88,6 +93,17 @@ class Decision(Reading):
     def texts(self) -> list[Text]:
         used = self._kept | {event.text for event in self.allowed if isinstance(event, Worded)}
         return [text for text, _ in self._prepared.values() if text.id in used]
+
+    async def worth_storing(self) -> set[str]:
+        """Of the prepared texts, those that are about nothing forgotten, such as a late receipt's
+        reason may be. The others would reach the disk after the erasure had left it."""
+        if not (about := {id for _, some in self._prepared.values() for id in some}):
+            return set()
+        gone = set(
+            await self.db.scalars(select(forgotten.c.id).where(among(forgotten.c.id, about)))
+        )
+        gone |= {event.object_id for event in self.events if isinstance(event, Forgotten)}
+        return {id for id, (_, some) in self._prepared.items() if gone.isdisjoint(some)}
 
     def keep_signed_words(self) -> None:
         """A signed statement that lands on an existing memory stores no words of its own. They are

@@ -1,6 +1,8 @@
 """Turning any exception into an error that is safe to show and to log."""
 
 import logging
+import sys
+import threading
 import traceback
 
 import nats.errors
@@ -11,6 +13,31 @@ from alaya.errors import START_HINT, AlayaError, Unavailable
 from alaya.runtime import tracing
 
 logger = logging.getLogger("alaya")
+
+
+class _Wordless(logging.Formatter):
+    """Libraries log requests and exceptions whole, and either may hold users' words."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        if record.name == logger.name:
+            said = record.getMessage()
+        else:
+            said = f"at {record.filename}:{record.lineno}"
+            said += f": {record.msg}" if record.args and isinstance(record.msg, str) else ""
+        kind, _, frames = record.exc_info or (None, None, None)
+        fault = f"\n{''.join(traceback.format_tb(frames))}{kind.__name__}" if kind else ""
+        return f"{self.formatTime(record)} {record.levelname} {record.name}: {said}{fault}"
+
+
+def log_without_words() -> None:
+    """Of a library's record, and of any exception, only the place and the kind are written."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Wordless())
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    logging.getLogger("mcp").setLevel(logging.CRITICAL)  # A line for each malformed message.
+    sys.excepthook = lambda *fault: logger.critical("The process has failed.", exc_info=fault)
+    threading.excepthook = lambda it: logger.error("A thread has failed.", exc_info=it.exc_value)
 
 
 def explain(error: Exception, doing: str) -> AlayaError:

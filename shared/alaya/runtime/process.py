@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from alaya.errors import AlayaError
+from alaya.runtime import failures
 
 _HEARTBEAT = 2.0
 
@@ -22,10 +23,8 @@ class Part(Protocol):
 
 
 def serve(parts: Sequence[Part], health_file: Path | None = None) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    failures.log_without_words()
     logging.getLogger("alaya").setLevel(logging.INFO)
-    # The SDK logs malformed messages whole, and they hold users' words.
-    logging.getLogger("mcp").setLevel(logging.CRITICAL)
     # An import makes many short-lived objects, and each full collection would walk every module.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)

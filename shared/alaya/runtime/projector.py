@@ -15,8 +15,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.errors import AlayaError, Unavailable
 from alaya.events import Entry, Event, Worded
-from alaya.events.governance import Forgotten, PolicySet
-from alaya.runtime import changes, tables
+from alaya.events.privacy import TextMasked
+from alaya.runtime import changes, everywhere, tables
 from alaya.runtime.changes import Change, put
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
@@ -146,7 +146,8 @@ class Projector:
             for event in entry.events
             if isinstance(event, self._projection.keeps) and event.text
         ]
-        for id, body in (await self._texts.read(kept)).items():
+        stale = await self._masked_since(entries)
+        for id, body in (await self._texts.read([*dict.fromkeys((*kept, *stale))])).items():
             rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
             rows += self._projection.derive(id, body)
         start = entries[0].seq - 1
@@ -159,6 +160,8 @@ class Projector:
             )
             if not moved.rowcount:
                 raise Interrupted
+            if stale:  # And with them all that was derived from them.
+                await db.execute(delete(tables.words).where(tables.among(tables.words.c.id, stale)))
             await changes.write(db, rows)
             await _drop_forgotten_words(db, rows)
         self.position = entries[-1].seq
@@ -168,6 +171,15 @@ class Projector:
             self._watched[table].set()
         self._moved.set()
         self._moved = asyncio.Event()
+
+    async def _masked_since(self, entries: Sequence[Entry]) -> Sequence[str]:
+        """The texts whose words are here in an earlier form."""
+        events = (event for entry in entries for event in entry.events)
+        if not (masked := [event.text_id for event in events if isinstance(event, TextMasked)]):
+            return ()
+        async with self._database.engine.connect() as db:
+            held = select(tables.words.c.id).where(tables.among(tables.words.c.id, masked))
+            return (await db.scalars(held)).all()
 
     def _changes(self, entry: Entry) -> Iterator[Change]:
         if entry.service == self._projection.service:
@@ -180,10 +192,7 @@ class Projector:
             for object_id in ref.about:
                 yield put(tables.mentions, text_id=ref.id, object_id=object_id)
         for event in entry.events:
-            if isinstance(event, Forgotten):
-                yield put(tables.forgotten, id=event.object_id)
-            elif isinstance(event, PolicySet):
-                yield put(tables.policies, id=entry.workspace, preset=event.preset)
+            yield from everywhere.project(self._projection.service, entry, event)
             yield from self._projection.project(entry, event)
 
     async def rebuild(self) -> None:
@@ -196,7 +205,7 @@ class Projector:
         async with self._writing, self._transaction() as db:
             await db.execute(text("SELECT pg_advisory_xact_lock(hashtext(current_schema))"))
             found = text("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
-            present = set(await db.scalars(found))
+            present = {one for one in await db.scalars(found) if not one.startswith(tables.COPY)}
             if not afresh and present == wanted:
                 version = await db.scalar(select(tables.checkpoint.c.version))
                 afresh = version != self._projection.version
@@ -206,8 +215,8 @@ class Projector:
                     await db.execute(text(f"DROP TABLE {names} CASCADE"))
                 for metadata in schemas:
                     await db.run_sync(metadata.create_all, checkfirst=False)
-                # Statistics would keep samples of the words after they are deleted.
-                await db.execute(text("ALTER TABLE words ALTER body SET STATISTICS 0"))
+                for table in tables.worded(*schemas):
+                    await db.execute(text(tables.unsampled(table, table.name)))
                 start = {"position": 0, "version": self._projection.version}
                 await db.execute(insert(tables.checkpoint).values(start))
                 self.position = 0

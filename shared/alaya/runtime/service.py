@@ -7,14 +7,18 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from weakref import WeakValueDictionary
 
-from sqlalchemy import bindparam, func, select
+from pydantic_core import to_jsonable_python
+from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
-from alaya import operations
+from alaya import ids, operations
 from alaya.errors import AlayaError, Refused, Unavailable
-from alaya.events.envelope import aggregate
+from alaya.events.envelope import Event, aggregate
+from alaya.events.privacy import SCRUBBED
 from alaya.operations.admin import REBUILD, STATUS, ServiceReport
-from alaya.operations.shapes import Out, Reply
-from alaya.runtime import bus, calls, tables, tracing
+from alaya.operations.shapes import Out, Reply, Written
+from alaya.redaction import Masking
+from alaya.runtime import bus, calls, everywhere, masks, tables, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.database import Database
 from alaya.runtime.decision import Decision, Reading
@@ -22,6 +26,7 @@ from alaya.runtime.failures import explain
 from alaya.runtime.log import Log
 from alaya.runtime.projector import Projection, Projector
 from alaya.runtime.routes import Route
+from alaya.runtime.scrubbing import Scrubber
 from alaya.runtime.texts import Texts
 from alaya.runtime.todos import Todo, TodoWorker
 from alaya.settings import Settings
@@ -57,7 +62,9 @@ class Service:
         self.started = False
         self._projection = projection
         self._routes = routes
-        self._reactions = reactions or {}
+        self._reactions = {everywhere.SCRUB: self._scrub, **(reactions or {})}
+        worded = tables.worded(tables.metadata, projection.metadata)
+        self._scrubber = Scrubber(self.database, worded, self._is_open, self._scrubbed)
         self._broker = bus.make_broker(settings, self.name)
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -83,8 +90,8 @@ class Service:
         )(self._answer)
         async with self.connected(), asyncio.TaskGroup() as tasks:
             tasks.create_task(self.projector.run())
-            if self._reactions:
-                tasks.create_task(self._todos.run())
+            tasks.create_task(self._todos.run())
+            tasks.create_task(self._scrubber.run())
             for work in self.background():
                 tasks.create_task(work)
             await self._broker.start()
@@ -108,11 +115,23 @@ class Service:
         call = Call.model_validate_json(message)
         with tracing.span(f"{self.name} {call.operation}", call.trace):
             try:
-                answer = calls.success(await self._route(call))
+                answer = calls.success(await self._outbound(call, await self._route(call)))
                 bus.check_size(self._nc, answer)
             except Exception as error:
                 return calls.failure(explain(error, f"serving {call.operation}"))
             return answer
+
+    async def masking(self, call: Call, db: AsyncConnection | None = None) -> Masking:
+        async with nullcontext(db) if db else self.database.engine.connect() as connection:
+            terms = await masks.terms_of(connection, call.workspace)
+        return await masks.masking(
+            terms, call.actor.person, call.workspace, self.settings, self.texts
+        )
+
+    async def _outbound(self, call: Call, reply: Reply) -> Any:
+        if call.operation not in operations.QUOTING:
+            return reply
+        return masks.outbound(to_jsonable_python(reply), await self.masking(call))
 
     async def _route(self, call: Call) -> Reply:
         match call.operation:
@@ -164,13 +183,16 @@ class Service:
                     if earlier.id:
                         return reply_type.model_validate(earlier.reply)
                     decision = Decision(at.db, call, at.now, self.settings, self.texts)
-                    reply = await handler(decision)
+                    if call.workspace != ids.SYSTEM:
+                        decision.masking = await self.masking(call, at.db)
+                    reply = _telling_masked(await handler(decision), decision)
                     await self.check(decision)
-                if not decision.allowed:
-                    return reply
-                decision.keep_signed_words()
+                    if not decision.allowed:
+                        return reply
+                    decision.keep_signed_words()
+                    storing = await decision.worth_storing()
                 entry = decision.entry(self.name, kind, reply.model_dump(mode="json"), cause)
-                await self.texts.store(decision.texts)
+                await self.texts.store([text for text in decision.texts if text.id in storing])
                 if datetime.now(UTC) < deadline:
                     try:
                         await self.log.append(entry, earlier.head or 0)
@@ -189,6 +211,27 @@ class Service:
         turn = self._turns.setdefault(aggregate, asyncio.Lock())
         async with nullcontext() if call.actor.is_person else line, turn:
             yield
+
+    async def _scrub(self, _: "Service", todo: Todo) -> None:
+        self._scrubber.take(todo)
+
+    async def _is_open(self, todo: Todo) -> bool:
+        async with self.reading(todo.call()) as at:
+            return bool(await at.db.scalar(select(exists().where(tables.todos.c.id == todo.id))))
+
+    async def _scrubbed(self, todo: Todo) -> None:
+        await self.record(todo, [SCRUBBED[self.name](scrub_id=todo.id)])
+
+    async def record(self, todo: Todo, events: Sequence[Event]) -> None:
+        """The outcome of a to-do that has nothing left to decide."""
+
+        async def append(at: Decision) -> Done:
+            at.record(events)
+            return Done()
+
+        call = todo.call()
+        call = call.model_copy(update={"command": ids.derive(call.command, self.name)})
+        await self.decide(call, append, Done, cause=todo.data["cause"])
 
     async def _settle(self, call: Call) -> Done:
         for _ in range(20):
@@ -221,11 +264,19 @@ class Service:
         # One statement, so that the two agree.
         backlog = select(func.count()).select_from(tables.todos).scalar_subquery()
         row = (await at.db.execute(select(tables.checkpoint.c.position, backlog))).one()
-        problem = self._todos.problem if row[1] else None
+        problem = (self._todos.problem or self._scrubber.problem) if row[1] else None
         return ServiceReport(
             state="ready",
             position=row[0],
             backlog=row[1],
             problem=problem.message if problem else None,
             hint=problem.hint if problem else None,
+            erasure=self._scrubber.state,
         )
+
+
+def _telling_masked(reply: Out, decision: Decision) -> Out:
+    if not isinstance(reply, Written):
+        return reply
+    kinds = {*reply.masked, *(kind for text in decision.texts for kind in text.masked)}
+    return reply.model_copy(update={"masked": sorted(kinds)})

@@ -26,6 +26,8 @@ from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 Id = Text(collation="C")  # Byte order, so that an index can find a prefix.
 Time = DateTime(timezone=True)
 CACHE = {"cache": True}  # Marks a table that is not a function of the log.
+WORDED = {"worded": True}  # Marks a column of words, or of what follows from them.
+COPY = "copy_of_"  # Before the name of a table that a scrub is writing anew.
 
 metadata = MetaData()
 
@@ -43,6 +45,17 @@ def among(column: ColumnElement[Any], values: Iterable[str]) -> ColumnElement[bo
     return column == any_(literal(list(values), ARRAY(Text)))
 
 
+def worded(*schemas: MetaData) -> list[Table]:
+    tables = (table for schema in schemas for table in schema.tables.values())
+    return [table for table in tables if any(column.info == WORDED for column in table.c)]
+
+
+def unsampled(table: Table, name: str) -> str:
+    """Statistics would keep samples of the words after they are deleted."""
+    columns = (column.name for column in table.c if column.info == WORDED)
+    return f"ALTER TABLE {name} " + ", ".join(f'ALTER "{one}" SET STATISTICS 0' for one in columns)
+
+
 checkpoint = Table(
     "checkpoint",
     metadata,
@@ -57,7 +70,11 @@ heads = Table("heads", metadata, key(), required("seq", BigInteger))
 commands = Table("commands", metadata, key(), required("reply", JSONB), Column("fingerprint", Text))
 
 words = Table(
-    "words", metadata, key(), required("body", JSONB), Column("fingerprint", Id, index=True)
+    "words",
+    metadata,
+    key(),
+    required("body", JSONB, info=WORDED),
+    Column("fingerprint", Id, index=True, info=WORDED),
 )
 
 mentions = Table(
@@ -72,6 +89,10 @@ condemned = select(mentions.c.text_id).join(forgotten, forgotten.c.id == mention
 # Each workspace's policy, on which visibility depends.
 policies = Table("policies", metadata, key(), required("preset", Text))
 
+WORKSPACE_ITSELF = ""  # In place of a person.
+privacy_terms = Table(
+    "privacy_terms", metadata, key("workspace"), key("person"), required("body", JSONB)
+)
 todos = Table(
     "todos",
     metadata,

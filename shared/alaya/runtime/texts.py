@@ -3,20 +3,20 @@
 import asyncio
 import hashlib
 import secrets
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from nats.aio.client import Client
-from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
+from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy, RawStreamMsg
 from nats.js.errors import APIError, NotFoundError
 from pydantic_core import from_json, to_json
 
 from alaya.events import UnknownFormat
 from alaya.inbound import clean
-from alaya.redaction import redact_json
+from alaya.redaction import FLOOR, Masking, redact_json
 from alaya.runtime import bus
 from alaya.runtime.calls import Signed
 from alaya.signing.words import salts_for
@@ -40,16 +40,33 @@ class Text:
     masked: frozenset[str]
 
 
-def prepare(words: Words, signed: Signed | None = None) -> Text:
-    """The one way into the store: it masks secrets, and salts the digest that the log keeps."""
+def prepare(
+    words: Words,
+    signed: Signed | None = None,
+    masking: Masking = FLOOR,
+    revises: tuple[str, int] | None = None,
+) -> Text:
+    """The one way into the store: it masks secrets, and salts the digest that the log keeps.
+
+    `revises` gives the id of a stored text that this is to replace, and the revision's number.
+    """
     masked: set[str] = set()
-    safe = redact_json(clean(words), masked)
+    safe = redact_json(clean(words), masked, masking=masking)
     record = {"format": FORMAT, "salt": secrets.token_hex(16), "words": safe}
     if salts := signed and salts_for(safe, signed.seed, signed.signature.claim.words):
         record["salts"] = salts
+    if revises:
+        record["revision"] = revises[1]
     data = to_json(record)
-    digest = hashlib.sha256(data).hexdigest()
-    return Text(secrets.token_hex(16), digest, data, safe, frozenset(masked))
+    id = revises[0] if revises else secrets.token_hex(16)
+    return Text(id, hashlib.sha256(data).hexdigest(), data, safe, frozenset(masked))
+
+
+async def _sequence(getting: Awaitable[RawStreamMsg]) -> int:
+    try:
+        return (await getting).seq or 0
+    except NotFoundError:
+        return 0
 
 
 class Texts:
@@ -91,17 +108,40 @@ class Texts:
         except NotFoundError:
             return None
 
+    async def revise(self, text: Text) -> bool:
+        """Readers get this in place of the stored text of its id, unless that has been erased."""
+        if latest := await self._latest(text.id):
+            guard = {"Nats-Expected-Last-Subject-Sequence": str(latest)}
+            with suppress(bus.Conflict):
+                await bus.publish(self._nc, [bus.Message(_PREFIX + text.id, text.data, guard)])
+                return True
+        return False
+
     async def erase(self, ids: Iterable[str]) -> None:
-        """Overwrite and delete. It is safe to repeat."""
+        """Overwrite and delete, in every revision. It is safe to repeat."""
         for id in ids:
-            try:
-                stored = await self._js.get_last_msg(bus.TEXT_STREAM, _PREFIX + id)
-                await self._js.delete_msg(bus.TEXT_STREAM, stored.seq or 0)
-            except NotFoundError:
-                pass
-            except APIError as error:
-                if error.err_code not in _ALREADY_DELETED or await self._read(_PREFIX + id):
-                    raise
+            while seq := await self._earliest(id):
+                await self._delete(seq)
+
+    async def erase_earlier(self, ids: Iterable[str]) -> None:
+        """The same, for all but the latest revision."""
+        for id in ids:
+            while 0 < (seq := await self._earliest(id)) < await self._latest(id):
+                await self._delete(seq)
+
+    async def _latest(self, id: str) -> int:
+        return await _sequence(self._js.get_last_msg(bus.TEXT_STREAM, _PREFIX + id))
+
+    async def _earliest(self, id: str) -> int:
+        return await _sequence(self._js.get_msg(bus.TEXT_STREAM, 1, _PREFIX + id, next=True))
+
+    async def _delete(self, seq: int) -> None:
+        try:
+            await self._js.delete_msg(bus.TEXT_STREAM, seq)
+        except APIError as error:
+            is_gone = error.err_code in _ALREADY_DELETED
+            if not is_gone or await _sequence(self._js.get_msg(bus.TEXT_STREAM, seq)):
+                raise
 
     async def scan(self, after: int) -> AsyncIterator[list[tuple[int, str, datetime]]]:
         """The sequence, id and time of the stored texts, without their words."""

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import select
 
@@ -16,8 +16,10 @@ from alaya.runtime import tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.changes import Change, drop, put
 from alaya.runtime.failures import explain
-from alaya.runtime.projector import Projector
 from alaya.runtime.tables import among, todos
+
+if TYPE_CHECKING:
+    from alaya.runtime.projector import Projector
 
 logger = logging.getLogger("alaya")
 
@@ -79,7 +81,7 @@ class TodoWorker:
     """Takes rows oldest first and those in bulk last, and only at the head. One that fails holds up
     no other."""
 
-    def __init__(self, projector: Projector, react: Callable[[Todo], Awaitable[None]]) -> None:
+    def __init__(self, projector: "Projector", react: Callable[[Todo], Awaitable[None]]) -> None:
         self._projector = projector
         self._react = react
         self._resting: dict[str, float] = {}

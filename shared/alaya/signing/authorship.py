@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from alaya.events import Entry
 from alaya.events import governance as gov
 from alaya.events.envelope import Signature
+from alaya.events.privacy import TextMasked
 from alaya.operations.identity import HeldKey, StoredText
 from alaya.signing import binding, claims
 from alaya.signing.binding import Doubt
@@ -18,7 +19,7 @@ from alaya.signing.history import History
 Pins = Mapping[str, Mapping[str, datetime]]
 
 _LATE = claims.SKEW + 60  # A decision takes its time after the gateway has looked at the clock.
-_IN_STEPS = ("undo",)  # One request, several entries.
+_IN_STEPS = ("undo", "forget", "privacy.scan")  # Several entries, unless it names one object.
 _STANDING = (gov.MemoryActivated, gov.MemoryLocked, gov.MemoryUnlocked, gov.MemoryRetired)
 _DECISIVE = (*_STANDING, gov.Forgotten, gov.MemoryUpdated, gov.PolicySet, gov.ItemApproved)
 
@@ -56,6 +57,8 @@ def check(
 ) -> Authorship:
     """`entries` are one workspace's, in order. `held` is what the server says of its keys, and is
     believed only where that makes the check stricter."""
+    masked = {e.text_id for entry in entries for e in entry.events if isinstance(e, TextMasked)}
+    texts = {id: text for id, text in texts.items() if id not in masked}
     report, past, seen = Authorship(), History(texts), set[tuple[str, str]]()
     keys = {(one.person, one.key): one for one in held}
     since, erased = _keyed_since(entries, pins, keys), _erased(entries)
@@ -69,7 +72,9 @@ def check(
             doubts = [*_check_signature(workspace, entry, signature, pins, keys, seen)]
             doubts = doubts or [*binding.doubts(past, entry, signature.claim)]
             gone = {text.id for text in entry.texts if text.digest and text.id not in texts}
-            if not gone <= erased:
+            if (gone - erased) & masked:
+                doubts.append(Doubt("unproven", "Its words were since masked by a privacy scan."))
+            if not gone <= erased | masked:
                 doubts.append(Doubt("unproven", "Its words are gone, and no `forget` is in sight."))
             report.findings += [
                 Finding(one.level, *where, one.why) for one in dict.fromkeys(doubts)
@@ -124,15 +129,14 @@ def _check_signature(
 ) -> Iterator[Doubt]:
     claim, person = signature.claim, entry.actor.person
     held, use = keys.get((person, signature.key)), (signature.key, claim.nonce)
+    in_steps = claim.operation in _IN_STEPS and "object_id" not in claim.terms
     if signature.key not in pins[person]:
         yield Doubt("forged", f"It is signed by a key that is not pinned for {person}.")
     elif not claims.is_genuine(signature):
         yield Doubt("forged", "The signature does not match what it claims.")
     elif not workspace == entry.workspace == claim.workspace:
         yield Doubt("forged", "It was signed for another workspace.")
-    elif claim.operation not in _IN_STEPS and (
-        use in seen or entry.id != claims.command_of(signature)
-    ):
+    elif not in_steps and (use in seen or entry.id != claims.command_of(signature)):
         yield Doubt("forged", "Its signature belongs to another entry.")
     elif abs(entry.time.timestamp() - claim.time) > _LATE:
         yield Doubt("forged", "It was signed at another time.")

@@ -1,9 +1,10 @@
 """Whether an entry holds what its claim asked for, and nothing else."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 from alaya import ids, operations
+from alaya.access import within
 from alaya.errors import NotFound
 from alaya.events import Entry, Worded
 from alaya.events import governance as gov
@@ -11,7 +12,7 @@ from alaya.events.envelope import Claim
 from alaya.signing import grants, words
 from alaya.signing.claims import is_target
 from alaya.signing.history import History, objects_in
-from alaya.vocabulary import ItemKind
+from alaya.vocabulary import ItemKind, Sensitivity
 
 
 class Doubt(NamedTuple):
@@ -28,6 +29,7 @@ _HARMLESS = (
 )
 # A server adds these by comparing memories, which nobody can sign for beforehand.
 _INFERRED = ("memory.supported", "memory.retired:merged")
+_ERASING = ("object.forgotten", "item.opened:erasure")
 _ITEM_FIELDS = ("id", "ids", "proposal_id", "proposal_ids")
 _STATING = {"text", "correction"}
 _STORED_AS = {
@@ -93,6 +95,7 @@ def _terms(past: History, entry: Entry, claim: Claim) -> Iterator[Doubt]:
         for name, signed in terms.items():
             held = [one for key, one in stored if key == name]
             is_capped = name == "confidence" and claim.operation != "soul.propose_memory_update"
+            is_capped |= name == "sensitivity"  # It may be raised, which `_drafts` checks.
             if held and not (is_target(name) or is_capped) and any(s not in held for s in signed):
                 changed.add(name)
     for name in sorted(changed):
@@ -153,6 +156,14 @@ def _drafts(past: History, entry: Entry, claim: Claim, named: list[str]) -> Iter
                 yield Doubt("forged", "A memory is given words that are not this entry's.")
         if not isinstance(event, gov.MemoryDrafted):
             continue
+        old_one = (
+            past.drafts.get(event.supersedes or "") if claim.operation == "supersede" else None
+        )
+        asked = claim.terms.get("sensitivity", [old_one.sensitivity if old_one else "public"])[0]
+        if not within(cast(Sensitivity, asked), event.sensitivity):
+            yield Doubt("forged", "Its `sensitivity` is not what was signed.")
+        elif asked != event.sensitivity and (old_one or claim.operation in ("remember", "lock")):
+            yield Doubt("unproven", f"The server raised its sensitivity to {event.sensitivity}.")
         for name in _unasked(past, event, claim):
             yield Doubt("forged", f"Its `{name}` is not what was signed.")
         if claim.operation in ("remember", "lock"):
@@ -170,12 +181,11 @@ def _unasked(past: History, draft: gov.MemoryDrafted, claim: Claim) -> Iterator[
     if claim.operation in ("remember", "lock"):
         usual = {
             "scope": "global_domain" if "domain" in claim.fields else "project",
-            "sensitivity": "public",
             "dimension": "constraint" if claim.operation == "lock" else "fact",
         }
     elif claim.operation == "supersede":
         if old := past.drafts.get(draft.supersedes or ""):
-            usual = {"scope": old.scope, "sensitivity": old.sensitivity}
+            usual = {"scope": old.scope}
         earlier = past.words(past.wording.get(draft.supersedes or "")) or None
     else:
         return
@@ -226,6 +236,9 @@ def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
         for kind in ("retraction", "erasure"):
             unproven |= {move for id in own for move in grants.of_asking(past, claim, kind, (id,))}
 
+    # What goes with a named object, or matches a phrase, is the server's finding.
+    erases = claim.operation == "forget" and "object_id" not in claim.terms
+    erases |= any(move[0] == "object.forgotten" for move in (allowed | unproven) & set(moves))
     for event, move in zip(entry.events, moves, strict=True):
         if move in allowed or move[0] in _HARMLESS:
             continue
@@ -235,6 +248,7 @@ def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
         # What a draft would replace is said where it was made, which this reader may not see.
         heir = getattr(event, "successor", None)
         is_aside |= heir not in past.drafts and ("memory.activated", heir) in allowed | unproven
+        is_aside |= move[0] in _ERASING and erases
         if move in unproven or is_aside or type(event).__module__ != gov.__name__:
             yield Doubt("unproven", f"{what} follows from the server's judgement.")
         else:

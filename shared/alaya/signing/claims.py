@@ -57,7 +57,8 @@ def claim_of(
             elif isinstance(leaf, str) and (is_whole or name in _SAID):
                 stored = redact_json(leaf.strip(), set(), name)  # As the text store will mask it.
                 fields.add(name)
-                digests.add(words.digest(words.salt(header.seed, name, stored), name, stored))
+                for form in words.forms(stored):
+                    digests.add(words.digest(words.salt(header.seed, name, form), name, form))
     return Claim(
         **header.model_dump(include={"server", "nonce", "time"}),
         workspace=workspace,

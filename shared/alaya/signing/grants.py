@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from alaya.events import Event
 from alaya.events import governance as gov
 from alaya.events.envelope import Claim
+from alaya.events.privacy import PrivacySet
 from alaya.signing.history import History
 
 Move = tuple[str, ...]  # An event's type and manner, and then the ids that it acts on.
@@ -33,6 +34,7 @@ _RESOLUTIONS = {
 _SETS = {
     **dict.fromkeys(("policy.set", "policy.allow", "policy.disallow"), gov.PolicySet.TYPE),
     "agent.trust": gov.TrustSet.TYPE,
+    "privacy.set": PrivacySet.TYPE,
 }
 _ARRANGES = {"review.assign": gov.ItemAssigned.TYPE, "review.defer": gov.ItemDeferred.TYPE}
 _PROPOSALS = ("update", "dispute", "evidence_refresh")  # Asking never brings these about.

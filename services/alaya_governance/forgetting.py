@@ -1,0 +1,183 @@
+"""Serving `forget` and its preview."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from sqlalchemy import select
+
+from alaya import ids
+from alaya.events import Event
+from alaya.events.governance import Forgotten
+from alaya.operations import erasure as ops
+from alaya.runtime.calls import Call
+from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.routes import Routes
+from alaya.runtime.service import Service
+from alaya.runtime.tables import among, condemned, forgotten, mentions
+from alaya.signing.words import strings
+from alaya_governance import selecting
+from alaya_governance.lookup import Lookup
+from alaya_governance.provenance import Plan
+from alaya_governance.rules import erasing, statements
+from alaya_governance.rules.erasing import Target
+
+routes = Routes()
+
+AT_ONCE = 250  # Objects in one entry. Overwriting their texts is one job, of some seconds.
+_LISTED = 50
+_QUOTED = 200  # Characters.
+
+
+async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgot:
+    """By an id, it is one decision. Otherwise it is several, and if it is cut short, asking again
+    finishes it: what was named goes last."""
+    erasing.authority(call.actor, request)
+    if request.object_id:
+        return await service.decide(call, partial(_forget_one, request), ops.Forgot)
+    plan = await selecting.widely(service, call, request)
+    async with service.reading(call) as at:
+        targets = (await _targets(at, plan))[::-1]
+    is_kept = not (request.phrase and _betrays(request.reason, [request.phrase]))
+    counts, masked = Counter[str](), set[str]()
+    for start in range(0, len(targets), AT_ONCE):
+        some = targets[start : start + AT_ONCE]
+        step = call.model_copy(update={"command": ids.derive(call.command, *(t.id for t in some))})
+        reason = request.reason if is_kept else None
+        done = await service.decide(
+            step, partial(_step, some, plan, call.command, reason), ops.Forgot
+        )
+        counts.update(forgotten=done.forgotten, waiting=done.waiting)
+        masked.update(done.masked)
+    return ops.Forgot(
+        erasure_id=call.command if counts["forgotten"] else None,
+        forgotten=counts["forgotten"],
+        waiting=counts["waiting"],
+        kept=sorted(plan.kept)[:_LISTED],
+        reason_kept=is_kept if request.reason else None,
+        masked=sorted(masked),
+    )
+
+
+routes[ops.FORGET.name] = forget
+
+
+def _betrays(reason: str | None, words: Sequence[str]) -> bool:
+    quotes = any(erasing.plain(one) in erasing.plain(reason or "") for one in words)
+    return bool(reason) and (quotes or erasing.betrays(reason or "", words))
+
+
+async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
+    lookup = await Lookup.open(at)
+    memory = await lookup.memory(request.object_id or "")
+    plan = await selecting.by_id(at, lookup, memory.id)
+    texts = [plan.rows[id].words for id in (*plan.going, *plan.waiting)] if request.reason else []
+    bodies = (await at.store.read(list(filter(None, texts)))).values()
+    said = [one for body in bodies for name, one in strings(body) if name in ("text", "tags")]
+    is_kept = not erasing.betrays(request.reason or "", said)
+    # Unless it repeats them, it is about the request, and so outlasts the words.
+    reason = at.note([at.new_id("item") if is_kept else memory.id], reason=request.reason)
+    reply = ops.Forgot(
+        object_id=memory.id, standing="retired", reason_kept=is_kept if request.reason else None
+    )
+    if memory.id not in plan.going:
+        state = await lookup.state([memory.id])
+        outcome = statements.change_standing(state, lookup.act, memory, "erasure", reason)
+        at.record(outcome.events)
+        return reply.model_copy(update={"standing": memory.standing, "review_id": outcome.waiting})
+    at.record(await _events(at, lookup, await _targets(at, plan), plan, at.call.command, reason))
+    return reply.model_copy(
+        update={
+            "erasure_id": at.call.command,
+            "forgotten": _forgotten(at.events),
+            "waiting": len(plan.waiting),
+            "kept": sorted(plan.kept)[:_LISTED],
+        }
+    )
+
+
+async def along_with(at: Decision, lookup: Lookup, id: str) -> list[Event]:
+    """What else goes, once a reviewer has accepted the erasure of this."""
+    plan = await selecting.by_id(at, lookup, id, is_approved=True)
+    others = [target for target in await _targets(at, plan) if target.id != id]
+    return await _events(at, lookup, others, plan, at.call.command, None)
+
+
+async def _targets(at: Reading, plan: Plan) -> list[Target]:
+    going = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
+    loose = plan.texts.difference(await at.db.scalars(going) if plan.texts else ())
+    texts = [Target(id, "named", erasing.PROVENANCE) for id in sorted(loose)]
+    return [*plan.going.values(), *plan.waiting.values(), *texts]
+
+
+async def _step(
+    some: list[Target], plan: Plan, erasure: str, reason: str | None, at: Decision
+) -> ops.Forgot:
+    note = at.note([erasure], reason=reason)
+    at.record(await _events(at, await Lookup.open(at), some, plan, erasure, note))
+    waiting = sum(target.id in plan.waiting for target in some)
+    return ops.Forgot(forgotten=_forgotten(at.events), waiting=waiting)
+
+
+async def _events(
+    at: Decision, lookup: Lookup, some: list[Target], plan: Plan, erasure: str, reason: str | None
+) -> list[Event]:
+    known = select(forgotten.c.id).where(among(forgotten.c.id, (target.id for target in some)))
+    gone = set(await at.db.scalars(known))
+    some = [target for target in some if target.id not in gone]
+    for target in some:
+        if target.id in plan.texts:
+            at.link(target.id, about=[target.id])
+    state = await lookup.state(target.id for target in some)
+    return erasing.erase(state, lookup.act, some, erasure, reason)
+
+
+def _forgotten(events: Iterable[Event]) -> int:
+    return sum(isinstance(event, Forgotten) for event in events)
+
+
+async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> ops.ErasurePreview:
+    authority = erasing.authority(call.actor, request)
+    if request.object_id:
+        async with service.reading(call) as at:
+            lookup = await Lookup.open(at)
+            plan = await selecting.by_id(at, lookup, (await lookup.memory(request.object_id)).id)
+    elif request.everyone:  # Or an admin could read others' turns by guessing, and leave no trace.
+        plan = await selecting.widely(service, call, request.model_copy(update={"everyone": False}))
+    else:
+        plan = await selecting.widely(service, call, request)
+    if authority:
+        plan.going, plan.waiting = plan.going | plan.waiting, {}
+    seen = [id for id in plan.going if plan.rows[id].seen]
+    about = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
+    async with service.reading(call) as at:
+        texts = set(await at.db.scalars(about.except_(condemned))) | plan.texts
+    return ops.ErasurePreview(
+        going=await _listed(service, plan, seen),
+        total=len(seen),
+        hidden=len(plan.going) - len(seen),
+        texts=len(texts.difference(plan.rows[id].words for id in plan.going)),
+        waiting=await _listed(service, plan, plan.waiting),
+        total_waiting=len(plan.waiting),
+        kept=await _listed(service, plan, sorted(plan.kept)),
+    )
+
+
+routes[ops.PREVIEW.name] = preview
+
+
+async def _listed(service: Service, plan: Plan, some: Iterable[str]) -> list[ops.Affected]:
+    """Memories first: they are what would be missed."""
+    rows = sorted((plan.rows[id] for id in some), key=lambda row: not row.dimension)[:_LISTED]
+    bodies = await service.texts.read([row.words for row in rows if row.words])
+    return [
+        ops.Affected(
+            object_id=row.id,
+            standing=row.standing,
+            text=(bodies.get(row.words, {}).get("text") or "")[:_QUOTED],
+            tie=target.tie
+            if (target := plan.going.get(row.id) or plan.waiting.get(row.id))
+            else None,
+        )
+        for row in rows
+    ]

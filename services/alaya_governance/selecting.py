@@ -1,0 +1,114 @@
+"""From an id, a phrase, a session, a person or a workspace, to the plan of what goes."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import func, or_, select
+
+from alaya import ids
+from alaya.errors import NotFound
+from alaya.operations.erasure import Selection
+from alaya.redaction import redact
+from alaya.runtime import tables, words
+from alaya.runtime.calls import Call
+from alaya.runtime.decision import Reading
+from alaya.runtime.service import Service
+from alaya.runtime.tables import among, mentions
+from alaya.runtime.visibility import visible
+from alaya_governance import writings
+from alaya_governance.lookup import Lookup
+from alaya_governance.provenance import Found, Plan, Trail
+from alaya_governance.rules import erasing
+from alaya_governance.tables import objects
+from alaya_governance.tables import writings as written
+
+# Texts that are searched for copies of a memory, around when it was stated. The workspace waits
+# meanwhile, and a phrase is the way to search them all.
+_NEAREST = 1000
+
+
+async def by_id(at: Reading, lookup: Lookup, id: str, *, is_approved: bool = False) -> Plan:
+    trail = Trail(at, lookup, None)
+    named = await trail.find(objects.c.id == id)
+    if is_approved:
+        trail.carry(named, "named", "review")
+    else:
+        trail.ask(named, "named")
+    if id in trail.plan.going:
+        await (_copies(at, trail, named[0]) if named[0].dimension else trail.down())
+    return await trail.finish()
+
+
+async def _copies(at: Reading, trail: Trail, memory: Found) -> None:
+    """Nothing links an agent's `remember` to the turn that asked for it, except the words."""
+    if not (body := (await words.read(at.db, [memory.text])).get(memory.text)):
+        return
+    same = select(tables.words.c.id).where(tables.words.c.fingerprint == words.fingerprint(body))
+    trail.ask(await trail.find(objects.c.text.in_(same)), "copy")
+    if not (phrase := erasing.as_phrase(body.get("text") or "")):
+        return
+    distance = func.abs(func.extract("epoch", written.c.time - memory.created_at))
+    is_theirs = among(written.c.person, {memory.person, at.actor.person})
+    near = await at.db.scalars(writings.held(at, is_theirs).order_by(distance).limit(_NEAREST))
+    holders = await _holders(trail, await writings.holding(at.store, near, [phrase]))
+    trail.carry((row for row in holders if not row.dimension), "copy")
+    trail.keep(holders)  # A longer statement says something else.
+
+
+async def _holders(trail: Trail, texts: Sequence[str]) -> list[Found]:
+    """The objects whose current words these are. The other texts are added to the plan."""
+    about = select(mentions.c.object_id).where(among(mentions.c.text_id, texts))
+    is_current = among(func.coalesce(objects.c.text, objects.c.said), texts)
+    rows = await trail.find(objects.c.id.in_(about), is_current)
+    trail.plan.texts |= set(texts).difference(row.words for row in rows)
+    return rows
+
+
+async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
+    authority, matching = erasing.authority(call.actor, chosen), list[str]()
+    if chosen.phrase:
+        matching = await _matching(service, call, chosen.phrase, everyone=chosen.everyone)
+    async with service.reading(call) as at:
+        trail = Trail(at, await Lookup.open(at), authority)
+        if chosen.phrase:
+            trail.ask(await _holders(trail, matching), "named")
+            return await trail.finish()
+        if chosen.session:
+            trail.ask(await _of_session(at, trail, chosen.session), "named")
+        else:
+            whose = [] if chosen.everything else [written.c.person == chosen.person]
+            await _holders(trail, (await at.db.scalars(writings.held(at, *whose))).all())
+            whose = [] if chosen.everything else [objects.c.person == chosen.person]
+            trail.ask(await trail.find(*whose), "named")
+        if chosen.everything:
+            return trail.plan
+        await trail.down()
+        return await trail.finish()
+
+
+async def _matching(service: Service, call: Call, phrase: str, *, everyone: bool) -> list[str]:
+    async with service.reading(call) as at:
+        own = [] if everyone else [written.c.person == at.actor.person]
+        texts = set(await at.db.scalars(writings.held(at, *own)))
+        seen = visible(objects, at.workspace, (await Lookup.open(at)).viewer)
+        texts.update(await at.db.scalars(select(objects.c.text).where(seen, objects.c.text != "")))
+        masking = await service.masking(call, at.db)
+    # As a token it is found too. As a mask it is not: that would match every other masked value.
+    tokens = {kind: how for kind, how in masking.treatments.items() if how == "token"}
+    as_token = redact(phrase, None, masking._replace(treatments=tokens))
+    phrases = [phrase, *[as_token] * (as_token != redact(phrase) == phrase)]
+    return await writings.holding(service.texts, texts, phrases)
+
+
+async def _of_session(at: Reading, trail: Trail, name: str) -> list[Found]:
+    """Its turns, and what the person's tokens stated under its name."""
+    is_own = (objects.c.workspace == at.workspace, objects.c.person == at.actor.person)
+    authors = await at.db.scalars(select(objects.c.author).where(*is_own).distinct())
+    calls = [ids.of_session(author, at.workspace, name) for author in authors if author]
+    conversation = ids.of_conversation(at.actor.person, name, await at.store.key(at.workspace))
+    is_its = or_(objects.c.conversation == conversation, among(objects.c.source, calls))
+    if not await at.db.scalar(select(objects.c.id).where(*is_own, is_its).limit(1)):
+        raise NotFound(
+            "You have no session with that id in this workspace.",
+            hint="`alaya continuity list` shows the captured ones, and `alaya show ID` a turn's.",
+        )
+    return await trail.find(*is_own, is_its)

@@ -1,0 +1,45 @@
+"""Reading a workspace's texts from the text store, where alone all of them are."""
+
+from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, func, select, true
+
+from alaya.runtime.decision import Reading
+from alaya.runtime.tables import condemned, mentions
+from alaya.runtime.texts import Texts
+from alaya.signing.words import strings
+from alaya_governance.rules import erasing
+from alaya_governance.tables import writings
+
+_AT_ONCE = 100  # Other calls are served between two such reads.
+
+
+def held(at: Reading, *conditions: ColumnElement[bool]) -> Select[Any]:
+    """The `id` and the `person` of each text here that is not forgotten."""
+    each = func.unnest(writings.c.texts).table_valued("id").render_derived("each")
+    is_gone = condemned.where(mentions.c.text_id == each.c.id.collate("C")).exists()
+    query = select(each.c.id, writings.c.person).select_from(writings).join(each, true())
+    return query.where(writings.c.workspace == at.workspace, ~is_gone, *conditions)
+
+
+async def records(store: Texts, ids: Sequence[str]) -> AsyncIterator[tuple[str, dict[str, Any]]]:
+    for start in range(0, len(ids), _AT_ONCE):
+        for found in (await store.records(ids[start : start + _AT_ONCE])).items():
+            yield found
+
+
+async def holding(store: Texts, ids: Iterable[str], phrases: Sequence[str]) -> list[str]:
+    """Those in which any field has one of the phrases, whatever its case and spacing."""
+    wanted = [erasing.plain(phrase) for phrase in phrases]
+    found = []
+    async for id, record in records(store, list(ids)):
+        said = erasing.plain("\0".join(_everything_in(record["words"])))
+        found += [id] * any(phrase in said for phrase in wanted)
+    return found
+
+
+def _everything_in(words: dict[str, Any]) -> Iterable[str]:
+    yield from (value for _, value in strings(words))
+    if payload := words.get("payload"):  # Its keys and numbers are its writer's too.
+        yield str(payload)

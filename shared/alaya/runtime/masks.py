@@ -1,0 +1,49 @@
+"""The masking that holds for a call, and applying it to what goes out."""
+
+from collections import defaultdict
+from typing import Any
+
+from sqlalchemy import bindparam, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from alaya import privacy
+from alaya.privacy import PrivacyTerms
+from alaya.redaction import Masking, redact
+from alaya.runtime.tables import WORKSPACE_ITSELF, privacy_terms
+from alaya.runtime.texts import Texts
+from alaya.settings import Settings
+
+Terms = defaultdict[str, PrivacyTerms]  # By person, and under WORKSPACE_ITSELF.
+_TERMS = select(privacy_terms.c.person, privacy_terms.c.body).where(
+    privacy_terms.c.workspace == bindparam("workspace")
+)
+# These name a person, a token or a place. A caller must be able to give them back as they are.
+_NAMES = {"agent", "agents", "approvers", "assignee", "author", "person", "session", "workspace"}
+_NAME_ENDINGS = ("_id", "_ids", "_at", "_by", "_identity")
+
+
+async def terms_of(db: AsyncConnection, workspace: str) -> Terms:
+    rows = await db.execute(_TERMS, {"workspace": workspace})
+    return defaultdict(PrivacyTerms, {person: PrivacyTerms(**body) for person, body in rows})
+
+
+async def masking(
+    terms: Terms, person: str, workspace: str, settings: Settings, store: Texts
+) -> Masking:
+    chosen = privacy.treatments(settings.privacy, terms[WORKSPACE_ITSELF], terms[person])
+    treated = {kind: how for kind, how in chosen.items() if how != "allow"}
+    return Masking(treated, await store.key(workspace) if "token" in treated.values() else b"")
+
+
+def outbound(value: Any, masking: Masking) -> Any:
+    """A reply as JSON, masked again: what it quotes may be older than today's rules."""
+    if isinstance(value, str):
+        return redact(value, None, masking)
+    if isinstance(value, list):
+        return [outbound(item, masking) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: item if key in _NAMES or key.endswith(_NAME_ENDINGS) else outbound(item, masking)
+            for key, item in value.items()
+        }
+    return value
