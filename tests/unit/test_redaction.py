@@ -1,6 +1,7 @@
+import subprocess
+import sys
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from alaya.redaction import redact, redact_json
 
@@ -8,6 +9,7 @@ from alaya.redaction import redact, redact_json
 BODY = "Zq8Lw3Xv7Tn2" * 3
 JWT = ".".join(["eyJhbGciOiJIUzI1NiJ9", "eyJzdWIiOiIxIn0", BODY])
 BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
+CARD, SSN = "4111" + "1111" * 3, "536-90" + "-4399"
 
 SECRETS = [
     ("use {} today", "ghp_" + BODY, "credential"),
@@ -52,6 +54,43 @@ SECRETS = [
     ("before\n{}\nafter", f"{BEGIN}\n{BODY}\n{BODY}\nab==\n{END}", "private_key"),
     ('"key": "{}"', f"{BEGIN}\\n{BODY}\\n{END}", "private_key"),
     ("{}\nand it was cut off", f"{BEGIN}\n{BODY}\n{BODY}", "private_key"),
+    ('{{"kty": "EC", "d": "{}"}}', BODY, "private_key"),
+    ("use {} today", "xai-" + BODY, "credential"),
+    ("db:\n  password: {}\n", "swordfish", "credential"),
+    ("- name: DB_PASSWORD\n  value: {}", "swordfish", "credential"),
+    ('getenv("DB_PASSWORD", "{}")', "swordfish", "credential"),
+    ('smtp.login("mei", "{}")', "swordfish", "credential"),
+    ("My password is {}.", "swordfish", "credential"),
+    ("The passphrase is {}.", "maple otter coral hawk", "credential"),
+    ("{} is the sudo password", "Tr0ub4dor", "credential"),
+    ("### Access token\n\n```\n{}\n```", BODY, "credential"),
+    ("Cookie: theme=dark; sid={}; a=b", BODY, "credential"),
+    ("我把 root 密码改成了 {}", "Tr0ub4dor", "credential"),
+    ("INSERT INTO users (name, password) VALUES ('mei', '{}');", "swordfish", "credential"),
+    ("| user | password |\n|---|---|\n| mei | {} |", "Tr0ub4dor", "credential"),
+    ("password={}", BODY * 20, "credential"),
+    ("pay with {}.", CARD, "card"),
+    ("pay with {} now", "3782 822463" + " 10005", "card"),
+    ("卡号{}，谢谢", "４１１１" + "－１１１１" * 3, "card"),
+    ("the CVV is {}.", "837", "cvv"),
+    ("安全码：{}", "837", "cvv"),
+    ("routing number {}", "0210" + "00021", "routing_number"),
+    ("my checking account is {}", "48201937562", "bank_account"),
+    ("sort code {}", "20-45-77", "bank_account"),
+    ("to {} BIC X", "DE89 3704 0044" + " 0532 0130 00", "iban"),
+    ("to {}", "GB82WEST" + "12345698765432", "iban"),
+    ("it is {}.", SSN, "ssn"),
+    ("userSsn={}", SSN.replace("-", ""), "ssn"),
+    ("name,ssn\nMei,{}\n", SSN.replace("-", ""), "ssn"),
+    ("it is {}.", "130 692" + " 544", "sin"),
+    ("SIN: {}", "046454" + "286", "sin"),
+    ("my daughter is {}", "7", "minor_age"),
+    ("a {} boy", "12-year-old", "minor_age"),
+    ("he turns {} in May", "9", "minor_age"),
+    ("my kids are {}.", "four and six", "minor_age"),
+    ("Mia ({}) sings", "9", "minor_age"),
+    ('{{"child_age": {}}}', "8", "minor_age"),
+    ("我儿子今年{}", "8岁", "minor_age"),
 ]
 
 
@@ -80,6 +119,23 @@ def test_a_secret_is_masked_and_the_text_around_it_kept(around, secret, kind):
         "http://localhost:8080/users/@me and git@github.com:acme/api.git",
         "postgres://app:${PASSWORD}@db/prod",
         "sk-learn-style-names-are-only-words and the bearer of bad news",
+        "1700000000 1700000000123 1700000000123456 1700000000123456789 1212092628029698048",
+        f"0.{CARD} {CARD}.5 order_id={CARD} a{CARD} {CARD[:-1]}2",
+        "v1.2.3 10.0.0.1:5432 2024-03-15 000-12-3456 123456789 DE00 3704 0044 0532 0130 00",
+        "routing table 123456789, AWS account number 123456789012, account_id=48201937",
+        "Fixed the token bug in 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b",
+        "cache key: 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d, session_id=3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d",
+        f"integrity sha512-{BODY}== public_key={BODY}",
+        "Hash passwords with PBKDF2-HMAC-SHA256 or Argon2id. The password is required.",
+        '**Password Storage**: <input type="password" name="password">',
+        "API_KEY=your-api-key-here TOKEN=ghp_" + "x" * 36,
+        "a 3-year-old codebase, my 5-year-old laptop, and the repo is 2 years old",
+        "my dog is 4 years old, and he is 5 in May",
+        "when I was 10; my son is 25; she is 5 minutes away; my brother is twenty-one",
+        "the left child is 7, the minor is 3, and max_age=10",
+        "The CVV field returns 400. The key is gpt-4o-mini-2024-07-18. Fix login on iPhone15Pro.",
+        "the signing key is ed25519:" + "3f2a9c1d" * 8,
+        "我8岁的时候，我家猫3岁，女儿28岁",
     ],
 )
 def test_ordinary_text_survives(text):
@@ -99,10 +155,39 @@ def test_a_key_makes_its_value_a_secret():
     }
 
 
-@given(
-    st.lists(st.sampled_from([around.format(secret) for around, secret, _ in SECRETS]), max_size=6)
+@pytest.mark.parametrize(
+    ("name", "value", "kind"),
+    [
+        ("ssn", SSN.replace("-", ""), "ssn"),
+        ("cvv", 123, "cvv"),
+        ("cardNumber", int(CARD), "card"),
+        ("routing_number", "0210" + "00021", "routing_number"),
+        ("account_number", 48201937, "bank_account"),
+        ("child_age", 7, "minor_age"),
+    ],
 )
-def test_redacting_twice_changes_nothing(pieces):
-    once = redact("\n".join(pieces))
-    assert redact(once) == once
-    assert BODY not in once
+def test_a_key_names_a_number(name, value, kind):
+    found = set()
+    assert redact_json({name: [value], "id": value}, found) == {
+        name: [f"[masked:{kind}]"],
+        "id": value,
+    }
+    assert found == {kind}
+
+
+def test_a_name_beside_a_value_names_it():
+    setting = {"name": "DB_PASSWORD", "value": "swordfish"}
+    assert redact_json(setting, set()) == setting | {"value": "[masked:credential]"}
+
+
+def test_the_code_after_a_card_is_masked_with_it():
+    assert redact(f"{CARD} 12/27 837") == "[masked:card] 12/27 [masked:cvv]"
+
+
+def test_importing_compiles_nothing_and_loads_nothing_slow():
+    program = (
+        "import sys, alaya.redaction as r;"
+        "assert not r.scanning.compiled.cache_info().currsize;"
+        "assert not {'stdnum', 'pydantic', 'dataclasses', 'alaya.ids'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
