@@ -49,11 +49,10 @@ def _terms_set(reply: Json) -> None:
 
 
 def _scanned(reply: Json) -> None:
-    read = count(reply["read"], "text")
     if not reply["changed"]:
-        print(f"Today's rules change none of the {read}.")
+        print("Today's rules change nothing that is stored.")
         return
-    print(f"{'Would mask' if reply['dry_run'] else 'Masked'} {reply['changed']:,} of {read}.")
+    print(f"{'Would mask' if reply['dry_run'] else 'Masked'} {count(reply['changed'], 'text')}.")
     terminal.table(("", ""), [(kind, f"{n:,}") for kind, n in sorted(reply["kinds"].items())])
     if reply["erasure_id"]:
         _in_progress("Their earlier forms are leaving the disk", reply["erasure_id"])
@@ -68,7 +67,7 @@ def preview(reply: Json, chosen: Json | None = None) -> None:
         _affected("This goes:", reply["going"], reply["total"])
     more = (
         reply["hidden"] and f"{reply['hidden']:,} more that only others can see",
-        reply["texts"] and f"{count(reply['texts'], 'other text')} (reasons, queries, wordings)",
+        reply["texts"] and f"{count(reply['texts'], 'other text')}, such as reasons and queries",
         "whatever holds it that only others can see" * ("everyone" in (chosen or {})),
     )
     if also := ", and ".join(filter(None, more)):

@@ -14,13 +14,15 @@ from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
-from alaya.runtime.tables import among, condemned, forgotten, mentions
+from alaya.runtime.tables import among, forgotten, mentions
+from alaya.runtime.visibility import viewer_of, visible
 from alaya.signing.words import strings
-from alaya_governance import selecting
+from alaya_governance import selecting, tables, writings
 from alaya_governance.lookup import Lookup
 from alaya_governance.provenance import Plan
 from alaya_governance.rules import erasing, statements
 from alaya_governance.rules.erasing import Target
+from alaya_governance.tables import objects
 
 routes = Routes()
 
@@ -89,7 +91,7 @@ async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
     return reply.model_copy(
         update={
             "erasure_id": at.call.command,
-            "forgotten": _forgotten(at.events),
+            "forgotten": _forgotten(plan, at.events),
             "waiting": len(plan.waiting),
             "kept": sorted(plan.kept)[:_LISTED],
         }
@@ -116,7 +118,7 @@ async def _step(
     note = at.note([erasure], reason=reason)
     at.record(await _events(at, await Lookup.open(at), some, plan, erasure, note))
     waiting = sum(target.id in plan.waiting for target in some)
-    return ops.Forgot(forgotten=_forgotten(at.events), waiting=waiting)
+    return ops.Forgot(forgotten=_forgotten(plan, at.events), waiting=waiting)
 
 
 async def _events(
@@ -132,8 +134,8 @@ async def _events(
     return erasing.erase(state, lookup.act, some, erasure, reason)
 
 
-def _forgotten(events: Iterable[Event]) -> int:
-    return sum(isinstance(event, Forgotten) for event in events)
+def _forgotten(plan: Plan, events: Iterable[Event]) -> int:
+    return sum(isinstance(one, Forgotten) and plan.counts(one.object_id) for one in events)
 
 
 async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> ops.ErasurePreview:
@@ -149,13 +151,12 @@ async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> 
     if authority:
         plan.going, plan.waiting = plan.going | plan.waiting, {}
     seen = [id for id in plan.going if plan.rows[id].seen]
-    about = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
     async with service.reading(call) as at:
-        texts = set(await at.db.scalars(about.except_(condemned))) | plan.texts
+        texts = await _countable(at, plan)
     return ops.ErasurePreview(
         going=await _listed(service, plan, seen),
         total=len(seen),
-        hidden=len(plan.going) - len(seen),
+        hidden=sum(map(plan.counts, plan.going)) - len(seen),
         texts=len(texts.difference(plan.rows[id].words for id in plan.going)),
         waiting=await _listed(service, plan, plan.waiting),
         total_waiting=len(plan.waiting),
@@ -164,6 +165,21 @@ async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> 
 
 
 routes[ops.PREVIEW.name] = preview
+
+
+async def _countable(at: Reading, plan: Plan) -> set[str]:
+    """The texts that go, less those that are another person's or are about something hidden."""
+    about = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
+    own = [] if plan.is_admins else [tables.writings.c.person == at.actor.person]
+    texts = {*await at.db.scalars(about), *plan.texts}
+    texts.intersection_update(await at.db.scalars(writings.held(at, *own)))
+    if plan.is_admins:
+        return texts
+    hidden = select(mentions.c.text_id).join(objects, objects.c.id == mentions.c.object_id)
+    is_seen = visible(objects, at.workspace, await viewer_of(at))
+    return texts.difference(
+        await at.db.scalars(hidden.where(among(mentions.c.text_id, texts), ~is_seen))
+    )
 
 
 async def _listed(service: Service, plan: Plan, some: Iterable[str]) -> list[ops.Affected]:

@@ -94,7 +94,6 @@ async def scan(service: Service, call: Call, request: ops.Scan) -> ops.Scanned:
             batch.clear()
     await _announce(service, call, batch)
     return ops.Scanned(
-        read=len(writers),
         changed=changed,
         kinds=kinds,
         dry_run=request.dry_run,

@@ -40,7 +40,8 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
     import_id = event.import_id if isinstance(event, TurnCaptured | SignalEmitted) else None
     if import_id and event is entry.events[0]:
         yield _import(entry, import_id)
-    if event is entry.events[0] and (texts := [ref.id for ref in entry.texts if ref.digest]):
+    if entry.texts and event is entry.events[0]:
+        texts = [ref.id for ref in entry.texts if ref.digest]
         whose = {"workspace": entry.workspace, "person": entry.actor.person}
         yield put(writings, id=entry.id, time=entry.time, texts=texts, **whose)
     match event:

@@ -30,6 +30,11 @@ class Plan:
     kept: set[str] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)  # Those that are no object's current words.
     rows: dict[str, Found] = field(default_factory=dict)
+    is_admins: bool = False
+
+    def counts(self, id: str) -> bool:
+        """Even a number would tell of what is somebody else's alone."""
+        return self.is_admins or id not in self.rows or self.rows[id].seen
 
 
 class Trail:
@@ -39,7 +44,7 @@ class Trail:
     def __init__(self, at: Reading, lookup: Lookup, authority: str | None) -> None:
         self._at, self._lookup, self._authority = at, lookup, authority
         self._unfollowed: list[Found] = []
-        self.plan = Plan()
+        self.plan = Plan(is_admins=bool(authority))
 
     async def find(self, *conditions: ColumnElement[bool]) -> list[Found]:
         seen = visible(objects, self._at.workspace, self._lookup.viewer).label("seen")

@@ -51,7 +51,8 @@ async def _copies(at: Reading, trail: Trail, memory: Found) -> None:
     near = await at.db.scalars(writings.held(at, is_theirs).order_by(distance).limit(_NEAREST))
     holders = await _holders(trail, await writings.holding(at.store, near, [phrase]))
     trail.carry((row for row in holders if not row.dimension), "copy")
-    trail.keep(holders)  # A longer statement says something else.
+    trail.ask((row for row in holders if not row.vouched), "copy")
+    trail.keep(holders)  # Somebody vouched for a longer statement, which says something else.
 
 
 async def _holders(trail: Trail, texts: Sequence[str]) -> list[Found]:

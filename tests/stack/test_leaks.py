@@ -58,7 +58,8 @@ def leaks(twins, *, of_deliveries):
         f"{name} {body} ({stage}) {difference}"
         for name in full.replies
         # Stored bytes, with their digests and places in the log, are never the same twice.
-        if name != "key.entries"
+        # A receipt names every id that went, and says how far a job has come.
+        if name not in ("key.entries", "erasure.list", "erasure.receipt")
         for (stage, body, one), (*_, other) in zip(
             full.replies[name], bare.replies[name], strict=True
         )

@@ -362,3 +362,21 @@ def test_what_the_server_infers_is_unproven_and_never_called_forged(owner):
         report = replace(Log.of(reader), pins=me.pins | other.pins).check()
         assert report.ok, report.findings
         assert any("correction" in finding.why for finding in report.findings)
+
+
+def test_signatures_hold_through_masking_a_scan_and_forgetting_by_phrase(owner):
+    me = keyed(owner)
+    me.remember("Invoices go to bo@example.org")
+    me("privacy.set", preset="regulated")
+    me.remember("Ask mei@example.org about parking")
+    assert Log.of(me).check().findings == []
+
+    me("forget", phrase="parking", reason="Out of date")
+    me("privacy.scan")
+    report = Log.of(me).check()
+    assert (report.ok, {one.level for one in report.findings}) == (True, {"unproven"})
+
+    me("lock", text="Tell ops@example.org of each deploy")
+    log = Log.of(me)
+    log.reword("lock", text="Tell [masked:email] nothing")
+    assert not log.check().ok

@@ -11,6 +11,6 @@ def test_a_trace_follows_a_request_into_the_log_and_through_the_gardens_job(owne
     owner.request("POST", "/v1/forget", json.dumps({"object_id": id}).encode(), headers)
     owner.settle()
 
-    forgotten, erased = stores.entries(head)
+    forgotten, erased = stores.entries(head)[:2]
     assert (erased.events[0].TYPE, erased.cause) == ("object.erased", forgotten.id)
     assert [entry.trace.split("-")[1] for entry in (forgotten, erased)] == [trace, trace]

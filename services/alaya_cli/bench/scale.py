@@ -24,7 +24,7 @@ _SESSION = 20  # Turns.
 _REMEMBERED = 100  # One in this many is an active memory: each is a decision, and takes its time.
 _LONG_PROMPT = 2000  # Words.
 _LONG_PROMPTS = 200
-_WORKSPACE = "scale"
+WORKSPACE = "scale"
 
 
 def made_up_turns(sets: Sequence[DataSet]) -> Iterator[Json]:
@@ -77,14 +77,13 @@ def _spread(seconds: Sequence[float]) -> Json:
 def fill(alaya: Alaya, sets: Sequence[DataSet], size: int) -> None:
     turns, remembered = list(islice(made_up_turns(sets), size)), size // _REMEMBERED
     for turn in turns[:remembered]:
-        alaya.client(_WORKSPACE).call("remember", {"text": turn["text"]})
-    alaya.run("import", alaya.file_of(turns[remembered:]), "--workspace", _WORKSPACE)
+        alaya.client(WORKSPACE).call("remember", {"text": turn["text"]})
+    alaya.run("import", alaya.file_of(turns[remembered:]), "--workspace", WORKSPACE)
 
 
-def growing(settings: Settings, sets: Sequence[DataSet], size: int) -> list[Json]:
+def growing(settings: Settings, large: Alaya, sets: Sequence[DataSet], size: int) -> list[Json]:
     """Two stacks, of `size` and a tenth of it, which are asked in turn."""
-    with harness.running(settings) as small, harness.running(settings) as large:
-        fill(large, sets, size)
+    with harness.running(settings) as small:
         fill(small, sets, size // 10)
         small.settle()
         large.settle()
@@ -137,7 +136,7 @@ def compared(small: Alaya, large: Alaya, sets: Sequence[DataSet], size: int) -> 
 
 
 def _time(alaya: Alaya, operation: str, text: str, seconds: list[float]) -> None:
-    client = alaya.client(_WORKSPACE)
+    client = alaya.client(WORKSPACE)
     with timed(seconds):
         reply = client.call(operation, {"prompt" if operation == "context" else "query": text})
     # A recall that fell back to words, or was not recorded, would be quick and prove nothing.

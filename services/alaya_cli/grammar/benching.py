@@ -6,7 +6,7 @@ from alaya_cli.grammar import Verb
 
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
-    *("extraction", "conflicts", "contention"),
+    *("extraction", "conflicts", "contention", "redaction", "erasure"),
 )
 VERBS = (
     Verb(
@@ -49,7 +49,7 @@ VERBS = (
                     "type": int,
                     "default": 100_000,
                     "metavar": "N",
-                    "help": "The larger workspace of `scale`. `hooks` has a tenth of it.",
+                    "help": "The workspace of `scale` and `erasure`. `hooks` has a tenth of it.",
                 },
             ),
             (

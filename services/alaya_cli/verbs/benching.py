@@ -16,10 +16,12 @@ from alaya_cli.bench import (
     conflicts,
     contention,
     datasets,
+    erasure,
     footprint,
     harness,
     hooking,
     quality,
+    redaction,
     report,
     scale,
     statements,
@@ -98,9 +100,17 @@ def run(invocation: Invocation) -> None:
         terminal.note("Measuring import, start-up and idle memory.")
         with harness.running(settings) as alaya:
             keep("footprint", footprint.measure(alaya, chats))
-    if "scale" in parts:
+    if "redaction" in parts:
+        terminal.note("Masking planted secrets, real text and hostile input.")
+        keep("redaction", redaction.measure(redaction.find(args.paths), chats))
+    if parts & {"scale", "erasure"}:
         terminal.note(f"Filling and embedding a workspace of {args.size:,}.")
-        keep("scale", scale.growing(settings, chats, args.size))
+        with harness.running(settings) as large:
+            scale.fill(large, chats, args.size)
+            if "scale" in parts:
+                keep("scale", scale.growing(settings, large, chats, args.size))
+            if "erasure" in parts:
+                keep("erasure", erasure.measure(large, chats, args.size))
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
 
 

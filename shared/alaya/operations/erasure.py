@@ -56,7 +56,9 @@ class Forgot(Written):
     standing: Standing | None = None
     review_id: str | None = Field(None, description="Set while that one waits for review.")
     erasure_id: str | None = Field(None, description="For its receipt, if anything was forgotten.")
-    forgotten: int = Field(0, description="Memories, turns and other texts.")
+    forgotten: int = Field(
+        0, description="Memories, turns and other texts, of those that you can see."
+    )
     waiting: int = Field(0, description="Memories whose erasure now waits for review.")
     kept: list[str] = Field([], description="Related memories that stay. At most 50.")
     reason_kept: bool | None = None
@@ -78,10 +80,8 @@ class ErasurePreview(Reply):
 
     going: list[Affected]
     total: int = Field(description="All that would go, of what you can see.")
-    hidden: int = Field(
-        description="How much more. With `everyone`, their matches are not counted."
-    )
-    texts: int = Field(description="Reasons, queries and earlier wordings that go too.")
+    hidden: int = Field(description="How much more, of a person or the workspace. For admins.")
+    texts: int = Field(description="Your reasons, queries and earlier wordings that go too.")
     waiting: list[Affected] = Field(description="These would be sent to review.")
     total_waiting: int
     kept: list[Affected] = Field(description="These are related, and would stay.")

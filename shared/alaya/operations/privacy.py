@@ -51,8 +51,7 @@ class Scan(Request):
 
 
 class Scanned(Reply):
-    read: int
-    changed: int
+    changed: int = Field(description="Texts.")
     kinds: dict[str, int] = Field(description="For each kind, the texts that held it.")
     dry_run: bool
     erasure_id: str | None = None
