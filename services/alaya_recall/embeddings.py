@@ -43,7 +43,7 @@ _GIVE_UP = 2  # Failed queries in a row, after which recalls leave a server alon
 _RETRY = 3.0
 _LAST = 2  # The priority of a very long text, after memories and other turns.
 _NEXT = (
-    select(unembedded.c.text, words.c.body["text"].astext.label("said"))
+    select(unembedded.c.text, words.c.body["text"].astext.label("said"), words.c.fingerprint)
     .add_columns(
         select(func.count())
         .where(vectors.c.text == unembedded.c.text)
@@ -195,15 +195,24 @@ class Embeddings:
         pairs = [(one, shares[n % _THREADS][n // _THREADS]) for n, one in enumerate(wanted)]
         finished += [text for (text, _, _), vector in pairs if vector is None]
         stored = [(*place[:2], embedder.name, one) for place, one in pairs if one is not None]
-        # A text that was forgotten meanwhile fails the insert, and is skipped next time.
-        with suppress(IntegrityError):
+        with suppress(IntegrityError):  # Forgotten this very moment. It is skipped next time.
             async with self._service.database.engine.connect() as db:
+                changed = await _changed_meanwhile(db, rows)
+                stored = [one for one in stored if one[0] not in changed]
+                finished = [text for text in finished if text not in changed]
                 if stored:
                     await db.execute(insert(vectors).values(stored).on_conflict_do_nothing())
                 await db.execute(delete(unembedded).where(among(unembedded.c.text, finished)))
                 if long:
                     last = update(unembedded).values(priority=_LAST)
                     await db.execute(last.where(among(unembedded.c.text, long)))
+
+
+async def _changed_meanwhile(db: AsyncConnection, rows: Sequence[Any]) -> set[str]:
+    """Forgotten or masked. Even an insert that fails leaves its vector in the table's files."""
+    now = select(words.c.id, words.c.fingerprint).where(among(words.c.id, (r.text for r in rows)))
+    held = {row.id: row.fingerprint for row in await db.execute(now)}
+    return {row.text for row in rows if held.get(row.text) != row.fingerprint}
 
 
 class _Failed(Exception):

@@ -25,7 +25,8 @@ def test_a_team_shares_a_rule_through_the_separate_services(deployment):
 
     reviewer("review.accept", id=author("forget", object_id=id)["review_id"])
     author.settle()
-    assert "object.erased" in [e.TYPE for one in deployment.stores.entries() for e in one.events]
+    receipt = reviewer("erasure.receipt", id=id)  # With no superuser among the services.
+    assert {store["state"] for store in receipt["stores"]} == {"cleared"}
     users = deployment.stores.sql(
         "SELECT DISTINCT usename FROM pg_stat_activity WHERE usename LIKE 'alaya_%'"
     )

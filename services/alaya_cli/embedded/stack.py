@@ -166,7 +166,8 @@ class Stack:
             if set(states.values()) == {"ready"}:
                 return
             waited = time.monotonic() - began
-            if waited > _STARTING or (waited > _STUCK and "stuck" in states.values()):
+            is_stuck = "stuck" in states.values() and set(states.values()) <= {"stuck", "ready"}
+            if waited > _STARTING or (waited > _STUCK and is_stuck):
                 raise self._why_not(states)
             time.sleep(0.05)
 
