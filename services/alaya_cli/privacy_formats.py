@@ -64,7 +64,8 @@ def _in_progress(what: str, id: str) -> None:
 
 def preview(reply: Json, chosen: Json | None = None) -> None:
     if reply["going"]:
-        _affected("This goes:", reply["going"], reply["total"])
+        heading = "Once a reviewer accepts, this goes:" if reply["needs_review"] else "This goes:"
+        _affected(heading, reply["going"], reply["total"])
     more = (
         reply["hidden"] and f"{reply['hidden']:,} more that only others can see",
         reply["texts"] and f"{count(reply['texts'], 'other text')}, such as reasons and queries",

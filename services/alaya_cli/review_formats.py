@@ -103,6 +103,8 @@ def _now(reply: Json) -> str:
 
 def decided(reply: Json) -> None:
     print(outcome(reply))
+    if erasure := reply.get("erasure_id"):
+        print(styled(f"`alaya erasure receipt {short(erasure)}` says what went with it.", "dim"))
     if reply["conflicts_with"] and not reply["approvals_needed"]:
         command = f"alaya review settle {short(reply['object_id'])} --keep ID"
         print(styled(f"Settle that with `{command}`, or `--keep both`.", "dim"))

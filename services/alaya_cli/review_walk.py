@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused, TooLarge
 from alaya.ids import short
-from alaya_cli import review_card, review_formats, terminal
+from alaya_cli import privacy_formats, review_card, review_formats, terminal
 from alaya_cli.change_formats import masked
 from alaya_cli.client import Client, Json
 from alaya_cli.keyboard import Keyboard
@@ -141,6 +141,7 @@ class Walk:
 
     def _decide(self, item: Json, verdict: str) -> str | None:
         if item["kind"] == "erasure" and verdict == "accept":
+            self._show_erasure(item["object_id"])
             say("This destroys the words for good.", "red")
             if self._keyboard.key("Erase them? [y/N] ") != "y":
                 say("Nothing was erased.", "dim")
@@ -148,6 +149,10 @@ class Walk:
         reply = self._change(f"review.{verdict}", self._about(item))
         self._follow(item, reply)
         return _became(reply, reply["verdict"])
+
+    def _show_erasure(self, id: str) -> None:
+        preview = self._client.call("erasure.preview", {"object_id": id})
+        privacy_formats.preview({**preview, "needs_review": False})
 
     def _settle(self, item: Json, key: str) -> str | None:
         other = review_card.rival(item) or {}

@@ -1,7 +1,7 @@
 """Serving `forget` and its preview."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import partial
 
 from sqlalchemy import select
@@ -15,12 +15,13 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, forgotten, mentions
+from alaya.runtime.texts import Texts
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.signing.words import strings
 from alaya_governance import selecting, tables, writings
 from alaya_governance.lookup import Lookup
-from alaya_governance.provenance import Plan
-from alaya_governance.rules import erasing, statements
+from alaya_governance.provenance import Plan, drawn_from
+from alaya_governance.rules import erasing, queue, statements
 from alaya_governance.rules.erasing import Target
 from alaya_governance.tables import objects
 
@@ -40,7 +41,7 @@ async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgo
     plan = await selecting.widely(service, call, request)
     async with service.reading(call) as at:
         targets = (await _targets(at, plan))[::-1]
-    is_kept = not (request.phrase and _betrays(request.reason, [request.phrase]))
+    is_kept = not await _betrays(service.texts, request, plan)
     counts, masked = Counter[str](), set[str]()
     for start in range(0, len(targets), AT_ONCE):
         some = targets[start : start + AT_ONCE]
@@ -64,19 +65,23 @@ async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgo
 routes[ops.FORGET.name] = forget
 
 
-def _betrays(reason: str | None, words: Sequence[str]) -> bool:
-    quotes = any(erasing.plain(one) in erasing.plain(reason or "") for one in words)
-    return bool(reason) and (quotes or erasing.betrays(reason or "", words))
+async def _betrays(store: Texts, request: ops.Forget, plan: Plan) -> bool:
+    if not (reason := request.reason):
+        return False
+    # Not what is hidden: whether the reason is kept would tell what that says.
+    named = (plan.rows[id].words for id in (*plan.going, *plan.waiting) if plan.rows[id].seen)
+    async for _, record in writings.records(store, list(filter(None, named))):
+        said = (one for name, one in strings(record["words"]) if name in ("text", "tags"))
+        if erasing.betrays(reason, said):
+            return True
+    return erasing.betrays(reason, [request.phrase or ""])
 
 
 async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
     lookup = await Lookup.open(at)
     memory = await lookup.memory(request.object_id or "")
     plan = await selecting.by_id(at, lookup, memory.id)
-    texts = [plan.rows[id].words for id in (*plan.going, *plan.waiting)] if request.reason else []
-    bodies = (await at.store.read(list(filter(None, texts)))).values()
-    said = [one for body in bodies for name, one in strings(body) if name in ("text", "tags")]
-    is_kept = not erasing.betrays(request.reason or "", said)
+    is_kept = not await _betrays(at.store, request, plan)
     # Unless it repeats them, it is about the request, and so outlasts the words.
     reason = at.note([at.new_id("item") if is_kept else memory.id], reason=request.reason)
     reply = ops.Forgot(
@@ -84,7 +89,9 @@ async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
     )
     if memory.id not in plan.going:
         state = await lookup.state([memory.id])
-        outcome = statements.change_standing(state, lookup.act, memory, "erasure", reason)
+        outcome = statements.change_standing(
+            state, lookup.act, memory, "erasure", reason, way=queue.ask
+        )
         at.record(outcome.events)
         return reply.model_copy(update={"standing": memory.standing, "review_id": outcome.waiting})
     at.record(await _events(at, lookup, await _targets(at, plan), plan, at.call.command, reason))
@@ -116,9 +123,21 @@ async def _step(
     some: list[Target], plan: Plan, erasure: str, reason: str | None, at: Decision
 ) -> ops.Forgot:
     note = at.note([erasure], reason=reason)
+    some = [*some, *await _drawn_since(at, plan, some)]
     at.record(await _events(at, await Lookup.open(at), some, plan, erasure, note))
     waiting = sum(target.id in plan.waiting for target in some)
     return ops.Forgot(forgotten=_forgotten(plan, at.events), waiting=waiting)
+
+
+async def _drawn_since(at: Reading, plan: Plan, some: list[Target]) -> list[Target]:
+    """A long import is still being read while the plan is made."""
+    turns = [target.id for target in some if target.id in plan.going]
+    turns = [id for id in turns if not plan.rows[id].dimension]
+    drawn = await at.db.scalars(select(objects.c.id).where(drawn_from(turns), ~objects.c.vouched))
+    known = (plan.going, plan.waiting, plan.weighed)
+    return [
+        Target(id, "drawn", erasing.PROVENANCE) for id in drawn if all(id not in s for s in known)
+    ]
 
 
 async def _events(
@@ -139,11 +158,14 @@ def _forgotten(plan: Plan, events: Iterable[Event]) -> int:
 
 
 async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> ops.ErasurePreview:
-    authority = erasing.authority(call.actor, request)
+    authority, needs_review = erasing.authority(call.actor, request), False
     if request.object_id:
         async with service.reading(call) as at:
             lookup = await Lookup.open(at)
-            plan = await selecting.by_id(at, lookup, (await lookup.memory(request.object_id)).id)
+            id = (await lookup.memory(request.object_id)).id
+            plan = await selecting.by_id(at, lookup, id)
+            if needs_review := id in plan.waiting:
+                plan = await selecting.by_id(at, lookup, id, is_approved=True)
     elif request.everyone:  # Or an admin could read others' turns by guessing, and leave no trace.
         plan = await selecting.widely(service, call, request.model_copy(update={"everyone": False}))
     else:
@@ -154,6 +176,7 @@ async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> 
     async with service.reading(call) as at:
         texts = await _countable(at, plan)
     return ops.ErasurePreview(
+        needs_review=needs_review,
         going=await _listed(service, plan, seen),
         total=len(seen),
         hidden=sum(map(plan.counts, plan.going)) - len(seen),

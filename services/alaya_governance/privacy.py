@@ -6,6 +6,7 @@ from functools import partial
 from sqlalchemy import select
 
 from alaya import ids, privacy
+from alaya.access import EVERYONE
 from alaya.errors import Forbidden, Invalid
 from alaya.events.privacy import PrivacySet, TextMasked
 from alaya.operations import privacy as ops
@@ -19,6 +20,7 @@ from alaya.runtime.tables import WORKSPACE_ITSELF, among, mentions
 from alaya.vocabulary import PrivacyPreset
 from alaya_governance import tables, writings
 from alaya_governance.forgetting import AT_ONCE
+from alaya_governance.tables import objects
 
 routes = Routes()
 
@@ -35,20 +37,14 @@ async def set_terms(at: Decision, request: ops.SetPrivacy) -> ops.Privacy:
             "Only an admin can set a workspace's privacy terms.",
             hint="Add `--mine` to be stricter with what you and your agents write.",
         )
-    chosen = {kind: how for kind in privacy.KINDS if (how := getattr(request, kind))}
-    if not (chosen or request.preset) and request.turn_days is None:
+    if not (asked := request.model_dump(exclude={"mine"}, exclude_none=True)):
         raise Invalid(
             "Nothing was given to set.",
             hint="Give a preset or a term. `alaya privacy show` says how things stand.",
         )
     terms = await masks.terms_of(at.db, at.workspace)
     whose = at.actor.person if request.mine else WORKSPACE_ITSELF
-    old = terms[whose]
-    terms[whose] = PrivacyTerms(
-        preset=request.preset or old.preset,
-        treatments={**({} if request.preset else old.treatments), **chosen},
-        turn_days=old.turn_days if request.turn_days is None else request.turn_days,
-    )
+    terms[whose] = terms[whose].changed(asked)
     at.events.append(PrivacySet(person=whose or None, terms=terms[whose]))
     return _described(at, terms)
 
@@ -71,8 +67,7 @@ def _described(at: Reading, terms: masks.Terms) -> ops.Privacy:
 async def scan(service: Service, call: Call, request: ops.Scan) -> ops.Scanned:
     """Each text by its writer's terms. If it is cut short, running it again finishes it."""
     async with service.reading(call) as at:
-        own = [] if at.actor.holds("admin") else [tables.writings.c.person == at.actor.person]
-        writers = {row.id: row.person for row in await at.db.execute(writings.held(at, *own))}
+        writers = await _whose_terms(at)
         logged = {row.id: row.revision for row in await at.db.execute(select(tables.revisions))}
         terms = await masks.terms_of(at.db, at.workspace)
     masking = {
@@ -82,7 +77,7 @@ async def scan(service: Service, call: Call, request: ops.Scan) -> ops.Scanned:
     kinds, changed, batch = Counter[str](), 0, list[tuple[texts.Text, int]]()
     async for id, record in writings.records(service.texts, list(writers)):
         stored = record.get("revision", 0)
-        text = texts.prepare(record["words"], None, masking[writers[id]], (id, stored + 1))
+        text = texts.prepare(record["words"], None, masking[writers[id]], revises=(id, record))
         if text.words == record["words"] and stored == logged.get(id, 0):
             continue
         changed += 1
@@ -102,6 +97,19 @@ async def scan(service: Service, call: Call, request: ops.Scan) -> ops.Scanned:
 
 
 routes[ops.SCAN.name] = scan
+
+
+async def _whose_terms(at: Reading) -> dict[str, str]:
+    """For each text to read. What the team has accepted is no longer its writer's to change."""
+    own = [] if at.actor.holds("admin") else [tables.writings.c.person == at.actor.person]
+    writers = {row.id: row.person for row in await at.db.execute(writings.held(at, *own))}
+    accepted = select(objects.c.text, objects.c.scope).where(
+        objects.c.workspace == at.workspace, objects.c.vouched, objects.c.audience == EVERYONE
+    )
+    for text, scope in await at.db.execute(accepted):
+        if writers.pop(text, None) and not (at.call.only and scope.startswith("global_")):
+            writers[text] = WORKSPACE_ITSELF
+    return writers
 
 
 async def _announce(service: Service, call: Call, revised: list[tuple[texts.Text, int]]) -> None:

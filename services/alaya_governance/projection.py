@@ -10,7 +10,7 @@ from alaya.events.judging import VerdictWeighed
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, PairJudged, SignalEmitted, TurnCaptured
 from alaya.events.privacy import TextMasked
-from alaya.events.recall import Delivered, ExcerptOffered, ReceiptGiven
+from alaya.events.recall import Delivered, DomainJoined, ExcerptOffered, ReceiptGiven
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
@@ -40,7 +40,8 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
     import_id = event.import_id if isinstance(event, TurnCaptured | SignalEmitted) else None
     if import_id and event is entry.events[0]:
         yield _import(entry, import_id)
-    if entry.texts and event is entry.events[0]:
+    # A domain's name is a setting: forgetting it would make the workspace leave the domain.
+    if entry.texts and event is entry.events[0] and not isinstance(event, DomainJoined):
         texts = [ref.id for ref in entry.texts if ref.digest]
         whose = {"workspace": entry.workspace, "person": entry.actor.person}
         yield put(writings, id=entry.id, time=entry.time, texts=texts, **whose)
@@ -160,6 +161,7 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
                 yield patch(objects, id=event.memory_id, judged=event.how)
         case gov.Forgotten():
             yield patch(objects, id=event.object_id, standing="retired", forgotten=True, text=None)
+            yield patch(objects, id=event.object_id, expired=event.rule == gov.RETENTION)
         case PresenceChanged():
             yield patch(objects, id=event.memory_id, presence=event.presence)
 

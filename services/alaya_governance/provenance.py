@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, func, or_, select
+from sqlalchemy import ColumnElement, Row, exists, func, or_, select
 
 from alaya.operations.erasure import Tie
 from alaya.runtime import words
@@ -23,6 +23,15 @@ Found = Row[
 ]  # An object, with its current text as `words` and whether the caller has `seen` it.
 
 
+_repeat = objects.alias("repeat")
+_IS_REPEATED = (
+    exists()
+    .where(merges.c.memory_id == objects.c.id, _repeat.c.id == merges.c.id)
+    .where(_repeat.c.person != objects.c.person)
+    .label("is_repeated")
+)
+
+
 @dataclass
 class Plan:
     going: dict[str, Target] = field(default_factory=dict)
@@ -30,7 +39,12 @@ class Plan:
     kept: set[str] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)  # Those that are no object's current words.
     rows: dict[str, Found] = field(default_factory=dict)
+    weighed: set[str] = field(default_factory=set)  # All that had been drawn from what goes.
     is_admins: bool = False
+
+    @property
+    def evidence(self) -> list[str]:
+        return [id for id in self.going if not self.rows[id].dimension]
 
     def counts(self, id: str) -> bool:
         """Even a number would tell of what is somebody else's alone."""
@@ -49,6 +63,7 @@ class Trail:
     async def find(self, *conditions: ColumnElement[bool]) -> list[Found]:
         seen = visible(objects, self._at.workspace, self._lookup.viewer).label("seen")
         query = select(objects, func.coalesce(objects.c.text, objects.c.said).label("words"), seen)
+        query = query.add_columns(_IS_REPEATED)
         query = query.where(objects.c.workspace == self._at.workspace, ~objects.c.forgotten)
         return list(await self._at.db.execute(query.where(*conditions).order_by(objects.c.id)))
 
@@ -62,10 +77,12 @@ class Trail:
     def ask(self, rows: Iterable[Found], tie: Tie) -> None:
         state, actor = State(self._lookup.viewer.policy), self._at.actor
         for row in (row for row in rows if row.seen or self._authority):
-            if self._authority or policy.at_once(state, actor, "erasure", memory_of(row._mapping)):
+            rule = policy.at_once(state, actor, "erasure", memory_of(row._mapping))
+            # Withdrawing a draft that a teammate has repeated would take their turn with it.
+            if self._authority or (rule and not (rule == policy.OWN_DRAFT and row.is_repeated)):
                 self.carry([row], tie, self._authority)
             elif row.id not in self.plan.going:
-                self.plan.waiting.setdefault(row.id, Target(row.id, tie))
+                self.plan.waiting.setdefault(row.id, Target(row.id, tie, waits=True))
                 self.plan.rows[row.id] = row
 
     def keep(self, rows: Iterable[Found]) -> None:
@@ -76,7 +93,7 @@ class Trail:
 
     async def down(self) -> None:
         """To all that was drawn from the evidence that goes so far."""
-        drawn = await self.find(_drawn_from(self.plan.going))
+        drawn = await self.find(drawn_from(self.plan.evidence))
         self.carry((row for row in drawn if not row.dimension), "drawn")
         self.ask((row for row in drawn if row.dimension), "drawn")
 
@@ -112,9 +129,10 @@ class Trail:
         """What else was drawn from a turn that goes stays, unless it is an unaccepted reading of
         the same sentence."""
         going, db = self.plan.going, self._at.db
-        turns = [id for id in going if not self.plan.rows[id].dimension]
-        drawn = (await db.execute(select(sources).where(among(sources.c.source, turns)))).all()
+        of_turns = select(sources).where(among(sources.c.source, self.plan.evidence))
+        drawn = (await db.execute(of_turns)).all()
         others = {row.object_id for row in drawn}.difference(going)
+        self.plan.weighed |= others
         rows = {row.id: row for row in await self.find(among(objects.c.id, others))}
         self.keep(rows.values())
         loose = {id for id, row in rows.items() if not row.vouched}
@@ -130,5 +148,5 @@ class Trail:
                 (self.ask if rows[id].dimension else self.carry)([rows[id]], "duplicate")
 
 
-def _drawn_from(turns: Iterable[str]) -> ColumnElement[bool]:
+def drawn_from(turns: Iterable[str]) -> ColumnElement[bool]:
     return objects.c.id.in_(select(sources.c.object_id).where(among(sources.c.source, turns)))

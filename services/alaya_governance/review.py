@@ -2,7 +2,7 @@
 
 from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
 from alaya.events import Event
-from alaya.events.governance import ItemOpened, MemoryRetired
+from alaya.events.governance import Forgotten, ItemOpened, MemoryRetired
 from alaya.operations import proposals as soul
 from alaya.operations import review as ops
 from alaya.runtime import words
@@ -147,7 +147,9 @@ async def _record(
     state = state.after(lookup.act, outcome.events)
     memory = state.memories[winner.id if winner else item.change.object_id]
     retired = (one.memory_id for one in outcome.events if isinstance(one, MemoryRetired))
+    erases = any(isinstance(one, Forgotten) for one in outcome.events)
     return ops.Decided(
+        erasure_id=at.call.command if erases else None,
         id=item.id,
         kind=item.change.kind,
         verdict=state.items[item.id].verdict or "pending",

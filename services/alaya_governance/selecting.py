@@ -18,12 +18,15 @@ from alaya_governance import writings
 from alaya_governance.lookup import Lookup
 from alaya_governance.provenance import Found, Plan, Trail
 from alaya_governance.rules import erasing
-from alaya_governance.tables import objects
+from alaya_governance.tables import items, objects
 from alaya_governance.tables import writings as written
 
 # Texts that are searched for copies of a memory, around when it was stated. The workspace waits
 # meanwhile, and a phrase is the way to search them all.
 _NEAREST = 1000
+# An agent chooses a draft's words. If they are in more texts than this, they are a common phrase,
+# and accepting the draft's erasure does not take those.
+_FEW = 3
 
 
 async def by_id(at: Reading, lookup: Lookup, id: str, *, is_approved: bool = False) -> Plan:
@@ -34,22 +37,27 @@ async def by_id(at: Reading, lookup: Lookup, id: str, *, is_approved: bool = Fal
     else:
         trail.ask(named, "named")
     if id in trail.plan.going:
-        await (_copies(at, trail, named[0]) if named[0].dimension else trail.down())
+        await (_copies(at, trail, named[0], is_approved) if named[0].dimension else trail.down())
     return await trail.finish()
 
 
-async def _copies(at: Reading, trail: Trail, memory: Found) -> None:
+async def _copies(at: Reading, trail: Trail, memory: Found, is_approved: bool) -> None:
     """Nothing links an agent's `remember` to the turn that asked for it, except the words."""
     if not (body := (await words.read(at.db, [memory.text])).get(memory.text)):
         return
     same = select(tables.words.c.id).where(tables.words.c.fingerprint == words.fingerprint(body))
-    trail.ask(await trail.find(objects.c.text.in_(same)), "copy")
+    twins = await trail.find(objects.c.text.in_(same))
+    trail.ask((row for row in twins if memory.vouched or not row.vouched), "copy")
+    trail.keep(twins)
     if not (phrase := erasing.as_phrase(body.get("text") or "")):
         return
     distance = func.abs(func.extract("epoch", written.c.time - memory.created_at))
     is_theirs = among(written.c.person, {memory.person, at.actor.person})
     near = await at.db.scalars(writings.held(at, is_theirs).order_by(distance).limit(_NEAREST))
-    holders = await _holders(trail, await writings.holding(at.store, near, [phrase]))
+    quoting = set(await writings.holding(at.store, near, [phrase])) - {memory.text}
+    if is_approved and not memory.vouched and len(quoting) > _FEW:
+        return
+    holders = await _holders(trail, list(quoting))
     trail.carry((row for row in holders if not row.dimension), "copy")
     trail.ask((row for row in holders if not row.vouched), "copy")
     trail.keep(holders)  # Somebody vouched for a longer statement, which says something else.
@@ -77,7 +85,16 @@ async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
             trail.ask(await _of_session(at, trail, chosen.session), "named")
         else:
             whose = [] if chosen.everything else [written.c.person == chosen.person]
-            await _holders(trail, (await at.db.scalars(writings.held(at, *whose))).all())
+            texts = (await at.db.scalars(writings.held(at, *whose))).all()
+            trail.keep(await _holders(trail, texts))
+            updated = select(items.c.object_id).where(
+                items.c.kind == "update",
+                items.c.verdict == "accepted",
+                items.c.person == chosen.person,
+            )
+            trail.keep(
+                await trail.find(objects.c.id.in_(updated))
+            )  # Others' memories, in their words.
             whose = [] if chosen.everything else [objects.c.person == chosen.person]
             trail.ask(await trail.find(*whose), "named")
         if chosen.everything:

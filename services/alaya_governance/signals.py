@@ -17,8 +17,10 @@ from alaya.vocabulary import Sensitivity
 from alaya_governance import stating
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import effects, pairs, queue, sensitivity, statements
+from alaya_governance.rules.erasing import PROVENANCE
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Memory
+from alaya_governance.tables import objects
 
 
 async def draft_from_signal(service: Service, todo: Todo) -> None:
@@ -27,11 +29,25 @@ async def draft_from_signal(service: Service, todo: Todo) -> None:
     signal = read_event(todo.data["event"])
     assert isinstance(signal, SignalEmitted)
     call = todo.call_as_origin()
-    await service.decide(call, lambda at: _react(at, signal), Done, cause=todo.data["cause"])
+    done = await service.decide(
+        call, lambda at: _react(at, signal), _Reacted, cause=todo.data["cause"]
+    )
+    if done.is_orphaned:
+        merged = gov.SignalMerged(signal_id=signal.signal_id, memory_id=None)
+        await service.record(
+            todo, [merged, gov.Forgotten(object_id=signal.signal_id, rule=PROVENANCE)]
+        )
 
 
-async def _react(at: Decision, signal: SignalEmitted) -> Done:
+class _Reacted(Done):
+    is_orphaned: bool = False  # It was drawn from a turn just as that was forgotten.
+
+
+async def _react(at: Decision, signal: SignalEmitted) -> _Reacted:
     said = (await words.read(at.db, [signal.text])).get(signal.text)
+    is_gone = select(objects.c.forgotten & ~objects.c.expired).where(objects.c.id == signal.source)
+    if said and signal.source and await at.db.scalar(is_gone):
+        return _Reacted(is_orphaned=True)
     lookup = await Lookup.open(at)
     links = {(kind, found) for kind, id in signal.links if (found := await lookup.maybe(id))}
     cited = await stating.cited(lookup, said["evidence"]) if said else []
@@ -39,7 +55,7 @@ async def _react(at: Decision, signal: SignalEmitted) -> Done:
     level = sensitivity.of(at.actor, "public", said["text"], sources) if said else None
     if not (said and level and within(level, at.actor.sensitivity)):
         at.events.append(gov.SignalMerged(signal_id=signal.signal_id, memory_id=None))
-        return Done()
+        return _Reacted()
     memory = await _draft(at, lookup, signal, said, cited, level)
     for edge_type, target in sorted(links, key=lambda link: (link[0], link[1].id)):
         if target.is_live and target.id != memory.id:
@@ -53,7 +69,7 @@ async def _react(at: Decision, signal: SignalEmitted) -> Done:
             at.record(
                 statements.propose_edge(state, lookup.act, memory, target, terms, None).events
             )
-    return Done()
+    return _Reacted()
 
 
 async def _draft(

@@ -22,6 +22,7 @@ objects = Table(
     Column("supersedes", Id),
     Column("superseded_by", Id),
     required("forgotten", Boolean, default=False),
+    required("expired", Boolean, default=False),  # Forgotten for its age alone.
     required("vouched", Boolean, default=False),
     Column("text", Id),
     Column("said", Id),  # The text of a piece of evidence, which is read from the text store.

@@ -3,23 +3,29 @@
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, func, select, true
+from sqlalchemy import ColumnElement, Select, exists, func, select, true
 
+from alaya.access import levels_within
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import condemned, mentions
+from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Texts
 from alaya.signing.words import strings
 from alaya_governance.rules import erasing
-from alaya_governance.tables import writings
+from alaya_governance.tables import objects, writings
 
 _AT_ONCE = 100  # Other calls are served between two such reads.
 
 
 def held(at: Reading, *conditions: ColumnElement[bool]) -> Select[Any]:
-    """The `id` and the `person` of each text here that is not forgotten."""
+    """The `id` and the `person` of each text here that is not forgotten, and is about nothing
+    above the token's sensitivity."""
     each = func.unnest(writings.c.texts).table_valued("id").render_derived("each")
     is_gone = condemned.where(mentions.c.text_id == each.c.id.collate("C")).exists()
     query = select(each.c.id, writings.c.person).select_from(writings).join(each, true())
+    if at.actor.sensitivity:
+        is_above = ~among(objects.c.sensitivity, levels_within(at.actor.sensitivity))
+        about = (mentions.c.text_id == each.c.id.collate("C"), objects.c.id == mentions.c.object_id)
+        query = query.where(~exists().where(*about, is_above))
     return query.where(writings.c.workspace == at.workspace, ~is_gone, *conditions)
 
 

@@ -16,6 +16,10 @@ def within(sensitivity: Sensitivity | None, ceiling: Sensitivity | None) -> bool
     return _LEVELS.index(sensitivity or "sensitive") <= _LEVELS.index(ceiling or "sensitive")
 
 
+def levels_within(ceiling: Sensitivity | None) -> list[Sensitivity]:
+    return [level for level in _LEVELS if within(level, ceiling)]
+
+
 def highest(levels: Iterable[Sensitivity]) -> Sensitivity:
     return max(levels, key=_LEVELS.index, default="public")
 
@@ -69,7 +73,7 @@ class Viewer:
     @property
     def audiences(self) -> tuple[str, ...]:
         ceiling = self.actor.sensitivity if self.actor.is_person else "public"
-        levels = (level for level in _LEVELS if within(level, ceiling))
+        levels = levels_within(ceiling)
         return (EVERYONE, *(audience(self.actor.person, sensitivity=level) for level in levels))
 
     @property

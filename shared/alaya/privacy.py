@@ -1,7 +1,7 @@
 """What a workspace's and a person's privacy terms come to. A person can only be stricter."""
 
 from collections.abc import Mapping
-from typing import get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel
 
@@ -25,8 +25,14 @@ class PrivacyTerms(BaseModel, frozen=True):
     def resolved(self, default: PrivacyPreset) -> dict[Personal, Treatment]:
         return {**PRESETS[self.preset or default], **self.treatments}
 
-
-NO_TERMS = PrivacyTerms()
+    def changed(self, asked: Mapping[str, Any]) -> "PrivacyTerms":
+        """By the given fields of a `privacy.set`. A preset starts the treatments afresh."""
+        chosen = {kind: asked[kind] for kind in KINDS if kind in asked}
+        return PrivacyTerms(
+            preset=asked.get("preset", self.preset),
+            treatments={**({} if "preset" in asked else self.treatments), **chosen},
+            turn_days=asked.get("turn_days", self.turn_days),
+        )
 
 
 def treatments(

@@ -136,6 +136,7 @@ def test_an_erasure_waits_out_a_snapshot_and_resumes_after_a_kill(alaya):
         # With no snapshot, this lets the copy be made, and keeps it from taking the table's place.
         backup.execute("COMMIT; BEGIN; LOCK alaya_recall.words IN ACCESS SHARE MODE")
         until(lambda: stores.sql("SELECT to_regclass('alaya_recall.copy_of_words_0')") != [(None,)])
+        until(lambda: owner("status")["services"]["recall"]["erasure"] == waits)
         assert owner.texts("door code lunch", max_results=1) == ["Lunch is at one"]
         assert traces(alaya, root)
         for name in ("core", "garden", "nats"):

@@ -190,6 +190,54 @@ def test_a_reason_is_kept_unless_it_repeats_the_words(owner):
     assert reason_after("Nobody may know of the WALRUS") == (False, None)
 
 
+def test_a_reason_for_forgetting_a_session_is_held_to_the_same_rule(owner):
+    capture(owner, "is the gate code 99417?")
+    assert owner("forget", session="s1", reason="99417 was pasted")["reason_kept"] is False
+
+
+def test_an_agents_draft_is_no_way_to_erase_a_lock_or_many_turns(owner, agent):
+    lock = owner("lock", text=RULE)["object_id"]
+    owner("import", turns=[turn(n, f"Is item {n} in this repo?") for n in range(4)], extract=False)
+    for words in (RULE, "in this repo"):
+        draft = agent.remember(words, scope="personal", distinct=True)
+        assert owner("review.accept", id=agent("forget", object_id=draft)["review_id"])[
+            "erasure_id"
+        ]
+    assert (text(owner, lock), owner("status")["counts"]["evidence"]) == (RULE, 4)
+
+
+def test_a_person_goes_without_what_others_only_cite_of_theirs(owner):
+    ann = owner.invite("reviewer", name := unique("ann"))
+    citing = owner.remember("Lunch is early", evidence=[ann.remember("Standup is at noon")])
+    owner("domain.join", domain=(domain := unique("standup")))
+    owner("forget", person=name)
+    owner("forget", phrase="standup")
+    assert (text(owner, citing), domain in str(owner("domain.list"))) == ("Lunch is early", True)
+
+
+def test_a_draft_that_a_teammate_has_repeated_is_not_withdrawn_with_their_turn(team):
+    ann, bob = team
+    id = ann.remember(RULE)
+    capture(bob, f"{RULE} And where is the walrus?")
+    assert ann("erasure.preview", object_id=id)["needs_review"]
+    assert ann("forget", object_id=id)["review_id"]
+    assert bob("status")["counts"]["evidence"] == 1
+
+
+def test_a_limited_token_finds_no_phrase_above_its_sensitivity(owner):
+    id = owner.remember("I am away in May", sensitivity="sensitive")
+    owner("retract", object_id=id, reason="The walrus was cancelled")
+    assert owner.invite("admin", sensitivity="private")("forget", phrase="walrus")["forgotten"] == 0
+
+
+def test_a_phrase_goes_while_its_import_is_still_being_read(owner):
+    said = [turn(n, f"We spoke of item {n}, I think.", role="user") for n in range(210)]
+    owner("import", turns=[*said, turn("x", "Always use the marmot4471 registry.", role="user")])
+    owner("forget", phrase="marmot4471")
+    owner.settle()
+    assert "marmot" not in str(owner("review.pending"))
+
+
 def test_what_is_said_later_about_a_forgotten_memory_is_not_stored(owner, agent, stores):
     id = owner.remember("The heron nests behind the boiler")
     given = agent.recall("heron")["delivery_id"]

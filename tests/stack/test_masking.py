@@ -138,3 +138,11 @@ def test_a_shared_memory_cannot_be_given_words_that_are_more_sensitive(owner):
     ]
     assert [one.code for one in refusals] == ["TOO_SENSITIVE"] * 2
     assert "diabetes" not in str([one.as_json() for one in refusals])
+
+
+def test_nobodys_own_terms_reword_what_the_team_has_accepted(owner):
+    ann = owner.invite("reviewer", unique("ann"))
+    shared, own = ann("lock", text=CONTACT)["object_id"], ann.remember(CONTACT, scope="personal")
+    ann("privacy.set", email="mask", mine=True)
+    assert (ann("privacy.scan")["changed"], owner("privacy.scan")["changed"]) == (1, 0)
+    assert (text(owner, shared), "[masked:email]" in text(ann, own)) == (CONTACT, True)

@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from alaya import ids
 from alaya.events import governance as gov
 from alaya.operations.memories import REMEMBER, Remember
+from alaya.privacy import PrivacyTerms
 from alaya.runtime import bus
 from alaya.settings import Settings
 from alaya.signing import authorship, claims, words
@@ -372,11 +373,16 @@ def test_signatures_hold_through_masking_a_scan_and_forgetting_by_phrase(owner):
     assert Log.of(me).check().findings == []
 
     me("forget", phrase="parking", reason="Out of date")
-    me("privacy.scan")
+    assert me("privacy.scan")["changed"] == 1
     report = Log.of(me).check()
     assert (report.ok, {one.level for one in report.findings}) == (True, {"unproven"})
 
     me("lock", text="Tell ops@example.org of each deploy")
     log = Log.of(me)
     log.reword("lock", text="Tell [masked:email] nothing")
+    assert not log.check().ok
+    log.reword("lock", text="Tell eve@example.org of each deploy")
+    assert not log.check().ok
+    log = Log.of(me)
+    log.alter_events("privacy.set", terms=PrivacyTerms(preset="regulated", turn_days=0.001))
     assert not log.check().ok

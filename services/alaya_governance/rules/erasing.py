@@ -27,6 +27,7 @@ class Target:
     id: str
     tie: Tie
     rule: str | None = None  # With none, the policy decides whether it goes or waits for review.
+    waits: bool = False
 
 
 def authority(actor: Actor, chosen: Selection) -> str | None:
@@ -63,8 +64,9 @@ def repeats(one: str, other: str) -> bool:
 
 def betrays(reason: str, words: Iterable[str]) -> bool:
     """Whether a reason for forgetting would keep some of what is forgotten."""
-    told = _telling(reason)
-    return any(not told.isdisjoint(_telling(one)) for one in words)
+    told, whole = _telling(reason), plain(reason)
+    quoted = (phrase for one in words if (phrase := plain(one).rstrip(".。")))
+    return any(one in whole or not told.isdisjoint(_telling(one)) for one in quoted)
 
 
 def _telling(text: str) -> set[str]:
@@ -82,7 +84,7 @@ def erase(
         rule = target.rule or (memory and policy.at_once(state, act.actor, "erasure", memory))
         if memory and memory.forgotten:
             continue
-        if rule:
+        if rule and not target.waits:
             told = reason if target.tie == "named" else None
             events.append(Forgotten(object_id=target.id, rule=rule, text=told, erasure=erasure))
             waiting = state.open_items(target.id)

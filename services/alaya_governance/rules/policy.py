@@ -16,6 +16,7 @@ from alaya.events.governance import (
 from alaya.vocabulary import ItemKind, Policy
 from alaya_governance.rules.state import Item, Memory, State, subject_of
 
+OWN_DRAFT = "team.own_draft"
 # Asking for one of these is asking for a second look, whoever asks.
 _ALWAYS_REVIEWED: tuple[ItemKind, ...] = ("update", "edge", "evidence_refresh", "dispute")
 
@@ -33,7 +34,7 @@ def at_once(state: State, actor: Actor, kind: ItemKind, memory: Memory) -> str |
     if memory.person != actor.person:
         return "review" if kind == "promotion" else None
     is_withdrawal = memory.standing == "draft" and kind in ("retraction", "erasure")
-    return "team.own_draft" if is_withdrawal else None
+    return OWN_DRAFT if is_withdrawal else None
 
 
 def by_rule(state: State, actor: Actor, change: ItemOpened) -> str | None:

@@ -78,6 +78,7 @@ class Affected(Reply):
 class ErasurePreview(Reply):
     """Each list holds at most 50."""
 
+    needs_review: bool = Field(description="Nothing goes until a reviewer accepts it.")
     going: list[Affected]
     total: int = Field(description="All that would go, of what you can see.")
     hidden: int = Field(description="How much more, of a person or the workspace. For admins.")

@@ -127,6 +127,7 @@ class Decided(Written):
         [], description="The memories that it is still in dispute with."
     )
     retired: list[str] = []
+    erasure_id: str | None = Field(None, description="For its receipt, if words were destroyed.")
 
 
 class DecideMany(Request):

@@ -33,6 +33,12 @@ _OLDER_SNAPSHOT = """
     WHERE datname = current_database() AND usesysid IS NOT NULL
         AND application_name NOT LIKE 'alaya\\_%%' AND age(backend_xmin) >= age(%s::xid)
 """
+_LOCK_HOLDER = """
+    SELECT min(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE granted AND usesysid IS NOT NULL AND application_name NOT LIKE 'alaya\\_%'
+        AND relation IN (SELECT oid FROM pg_class WHERE relnamespace = current_schema::regnamespace)
+"""
+Waiting = Callable[[int | None], None]  # Told the process that holds it up, or that none does.
 _CROWDED = (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected)
 
 
@@ -41,7 +47,7 @@ async def _one(db: AsyncConnection, query: str, *values: object) -> Any:
     return row[0]
 
 
-async def outlast_snapshots(db: AsyncConnection, waiting_for: Callable[[int], None]) -> None:
+async def outlast_snapshots(db: AsyncConnection, waiting_for: Waiting) -> None:
     """Such as a backup's. Its view must not change under it, and it would hold up each index."""
     now = await _one(db, "SELECT pg_current_xact_id()::xid::text")
     while pid := await _one(db, _OLDER_SNAPSHOT, now):
@@ -49,15 +55,16 @@ async def outlast_snapshots(db: AsyncConnection, waiting_for: Callable[[int], No
         await asyncio.sleep(0.25)
 
 
-async def rewrite(db: AsyncConnection, table: Table) -> None:
+async def rewrite(db: AsyncConnection, table: Table, waiting_for: Waiting) -> None:
     """`db` commits each statement. Every file is in the catalogue before it is filled, because
     Postgres never removes one that a crash leaves out of it."""
     await db.execute("SET synchronous_commit = on; SET max_parallel_maintenance_workers = 0")
-    while not await _attempt(db, table):
+    waiting_for(None)
+    while not await _attempt(db, table, waiting_for):
         pass  # A rebuild replaced the table meanwhile.
 
 
-async def _attempt(db: AsyncConnection, table: Table) -> bool:
+async def _attempt(db: AsyncConnection, table: Table, waiting_for: Waiting) -> bool:
     name, copy = table.name, COPY + table.name
     await db.execute(f"DROP TABLE IF EXISTS {copy}")
     original = await _one(db, "SELECT %s::regclass::oid", name)
@@ -86,6 +93,7 @@ async def _attempt(db: AsyncConnection, table: Table) -> bool:
             async with db.transaction():
                 return await _swap(db, table, original, since, renames)
         except _CROWDED:
+            waiting_for(await _one(db, _LOCK_HOLDER))
             await asyncio.sleep(pause := min(2 * pause, _LONGEST_PAUSE))
 
 

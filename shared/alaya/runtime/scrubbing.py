@@ -53,9 +53,8 @@ class Scrubber:
                 mine = await db.execute("SELECT pg_try_advisory_lock(hashtext(current_schema), 1)")
                 if await mine.fetchone() == (True,) and await self._is_open(todo):
                     await rewriting.outlast_snapshots(db, self._waiting_for)
-                    self.state = REWRITING
                     for table in self._tables:
-                        await rewriting.rewrite(db, table)
+                        await rewriting.rewrite(db, table, self._waiting_for)
                     await self._record(todo)
         except Exception as error:
             problem = explain(error, "rewriting its tables")
@@ -67,5 +66,6 @@ class Scrubber:
         self.state = None
         return not self.problem
 
-    def _waiting_for(self, pid: int) -> None:
-        self.state = f"An erasure waits for an older transaction of Postgres's process {pid}."
+    def _waiting_for(self, pid: int | None) -> None:
+        held_up = f"An erasure waits for an older transaction of Postgres's process {pid}."
+        self.state = held_up if pid else REWRITING

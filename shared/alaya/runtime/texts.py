@@ -19,7 +19,7 @@ from alaya.inbound import clean
 from alaya.redaction import FLOOR, Masking, redact_json
 from alaya.runtime import bus
 from alaya.runtime.calls import Signed
-from alaya.signing.words import salts_for
+from alaya.signing.words import salts_for, salts_kept
 
 Words = dict[str, Any]
 
@@ -44,19 +44,22 @@ def prepare(
     words: Words,
     signed: Signed | None = None,
     masking: Masking = FLOOR,
-    revises: tuple[str, int] | None = None,
+    revises: tuple[str, dict[str, Any]] | None = None,
 ) -> Text:
     """The one way into the store: it masks secrets, and salts the digest that the log keeps.
 
-    `revises` gives the id of a stored text that this is to replace, and the revision's number.
+    `revises` is the id and the record of a stored text that this is to replace.
     """
     masked: set[str] = set()
     safe = redact_json(clean(words), masked, masking=masking)
-    record = {"format": FORMAT, "salt": secrets.token_hex(16), "words": safe}
-    if salts := signed and salts_for(safe, signed.seed, signed.signature.claim.words):
-        record["salts"] = salts
+    record: dict[str, Any] = {"format": FORMAT, "salt": secrets.token_hex(16), "words": safe}
     if revises:
-        record["revision"] = revises[1]
+        record["revision"] = revises[1].get("revision", 0) + 1
+        salts = salts_kept(safe, revises[1].get("signed", {}))
+    else:
+        salts = salts_for(safe, signed.seed, signed.signature.claim.words) if signed else {}
+    if salts:
+        record |= {"salts": sorted(salts), "signed": salts}
     data = to_json(record)
     id = revises[0] if revises else secrets.token_hex(16)
     return Text(id, hashlib.sha256(data).hexdigest(), data, safe, frozenset(masked))

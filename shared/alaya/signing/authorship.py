@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from alaya.events import Entry
 from alaya.events import governance as gov
 from alaya.events.envelope import Signature
-from alaya.events.privacy import TextMasked
+from alaya.operations.erasure import READING_ALL
 from alaya.operations.identity import HeldKey, StoredText
 from alaya.signing import binding, claims
 from alaya.signing.binding import Doubt
@@ -57,8 +57,6 @@ def check(
 ) -> Authorship:
     """`entries` are one workspace's, in order. `held` is what the server says of its keys, and is
     believed only where that makes the check stricter."""
-    masked = {e.text_id for entry in entries for e in entry.events if isinstance(e, TextMasked)}
-    texts = {id: text for id, text in texts.items() if id not in masked}
     report, past, seen = Authorship(), History(texts), set[tuple[str, str]]()
     keys = {(one.person, one.key): one for one in held}
     since, erased = _keyed_since(entries, pins, keys), _erased(entries)
@@ -72,9 +70,7 @@ def check(
             doubts = [*_check_signature(workspace, entry, signature, pins, keys, seen)]
             doubts = doubts or [*binding.doubts(past, entry, signature.claim)]
             gone = {text.id for text in entry.texts if text.digest and text.id not in texts}
-            if (gone - erased) & masked:
-                doubts.append(Doubt("unproven", "Its words were since masked by a privacy scan."))
-            if not gone <= erased | masked:
+            if not gone <= erased:
                 doubts.append(Doubt("unproven", "Its words are gone, and no `forget` is in sight."))
             report.findings += [
                 Finding(one.level, *where, one.why) for one in dict.fromkeys(doubts)
@@ -138,7 +134,7 @@ def _check_signature(
         yield Doubt("forged", "It was signed for another workspace.")
     elif not in_steps and (use in seen or entry.id != claims.command_of(signature)):
         yield Doubt("forged", "Its signature belongs to another entry.")
-    elif abs(entry.time.timestamp() - claim.time) > _LATE:
+    elif abs(entry.time.timestamp() - claim.time) > _LATE + READING_ALL * in_steps:
         yield Doubt("forged", "It was signed at another time.")
     elif held and held.revoked and held.revoked < entry.time:
         yield Doubt("forged", "Its key had been revoked.")

@@ -9,6 +9,9 @@ from alaya.errors import NotFound
 from alaya.events import Entry, Worded
 from alaya.events import governance as gov
 from alaya.events.envelope import Claim
+from alaya.events.privacy import PrivacySet
+from alaya.privacy import KINDS, PrivacyTerms
+from alaya.redaction import has_personal_marks, readable
 from alaya.signing import grants, words
 from alaya.signing.claims import is_target
 from alaya.signing.history import History, objects_in
@@ -88,6 +91,11 @@ def _terms(past: History, entry: Entry, claim: Claim) -> Iterator[Doubt]:
         stored = list(_scalars(event.model_dump(mode="json")))
         if isinstance(event, gov.PolicySet):
             changed |= _policy_changes(past.policy, event, claim)
+        elif isinstance(event, PrivacySet) and claim.operation == "privacy.set":
+            whose = entry.actor.person if "mine" in claim.terms else None
+            asked = {name: some[0] for name, some in claim.terms.items()}
+            wanted = past.privacy.get(whose, PrivacyTerms()).changed(asked)
+            changed |= {"terms"} if (event.person, event.terms) != (whose, wanted) else set()
         elif isinstance(event, gov.TrustSet | gov.ItemAssigned):  # Leaving one out clears it.
             changed |= {key for key, one in stored if one is not None} - {"item_id", *terms}
         if claim.operation == "policy.disallow" or isinstance(event, gov.ItemDecided):
@@ -145,6 +153,14 @@ def _words(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
             yield Doubt("forged", "Its words are not those that were signed.")
         elif unsigned and id in turns:
             yield Doubt("unproven", "A turn was stored in other words than it was sent in.")
+        elif any(
+            has_personal_marks(said)
+            and readable(said, KINDS)
+            and not words.is_exact(field, said, text.salts, claim.words)
+            for field, said in words.strings(text.words)
+            if field in checked
+        ):
+            yield Doubt("unproven", "Some personal details were masked, so the rest are unchecked.")
 
 
 def _drafts(past: History, entry: Entry, claim: Claim, named: list[str]) -> Iterator[Doubt]:

@@ -8,7 +8,9 @@ from typing import Any
 from alaya import ids
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
+from alaya.events.privacy import PrivacySet
 from alaya.operations.identity import StoredText
+from alaya.privacy import PrivacyTerms
 
 _OBJECTS = ("memory_id", "object_id", "other_id", "evidence_id", "successor", "supersedes")
 
@@ -28,6 +30,7 @@ class History:
     wording: dict[str, str | None] = field(default_factory=dict)  # Each memory's text.
     locked: set[str] = field(default_factory=set)
     policy: gov.PolicySet | None = None
+    privacy: dict[str | None, PrivacyTerms] = field(default_factory=dict)  # By person.
     # So that checking a log takes time in proportion to its length.
     _by_start: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     _by_object: dict[str, list[gov.ItemOpened]] = field(default_factory=lambda: defaultdict(list))
@@ -57,6 +60,8 @@ class History:
                     self.locked.discard(event.memory_id)
                 case gov.PolicySet():
                     self.policy = event
+                case PrivacySet():
+                    self.privacy[event.person] = event.terms
 
     def starting(self, given: str) -> list[str]:
         """The objects and items whose ids start so."""

@@ -6,7 +6,7 @@ salt, and a word that was never stored never has its salt stored.
 
 import hashlib
 import hmac
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from alaya.redaction import blanked, has_personal_marks
@@ -21,10 +21,6 @@ def forms(value: str) -> set[str]:
     """A signer cannot know which personal details the server will mask, and so signs the words
     both with all of them and with none."""
     return {value, blanked(value)}
-
-
-def _as_stored(value: str) -> set[str]:
-    return forms(value) if has_personal_marks(value) else {value}
 
 
 def salt(seed: str, field: str, value: str) -> str:
@@ -47,13 +43,31 @@ def strings(value: Any, field: str = "") -> Iterator[tuple[str, str]]:
             yield from strings(item, field)
 
 
-def salts_for(stored: Any, seed: str, digests: Collection[str]) -> list[str]:
-    """What a text must keep, for its signed words to be checked later."""
-    said = ((field, form) for field, value in strings(stored) for form in _as_stored(value))
-    salted = ((salt(seed, *one), *one) for one in said)
-    return sorted({one[0] for one in salted if digest(*one) in digests})
+def _signable(stored: Any) -> set[tuple[str, str]]:
+    return {(field, form) for field, value in strings(stored) for form in forms(value)}
 
 
-def is_signed(field: str, value: str, salts: Iterable[str], digests: Collection[str]) -> bool:
-    said = _as_stored(value)
-    return any(digest(one, field, form) in digests for one in salts for form in said)
+def salts_for(stored: Any, seed: str, digests: Collection[str]) -> dict[str, str]:
+    """What a text must keep, to check its signed words later: each salt, with its digest."""
+    salted = ((salt(seed, *one), *one) for one in _signable(stored))
+    return {one[0]: found for one in salted if (found := digest(*one)) in digests}
+
+
+def salts_kept(masked: Any, earlier: Mapping[str, str]) -> dict[str, str]:
+    """Once a text is masked further. The others could confirm a guess at what was masked."""
+    said = _signable(masked) if earlier else ()
+    return {
+        salt: signed
+        for salt, signed in earlier.items()
+        if any(digest(salt, *one) == signed for one in said)
+    }
+
+
+def is_exact(field: str, value: str, salts: Iterable[str], digests: Collection[str]) -> bool:
+    return any(digest(one, field, value) in digests for one in salts)
+
+
+def is_signed(field: str, value: str, salts: Collection[str], digests: Collection[str]) -> bool:
+    """As it stands; or if the server has masked personal details, apart from all of those."""
+    said = forms(value) if has_personal_marks(value) else {value}
+    return any(is_exact(field, form, salts, digests) for form in said)
