@@ -7,6 +7,7 @@ from alaya.redaction import redact, redact_json
 
 # Put together here, so that no scanner takes this file for a leak.
 BODY = "Zq8Lw3Xv7Tn2" * 3
+HEX = "3f2a9c1d" + "8e7b6a5f" * 3
 JWT = ".".join(["eyJhbGciOiJIUzI1NiJ9", "eyJzdWIiOiIxIn0", BODY])
 BEGIN, END = (f"-----{edge} RSA PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))
 CARD, SSN = "4111" + "1111" * 3, "536-90" + "-4399"
@@ -91,6 +92,51 @@ SECRETS = [
     ("Mia ({}) sings", "9", "minor_age"),
     ('{{"child_age": {}}}', "8", "minor_age"),
     ("我儿子今年{}", "8岁", "minor_age"),
+    ("MAILER={}", BODY, "credential"),
+    ("MAPS_API={}", HEX, "credential"),
+    ("PASS={}", "Tr0ub4dor", "credential"),
+    ("Das Passwort ist {}", "Tr0ub4dor", "credential"),
+    ("密碼：{}", "Tr0ub4dor", "credential"),
+    ("NEO4J_AUTH={}", "neo4j/Maple2041", "credential"),
+    ('signingKey = []byte("{}")', HEX, "credential"),
+    ('db_pass <- "{}"', "swordfish", "credential"),
+    ('<meta a:name="API_KEY" a:value="{}"/>', HEX, "credential"),
+    ("my PIN was changed to {}", "4821", "credential"),
+    ("kind: Secret\ndata:\n  postgres: {}\n", "c3dvcmRmaXNo", "credential"),
+    ("https://x.test/reset-password/{}", BODY, "credential"),
+    ("https://x.test/bot612345678:{}/send", BODY, "credential"),
+    ("pagerduty:\n  routing_key: {}", HEX, "credential"),
+    ("curl -u {}: localhost", HEX, "credential"),
+    ("ssh-keygen -N '{}'", "swordfish", "credential"),
+    ("snmp-server community {} RW", "Tr0ub4dor", "credential"),
+    ("my recovery code is {}", "K3VQ9-XTE41", "credential"),
+    ("unlock it with {}", "Maple#2041", "credential"),
+    ('Maps("{}")  // admin api key', HEX, "credential"),
+    ("mei@example.com:{}", "Maple#2041", "credential"),
+    ("users:\n  - mei:{}", "Maple#2041", "credential"),
+    ("get in as mei / {}", "Maple#2041", "credential"),
+    ("Your token:\n\n{}", "ZqLWxvTn" * 4, "credential"),
+    ("card_{}.json", CARD, "card"),
+    ("my credit card number is {}", CARD[:-1] + "2", "card"),
+    ("The CVV printed on the new card is {}", "837", "cvv"),
+    ("expires 09/27, code {}", "837", "cvv"),
+    ("{} is the routing number", "0210" + "00021", "routing_number"),
+    ("Account Number\n{}", "48201937562", "bank_account"),
+    ("| Bank | Account |\n|---|---|\n| Ally | {} |", "48201937562", "bank_account"),
+    ("IBAN {}", "DE00 3704 0044" + " 0532 0130 00", "iban"),
+    ("The SSN on the W-2 is {}", SSN.replace("-", ""), "ssn"),
+    ("Mei, {}, Ohio", SSN.replace("-", " "), "ssn"),
+    ("w2_{}.pdf", SSN, "ssn"),
+    ("{} (SIN)", "046454" + "286", "sin"),
+    ("my kids are 19 and {}", "7", "minor_age"),
+    ("my girl will turn {} in June", "7", "minor_age"),
+    ("At {}, my daughter codes", "7", "minor_age"),
+    ("a child of {} was there", "7", "minor_age"),
+    ("my son, a curious {}, asked", "7-year-old", "minor_age"),
+    ("The applicant is {}", "15 years old", "minor_age"),
+    ("child,age\nTao,{}\n", "7", "minor_age"),
+    ("daughter's dob: {}", "2019-05-02", "minor_age"),
+    ("女儿今年{}了", "8", "minor_age"),
 ]
 
 
@@ -136,6 +182,15 @@ def test_a_secret_is_masked_and_the_text_around_it_kept(around, secret, kind):
         "The CVV field returns 400. The key is gpt-4o-mini-2024-07-18. Fix login on iPhone15Pro.",
         "the signing key is ed25519:" + "3f2a9c1d" * 8,
         "我8岁的时候，我家猫3岁，女儿28岁",
+        "the cache key is user_id, and the retry limit is 3",
+        "The card service returned code 402. CVV validation was added in PR 512.",
+        "bank_id: 12345678\nThe bank service timestamp is 1700000000",
+        f"APP_ID={BODY}\nAPI_COMMIT={HEX}\nrouting_key: {HEX}",
+        f'{{"output_tokens": 46, "requestId": "{BODY}"}}',
+        "Auth uses Keycloak22, and tokens[pointer+1] is next",
+        "--- PASS: TestLogin2FA (0.00s)\nPASS: test_login_flow_2",
+        f"https://x.test/token-service/{HEX}",
+        "my dogs are 19 and 7, and the user is 3",
     ],
 )
 def test_ordinary_text_survives(text):

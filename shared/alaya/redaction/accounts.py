@@ -102,7 +102,8 @@ def _iban(match: Match) -> Iterator[Span]:
         from stdnum.iso7064 import mod_97_10
 
         number = whole[0].replace(" ", "").replace("-", "")
-        if mod_97_10.is_valid(number[4:] + number[:4]):
+        # A mistyped one fails its check, and still gives the account away.
+        if mod_97_10.is_valid(number[4:] + number[:4]) or "iban" in before(match, 16).lower():
             yield start, whole.end(), "iban"
 
 
@@ -120,7 +121,7 @@ def _is_uncued_sin(match: Match) -> bool:
 _BANKING = (
     r"bank|checking|chequing|savings|routing|\baba\b|\bach\b|wire|deposit|transfer|payee|payroll"
     r"|beneficiary|sort.?code|swift|\bbsb|transit|remit|refund"
-    r"|\bpay|money|funds|chase|wells fargo|hsbc"
+    r"|\bpay|reimburs|salary|\brent\b|withdraw|debit|ifsc|money|funds|chase|wells fargo|hsbc"
     r"|barclays|credit union|银行|收款|开户|[转汇打][账款到给]|工资|对公|[工建农招中交]行"
 )
 _NOT_BANKING = (
@@ -128,6 +129,17 @@ _NOT_BANKING = (
     r"|(?<![a-z])ids?(?![a-z])|(?-i:[a-z]Id)|balance|limit|amount"
     r"|total|count(?<!account)|created|_at"
 )
+
+
+def speaks_of_banking(text: str) -> bool:
+    return bool(compiled(_BANKING).search(text))
+
+
+def is_online(text: str) -> bool:
+    """Whether an account in this lower-case text is one with a cloud or a website."""
+    return bool(
+        compiled(r"aws|amazon|\biam\b|\barn|cloud|service acc|github|\bads?\b|qq").search(text)
+    )
 
 
 def _is_bank_account(match: Match) -> bool:
@@ -142,7 +154,7 @@ def _is_bank_account(match: Match) -> bool:
     if compiled(r"(?i)\b(?:aws|amazon|service|cloud|stripe|ads)[ _-]$").search(before(match, 10)):
         return False
     around = before(match, 80) + cue + match.string[match.end() : match.end() + 40]
-    if compiled(_BANKING).search(around.lower()):
+    if speaks_of_banking(around.lower()):
         return True
     is_numbered = compiled(r"(?i)acct|a/c|account[ _-]?(?:n(?:umber|um|o|r|br)(?![a-z])|#)").match(
         cue
@@ -163,6 +175,19 @@ _GLUED = r"(?<![0-9])(?<![0-9][.-])"  # After a cue, a letter may touch the numb
 
 RULES = (
     Rule("0000", _CARD, _card, needs="000"),
+    Rule(
+        "0000000000000",  # In a file's name, or on a card's magnetic stripe.
+        r"(?:(?<=[A-Za-z]_)|(?<=%B))([0-9]{15,16})(?![A-Za-z0-9])",
+        groups(
+            "card",
+            lambda match: (
+                compiled(rf"{_CARD_CUE}|pay|%B$").search(before(match, 24))
+                and compiled(_USUAL_CARD).match(match[1])
+                and is_card(match[1])
+            ),
+        ),
+        needs="000",
+    ),
     Rule(
         "cvv|cvc|cvn|csc|cid|cav0|security|verification|card code|card_code|digit|back"
         "|安全码|校验码|后三位|末三位|背面",
@@ -207,8 +232,18 @@ RULES = (
     ),
     Rule(
         "000-00-0000",
-        rf"{START}((?!000|666|9)[0-9]{{3}}-(?!00)[0-9]{{2}}-(?!0000)[0-9]{{4}}){END}(?!-[A-Za-z])",
+        rf"(?:{START}|(?<=_))((?!000|666|9)[0-9]{{3}}-(?!00)[0-9]{{2}}-(?!0000)[0-9]{{4}})"
+        r"(?![A-Za-z0-9]|[._-][0-9]|-(?![a-z]{4})[A-Za-z])",
         groups("ssn"),
+        needs="000",
+    ),
+    Rule(
+        "000 00 0000",
+        rf"{START}(?<![0-9+)] )((?!000|666|9)[0-9]{{3}} (?!00)[0-9]{{2}} (?!0000)[0-9]{{4}})"
+        rf"{END}(?! [0-9])",
+        groups(
+            "ssn", lambda match: not compiled(r"(?i)phone|tel|call|  $").search(before(match, 24))
+        ),
         needs="000",
     ),
     Rule(

@@ -28,17 +28,21 @@ _CLOSES = (
     r"(?![\w%/°]|['\"]\d|[.,:-][0-9]|-\w)(?= ?(?:$|[^\w ])| (?:and|but|so|now|this|next|last|on|at"
     r"|in (?!line|the (?!spring|summer|fall|autumn|winter))"
     r"|today|tomorrow|yesterday|soon|already|with|who|when|which|then|too|as|since|if"
-    r"|because|respectively|he|she|i|(?:a|two|three) (?:weeks?|months?) ago)\b)"
+    r"|because|respectively|he|she|i|btw|lol|going on|though|yet|or|while|we|they|until"
+    r"|(?:a|two|three) (?:weeks?|months?) ago)\b)"
 )
 _AGES = (
     rf"((?:{_YEARS}(?:, and |, | and | & )){{0,4}}"
-    rf"(?:{_OLD}(?!\w)|(?:{_MONTHS}|{_YEARS}(?: years)?){_CLOSES}))"
+    rf"(?:{_OLD}(?!\w)|(?:{_MONTHS}|{_YEARS}(?: years| ?yrs?)?){_CLOSES}))"
 )
 _FIGURES = "(?:(?:1[0-7]|[1-9])(?:, |,? and )){0,3}(?:1[0-7]|[1-9])"
 _ADVERB = "(?:only|just|now|almost|nearly|about|still|barely|already|both|currently|recently|all)"
 _CALLED = r"(?:,? (?:named |called )?(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+| and [A-Z][a-z]+)?))?"
-_VERB = rf"(?:'s|'re|'m| is| are| am| be| turn(?:s|ed|ing)?)(?: {_ADVERB}){{0,2}}$"
-_VERB_END = "(?<=[semdgytwhl])"
+_VERB = (
+    rf"(?i)(?:'s|'re|'m|(?<=\bi)m| is| are| am| be| turn(?:s|ed|ing)?| hit|, both|, now)"
+    rf"(?: {_ADVERB}){{0,2}}$"
+)
+_VERB_END = "(?<=[semdgytwhlnSEM])"
 _BEFORE_THE_VERB = {
     *_ADVERB[3:-1].split("|"),
     "who",
@@ -50,6 +54,8 @@ _BEFORE_THE_VERB = {
     "age",
     "s",
     "ll",
+    "celebrated",
+    "be",
 }
 _THINGS = ("It", "This", "That", "There", "Here", "Step", "What", "Which")
 
@@ -70,8 +76,12 @@ def _is_a_person(lead: str, rest: str) -> bool:
         is_person = True
     else:
         is_someone = subject.istitle() or subject in ("they", "one", "other", "younger", "older")
-        is_person = is_given_name(subject) or (
-            is_someone and subject not in _THINGS and mentions(f"{KIN}|{SCHOOL}", lead + rest)
+        is_in_years = bool(compiled(f"(?i){_OLD}").match(rest))
+        signs = rf"{KIN}|{SCHOOL}" + (r"|\b(?:s?he|his|her)\b" if is_in_years else "")
+        is_person = (
+            is_given_name(subject)
+            or (is_someone and subject not in _THINGS and mentions(signs, f"{lead} {rest}"))
+            or (is_in_years and mentions(_PERSON, subject))
         )
     return is_person and not mentions_a_pet(lead)
 
@@ -89,9 +99,8 @@ def _stated(match: Match) -> Iterator[Span]:
 def _in_apposition(match: Match) -> bool:
     """`My son, 7, …` and `Mia (9)`."""
     words = compiled("[A-Za-z]+").findall(before(match, 40))
-    return (is_given_name(words[-1]) or ends_with_kin(words)) and not mentions_a_pet(
-        before(match, 80)
-    )
+    is_child = is_given_name(words[-1]) or ends_with_kin(words) or words[-2:] == ["a", "minor"]
+    return is_child and not mentions_a_pet(before(match, 80))
 
 
 def _labelled(match: Match) -> Iterator[Span]:
@@ -108,15 +117,21 @@ def _labelled(match: Match) -> Iterator[Span]:
             yield *ages.span(), "minor_age"
 
 
-_PERSON = rf"(?:{CHILD}|\b(?:patient|male|female|neighbou?r|friend|user|player|camper|athlete)s?\b)"
+_PERSON = (
+    rf"(?:{CHILD}|\b(?:patient|male|female|neighbou?r|friend|user|player|camper|athlete"
+    r"|applicant|customer|participant|victim|learner)s?\b)"
+)
 # "My 7-year-old" is a child if no noun follows.
 _NO_NOUN = (
     r"(?i)$|[^\w ,-]|, (?!\w+(?:,| [a-z]+\b(?<!s)))| (?:is|was|has|had|and|who|will|can|can't|just"
     r"|does|doesn't|did|won't|keeps|loves|likes|wants|needs|got|gets|goes|went|said|says|starts|to"
     r"|woke|broke|thinks|with|at|in|on|from|for|up|still|always"
     r"|never|plays|hates|refuses|found|made"
-    r"|could|would|learning|(?:\w{3,}(?:ed|s)) (?:a|an|the|me|my|to|up|on|at|in|school))\b"
+    r"|could|would|learning|i|(?:\w{3,}(?:ed|s)) (?:a|an|the|me|my|to|up|on|at|in|school))\b"
 )
+
+
+_BROUGHT_UP = r"\b(?:teach|taught|rais|homeschool|parent|tutor|babysit)\w* (?:my|our) $"
 
 
 def _old(match: Match) -> Iterator[Span]:
@@ -137,7 +152,11 @@ def _old(match: Match) -> Iterator[Span]:
             and not compiled(r"(?i)\blike (?:i'm |i am )?an? $").search(lead)
         ) or bool(compiled(rf"(?i){CHILD}{_CALLED}(?: is| are)?\W{{1,3}}$").search(lead))
     else:
-        is_person = bool(name and is_given_name(name[1]))
+        is_person = bool(name and is_given_name(name[1])) or mentions(_BROUGHT_UP, lead)
+    # "My son, a curious 7-year-old", and "the boy was 7 years old".
+    is_person |= mentions(
+        rf"{KIN}(?: \w+)?(?:, an?(?: \w+){{0,2}}| was(?: just| only)?) $", lead
+    ) and (not mentions(r"\bwhen\b", lead[-40:]) and not mentions_a_pet(lead + rest[:16]))
     if is_person:
         yield *age.span(), "minor_age"
 
@@ -184,10 +203,22 @@ _ORDINAL = (
 )
 
 
+def _listed(match: Match) -> Iterator[Span]:
+    """`My kids are 19 and 7`: only the minors among them."""
+    lead = before(match, 64)
+    listing = (
+        rf"(?:{KIN}|\b(?:mom|mum|dad|mother|father|parent) of \w+)(?: are|,|:| \()? ?(?:age[ds] )?$"
+    )
+    if mentions(listing, lead) and not mentions_a_pet(lead):
+        for age in compiled("[0-9]+").finditer(match.string, *match.span()):
+            if int(age[0]) < 18 and max(map(int, compiled("[0-9]+").findall(match[0]))) >= 18:
+                yield *age.span(), "minor_age"
+
+
 def _milestone(match: Match) -> Iterator[Span]:
     """`Her 9th birthday`, and `my son is in 3rd grade`."""
     found = compiled(
-        r"(?i)(?:'s|(?:\b(?:his|her))|(?: is| just)? (?:in|start(?:s|ed|ing)?|entering)"
+        r"(?i)(?:'s| is an?|(?:\b(?:his|her))|(?: is| just)? (?:in|start(?:s|ed|ing)?|entering)"
         rf"(?: the)?) ({_ORDINAL})$"
     ).search(match.string, max(0, match.start() - 32), match.start())
     if found and (found[0][0] in "hH" or _is_a_person(before(found, 80), "")):
@@ -202,8 +233,33 @@ RULES = (
         _stated,
     ),
     Rule(
+        "0 and 0|0, 0",
+        rf"(?i)(?<=[ (])[0-9]{{1,2}}(?:(?:, |,? and )[0-9]{{1,2}}){{1,4}}{_CLOSES}",
+        _listed,
+        needs=" and 0",
+        anywhere=True,
+    ),
+    Rule(
+        " of 0",
+        rf" of ({_FIGURES})(?={_CLOSES}| (?:was|is|has)\b)",
+        groups(
+            "minor_age", lambda match: mentions(r"\ban? (?:child|boy|girl|kid)$", before(match, 10))
+        ),
+        needs="0",
+    ),
+    Rule(
+        "at 0",
+        rf"\bAt ({_FIGURES}), (?=(?i:my|our) )",
+        groups(
+            "minor_age",
+            lambda match: compiled(KIN).search(match.string, match.end(), match.end() + 24),
+        ),
+        needs="0",
+    ),
+    Rule(
         ", 0| (0",
-        rf"(?<=[a-z])(?:, ({_FIGURES})(?=,\s[a-z]|\.(?:\s|$)|$)| \(({_FIGURES})\))",
+        rf"(?<=[a-z])(?:, ({_FIGURES})(?=,\s[a-z]|\.(?:\s|$)|$)"
+        rf"| \(({_FIGURES}) ?[MFmf]?\))",
         groups("minor_age", _in_apposition),
         needs="0",
     ),
@@ -218,7 +274,7 @@ RULES = (
     Rule(" age", rf" age[ds]? (?=(?:{_WORDS})\b)", _labelled),
     Rule("-old| old|of age", r"(?i)(?<=[rshky])[ -]olds?\b|of age\b", _old),
     Rule("0yo|0 yo|y/o|y.o.", r"(?i)[0-9] ?yo\b|y/o|y\.o\.", _old, needs="0"),
-    Rule(" birthday| grade", r"(?<=[tdh]) (?:birthday|grade)\b", _milestone),
+    Rule(" birthday| grade", r"(?<=[tdh]) (?:birthday|grader?)\b", _milestone),
     Rule(
         " born ",
         # No clock is read, as the same text must always be masked alike. This was under 18 in 2026.
@@ -228,6 +284,23 @@ RULES = (
             lambda match: compiled(rf"(?i){KIN}{_CALLED},?(?: was)?$").search(before(match, 48)),
         ),
         needs="0",
+    ),
+    Rule(
+        "dob|birth",
+        r"(?i)(?:dob|birth(?:[ _]?da(?:te|y))?)(?: is)?[\"':= ]{1,4}"
+        r"((?:[\w,]{1,9}[ /]){0,3}?20(?:09|[1-9][0-9])(?:-\d\d-\d\d)?)\b",
+        groups(
+            "minor_age",
+            lambda match: mentions(
+                rf"(?:{KIN}|\bchild)(?:'s)?[ _](?:date.of.)?$", before(match, 40)
+            ),
+        ),
+        needs="0000",
+    ),
+    Rule(
+        "今年",
+        rf"今年(?:才|刚|已经)? ?({_NUMBER_ZH})(?=了|[，。]|$)",
+        groups("minor_age", lambda match: mentions(f"(?:{_CHILD_ZH})子?$", before(match, 4))),
     ),
     Rule("岁|个月", "岁半?|个月大?", _in_chinese),
 )

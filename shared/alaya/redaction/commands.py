@@ -19,7 +19,7 @@ def _cookies(match: Match) -> Iterator[Span]:
     cookies = compiled(r"(?<![\w.-])([\w.-]++)=([^\s;\"']{16,}+)")
     for cookie in cookies.finditer(match.string, *match.span()):
         is_session = compiled(r"(?i)sess|sid|auth|token|jwt|remember|login").search(cookie[1])
-        if is_session and is_secret("weak", cookie[2], "quoted"):
+        if is_session and is_random(cookie[2][:256]) and not is_placeholder(cookie[2]):
             yield *cookie.span(2), "credential"
 
 
@@ -77,7 +77,8 @@ RULES = (
         "bearer|auth|basic ",
         r"(?:(?i:\bbearer:?|authorization\\?[\"']?\]?(?: ?[:=,]|) ?\\?[\"']?"
         r"(?:basic|token|api-?key|key|bot|ssws|negotiate|ntlm|oauth)) {1,8}+"
-        r"|(?<=[\"'])Basic (?=[A-Za-z0-9+/]{12}))([\w~+/=|:-][\w.~+/=|:%-]{7,4096}(?<![.:]))",
+        r"|Bearer [\"'] ?[+.] ?[\"']|(?<=[\"'])Basic (?=[A-Za-z0-9+/]{12}))"
+        r"([\w~+/=|:-][\w.~+/=|:%-]{7,4096}(?<![.:]))",
         _GENERATED,
     ),
     Rule(
@@ -97,7 +98,7 @@ RULES = (
     ),
     Rule(
         "mysql|mariadb|sshpass|login |mongo|redis-cli|valkey-cli|sqlcmd|bcp |ldap|zip |mosquitto_"
-        "|0z |smbclient|ipmitool",
+        "|0z |smbclient|ipmitool|ssh-keygen",
         # Programs whose password follows a one-letter flag. MySQL's must touch it.
         rf"(?:\b(?:mysql|mariadb|7z)[\w-]{{0,8}}{_OPTIONS}-p"
         r"|(?:\b(?:sshpass|mongo\w{0,8})"
@@ -105,7 +106,7 @@ RULES = (
         rf"login){_OPTIONS}-p ?{_NOT_A_PORT}"
         rf"|\b(?:redis|valkey)-cli{_OPTIONS}(?:-a|AUTH) |\bldap\w{{3,8}}{_OPTIONS}-w ?"
         rf"|(?:sqlcmd|bcp|zip|mosquitto_[ps]ub|ipmitool){_OPTIONS}-P ?"
-        rf"|smbclient{_OPTIONS}-U ?[\w\\/.]{{1,64}}%){_ARGUMENT}",
+        rf"|ssh-keygen{_OPTIONS}-[NP] |smbclient{_OPTIONS}-U ?[\w\\/.]{{1,64}}%){_ARGUMENT}",
         _LITERAL,
         needs=" -",
     ),

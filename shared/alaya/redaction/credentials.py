@@ -14,23 +14,32 @@ from alaya.redaction.values import (
     strength_of,
 )
 
-_CHINESE = "密码|口令|密钥|秘钥|私钥|令牌|凭证|授权码"
+_CHINESE = "密码|密碼|口令|密钥|秘钥|私钥|密鑰|金鑰|令牌|凭证|授权码|パスワード|비밀번호"
 _CLUES = f"pass|pw|secret|token|cred|key|auth|identified|psk|salt|pepper|pin|_pat|{_CHINESE}"
+_RARER_CLUES = (  # Looked for only where there is a sign.
+    "_sk|license|licence|encrypt|cookie|bearer|otp_seed|sonar.login|kennwort|wachtwoord|senha"
+)
 _HAN = r"[^\x00-\u2fff，。；、！？]"  # Far quicker to compile than the range of Chinese itself.
 _QUOTE = r"""\\{0,3}["'`]"""
 _LINKS = {
     # `name: DB_PASSWORD`, then `value: …`, in YAML, JSON or XML.
-    "paired": rf",?\s{{1,40}}+(?:{_QUOTE})?(?i:value|default)(?:{_QUOTE})? ?[:=] ?"
+    "paired": rf"(?:,?\s{{1,40}}+(?:type=\"[\w.]{{1,32}}\" )?(?:\w{{1,9}}:)?|,)(?:{_QUOTE})?"
+    rf"(?i:value|default)(?:{_QUOTE})? ?[:=] ?"
     r"|\s{0,40}+\{\s{1,40}+(?:\w{1,16} {1,16}=[^\n]{1,80}+\s{1,40}+){0,3}default {1,16}= "
     r"|</\w{1,9}>\s{0,40}+<(?:value|string)>",
     "block": r": [|>][+-]?\r?\n[ \t]{1,40}+",
+    # `= []byte("…")`, `= new SecureString("…")` and `: str = Field(default="…")`.
+    "wrapped": r"(?:: \w{3,12})? ?:?= ?(?:new )?(?:\[\]byte|(?:Secret|Secure)\w{0,8}(?:::\w{3,4})?"
+    r"|String(?:::from)?|Some|bytes(?:\.fromhex)?|Buffer\.from|[\w.]{0,20}[gG]etBytes|useState"
+    r"|Field)\((?:default=)?(?=b?[\"'])",
     "sign": r"(?:: ?[&A-Za-z\[\]]{3,12}(?= = )| string(?= = ))?"
-    r"[ \t]{0,40}+(?::=|=>|[?+]?=(?!=)|===?(?= ?[\"'])|->(?= )|:|%3[Dd])(?:\*\*(?= ))?[ \t]{0,40}+",
+    r"[ \t]{0,40}+(?::=|=>|[?+]?=(?!=)|===?(?= ?[\"'])|(?:->|<-)(?= )|:|%3[Dd])"
+    r"(?:\*\*(?= ))?[ \t]{0,40}+",
     "said": r"(?: (?:for|of|on|to|in|at)(?: [\w.@'/-]{1,40}+){1,5}?| \([^()\n]{1,40}\))?"
-    r"(?:(?: (?:is|was|to|as|be|remains)|'s| (?:should|will|would|must) be"
-    r"| (?:has been |was |is |got )?(?:set|reset|changed|updated|rotated) to)"
+    r"(?:(?:(?: has been|'s been| was| is| got)? (?:set|reset|changed|updated|rotated) to"
+    r"| (?:is|ist|was|to|as|be|remains)|'s| (?:should|will|would|must) be)"
     r"(?: (?:now|still|just|currently|actually|simply))?[:,]? |: | [-—] )"
-    rf"| ?{_HAN}{{0,8}}?(?:[是为成用]了?|:) ?:? ?",
+    rf"| ?{_HAN}{{0,8}}?(?:[是为為成用は]了?|:) ?:? ?",
     "element": r"(?: [\w:]{1,20}=\"[^\"\n]{0,40}\"){0,3}>\s{0,40}+(?:<!\[CDATA\[)?"
     r"(?=[^\s<]{1,512}+\s{0,40}+</)",
     # `setPassword("…")`, and `getenv("PASSWORD", "…")`.
@@ -53,7 +62,7 @@ _VALUE = (
 _NAMED = (
     r"(?!(?<=[a-z])pin|pass(?:ion|ed|ing|es)|author(?!iz)|(?<=in)cred"
     r"|key(?: [a-z]{5,}+[ ,.]|word))"  # Common, and no names.
-    rf"(?P<name>{_CHINESE}|(?i:pin (?:code|number)|pass phrase)|[\w-]{{2,40}}+)"
+    rf"(?P<name>{_CHINESE}|(?i:pin (?:code|number)|pass phrase|sonar\.login)|[\w-]{{2,40}}+)"
     rf"(?:{_QUOTE})?(?:\]|\*\*|\}})?"
     f"(?:{'|'.join(f'(?P<{name}>{link})' for name, link in _LINKS.items())}){_VALUE}"
 )
@@ -104,6 +113,8 @@ def _is_given(match: Match, head: str, name: str, strength: Strength, value: str
     setting = _setting(match, head, name, value)
     if name.lower() == "identified" and not (name.isupper() or "user" in head.lower()):
         return False  # Only in SQL is that a password.
+    if name.lstrip("- ") == "PASS" and match["sign"] != "=":
+        return False  # A test's verdict.
     is_spoken = match["said"] is not None or match["space"] is not None
     if match["argument"] and not _takes_a_secret(match, head, name, value):
         return False
@@ -122,11 +133,13 @@ def _is_given(match: Match, head: str, name: str, strength: Strength, value: str
         return False
     if is_secret(strength, value, setting):
         return True
+    if name.lower().endswith("passcode") and is_secret("pin", value, setting):
+        return True
     # "My password is swordfish."
     return bool(
         strength == "password"
         and match["said"]
-        and compiled(r"(?:is|was|是|为|成):? ?$").search(match["said"])
+        and compiled(r"(?:is|was|是|为|成)(?: just| still| simply)?:? ?$").search(match["said"])
         and compiled(r"[A-Za-z]{6,}$").match(value)
         and compiled(r"\.?(?:$|[\r\n,，。])|(?<=\.) ").match(match.string, match.end())
         and not (compiled(_PREDICATE).match(value) or is_placeholder(value) or is_code(value))
@@ -176,4 +189,7 @@ def _setting(match: Match, head: str, name: str, value: str) -> Setting:
     return "configured" if sign.strip() == "=" and not line and not name.isupper() else "loose"
 
 
-RULES = (Rule(_CLUES, _NAMED, _named),)
+RULES = (
+    Rule(_CLUES, _NAMED, _named),
+    *(Rule(_RARER_CLUES, _NAMED, _named, needs=sign) for sign in ":="),
+)

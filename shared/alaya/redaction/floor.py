@@ -1,6 +1,16 @@
 """What is always masked, whatever a workspace or a person chooses."""
 
-from alaya.redaction import accounts, ages, commands, credentials, keys, nearby, tables
+from alaya.redaction import (
+    accounts,
+    ages,
+    commands,
+    credentials,
+    keys,
+    labels,
+    nearby,
+    places,
+    tables,
+)
 from alaya.redaction.scanning import Scanner, Span, folded
 
 _scan = Scanner(
@@ -8,7 +18,9 @@ _scan = Scanner(
     *credentials.RULES,
     *commands.RULES,
     *nearby.RULES,
+    *places.RULES,
     *accounts.RULES,
+    *labels.RULES,
     *ages.RULES,
     *tables.RULES,
 )

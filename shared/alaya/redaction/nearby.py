@@ -6,7 +6,16 @@ People say where a secret goes in too many ways to list, so here its looks do mo
 from collections.abc import Iterator
 
 from alaya.redaction.scanning import Match, Rule, Span, before, compiled, groups
-from alaya.redaction.values import is_code, is_placeholder, is_random, strength_of
+from alaya.redaction.values import (
+    ELSEWHERE,
+    WORD_AND_NUMBER,
+    is_chosen,
+    is_code,
+    is_generated,
+    is_placeholder,
+    is_random,
+    strength_of,
+)
 
 _REACH = 100  # Characters from a cue to its secret: a long clause.
 _LONGEST = 512
@@ -31,7 +40,7 @@ _AFTER_A_USER = (
     r"|\buser(?:name)?:? \S+ (?:and )?pass:? | -[pPw] ?[\"']?)$"
 )
 _IN_A_CALL = (
-    r"(?:(?i:sign|verify|hmac|fernet|crypt|cipher|jwt|client|auth)[\w.]*\((?:[^()]*, ?)?b?[\"']"
+    r"(?:(?i:sign|verify|hmac|fernet|crypt|cipher|jwt|client|auth)[\w.:]*\((?:[^()]*, ?)?b?[\"']"
     r"|AKIA\w{16}[\"']?[,:\s]+[\"']?)$"
 )
 # Between a cue and a string, these show that the string is something else.
@@ -52,6 +61,59 @@ _NAMED_AFTER = (
     r"(pass(?:word|phrase)|secret|token|key|密码|口令|[密秘私]钥|令牌)"
     r"(?! (?:reset|hash|polic|id\b))"
 )
+# These speak of getting in, or of keeping others out, without naming a secret. Anywhere on its
+# line, one is enough for a string that could be nothing but a password or a key.
+_HINT = (
+    r"pass(?:word|wd|phrase|code|e\b)|\bp/w|\bpwd?\b|\bcreds|credential|secret|wi-?fi|\bssid"
+    r"|unlock|(?:en|de|b)crypt|authenticat|\bauth\b|\blog ?in\b|\bsign in\b|superuser|create_?user"
+    r"|keystore|\bconnect as|protected (?:by|with)|\bsigns? (?:\w+ ){1,3}with|\bsudo\b|\bsmtp"
+    r"|(?:api|access|private|aes|signing)[ _-]?key|(?:\b|_)token\b|\baes\.|minio"
+    r"|\bacl |user \w+ on "
+    rf"|\bu(?:ser)?: ?\S+ /?p:|{ELSEWHERE}|contraseña|пароль"
+    r"|密[码碼]|[钥鑰]|登[录錄陆]|鉴权|认证|解锁"
+)
+# The string's own label, which counts for more than any cue farther off.
+_LABELLED_OTHERWISE = (
+    r"(?:(?<![A-Za-z])(?i:(?<!secret.)(?<!session.)ids?|uu?id|sha\d*|hash|digest|checksum|commit|rev"
+    r"|etag|version|model|user(?:name)?|host|ssid|branch|name|nonce|iv)|(?<![Ss]ecret)(?<=[a-z])I[dD]"
+    r"|--- PASS)"
+    r"\\?[\"']?(?: ?[:=] ?| is | )\\?[\"'`]?$"
+)
+_HANDED_OVER = (
+    r"(?:[\"'`:=，>是]|[:=] "
+    r"|\b(?:is|was|with|using|(?<=ed )by|use|typed?|enter|\S+@\S+ and) |admin )$"
+)
+_A_KEY = (
+    r"(?:api|access|private|aes|signing|secret|admin|my|the)[ _-]key|\baes\.|secret|\bsk(?= ?[是:])"
+    r"|\b(?:sign|encrypt|authenticate)s? (?:\w+ ){0,3}with|盐|签名用"
+)
+
+
+def _is_hinted(value: str, lead: str, rest: str) -> bool:
+    lead, rest = lead.rpartition("\n")[2], rest.partition("\n")[0]
+    if compiled(r"[\"']?(?: ?[:=]|\()|[\"']?\.[a-z]+\b(?<!equals)(?<!encode)").match(rest):
+        return False  # A name, and no value.
+    line = f"{lead} {rest}".lower()
+    if compiled(r"(?i)public|公钥|ssh-(?:rsa|ed)|commit|checksum|integrity").search(line):
+        return False
+    if compiled(r"[0-9a-f]{32,}$").match(value):
+        # A hash or an id looks the same, so it must be handed over, and as a key.
+        is_given = compiled(r"(?:[\"'是]|\b(?:is|it's|with) )$").search(lead.lower())
+        return bool(is_given and compiled(_A_KEY).search(line)) and not compiled(
+            r"(?<![a-z])(?:ids?|hash|sha\d*|md5|digest|fingerprint|cache|hexdigest)(?![a-z])"
+        ).search(line)
+    if not compiled(_HINT).search(line):
+        return False
+    if is_generated(value):
+        return True
+    # `Windows11` and `Ubuntu2204` pass for passwords, unless they are handed over as one.
+    is_handed = compiled(_HANDED_OVER).search(lead) or compiled(r"(?i)password(?: is|'s)").search(
+        lead
+    )
+    if compiled(WORD_AND_NUMBER).match(value) and not is_handed:
+        return False
+    is_placed = compiled(r"(?i)(?:\b(?:on|in|for|of|from|the|an?|import|class|new) |[\w.][/\[])$")
+    return is_chosen(value) and not is_placed.search(lead)
 
 
 def _looks_chosen(value: str) -> bool:
@@ -74,41 +136,41 @@ def _is_no_name(value: str, *, is_near: bool) -> bool:
 
 
 def _is_cued(value: str, lead: str, rest: str) -> bool:
-    is_generated = len(value) >= 20 and is_random(value)
+    is_long = len(value) >= 20 and is_random(value)
     is_hex = bool(compiled(r"(?:0x)?[0-9a-fA-F-]+$").match(value))
-    is_chosen = not is_hex and _looks_chosen(value)
-    if not (is_generated or is_chosen):
+    is_typed = not is_hex and _looks_chosen(value)
+    if not (is_long or is_typed):
         return False
-    if is_chosen and compiled(_AFTER_A_USER).search(lead):
+    if is_typed and compiled(_AFTER_A_USER).search(lead):
         return not compiled(r"mkdir|cargo|compose|dotnet|mvn|gradle|git |cp |grep|npm").search(lead)
-    if is_generated and compiled(_IN_A_CALL).search(lead):
+    if is_long and compiled(_IN_A_CALL).search(lead):
         return not is_hex or not compiled(r"\([\"']$").search(lead)
     if after := compiled(_NAMED_AFTER).match(rest):
-        return is_generated or bool(compiled(_IS_PASSWORD).match(after[1]))
+        return is_long or bool(compiled(_IS_PASSWORD).match(after[1]))
     for cue in reversed(list(compiled(_CUE).finditer(lead.replace("İ", "I").lower()))[-2:]):
         gap, name = lead[cue.end() :], lead[max(0, cue.start() - 16) : cue.end()]
         if compiled(_OTHER).search(gap):
             return False
         is_given = bool(compiled(r"(?:^|[:=是为成]|\b(?:is|was|to|use|it's|now))\W*$").search(gap))
-        if compiled(_IS_PASSWORD).match(cue[0]) and is_chosen:
+        if compiled(_IS_PASSWORD).match(cue[0]) and is_typed:
             is_beside = not compiled(_USER).search(gap) and not gap.endswith(("(", "{", "="))
             is_sure = cue[0].startswith(("pass", "pw", "密", "口")) or not gap.endswith("is ")
             is_near = len(gap) <= 12 or bool(compiled(r"(?:with|/|,) \W*$").search(gap))
             return (is_given and is_sure) or (is_beside and _is_no_name(value, is_near=is_near))
         strength = "weak" if cue[0] in ("webhook", "totp", "otp", "2fa") else strength_of(name)
         # A hash or an id looks the same in hexadecimal, so then the cue must be a sure one.
-        if strength in ("secret", "password") and is_given and (is_generated or is_random(value)):
+        if strength in ("secret", "password") and is_given and (is_long or is_random(value)):
             return len(value) >= 12
         is_spoken = (
             compiled(r"(?:\w|[^\0-~]) ?key$").search(name) and '"' not in gap and "=" not in gap
         )
-        if strength and is_generated and (not is_hex or (is_spoken and is_given)):
+        if strength and is_long and (not is_hex or (is_spoken and is_given)):
             return True
     return False
 
 
 def _near_a_cue(match: Match) -> Iterator[Span]:
-    """The match runs from a word's first digit to its end."""
+    """The match runs from a word's first digit, or first odd capitals, to its end."""
     text = match.string
     head = compiled(r"[!-~]*+").match(before(match, _LONGEST)[::-1])
     for found in compiled(_CANDIDATE).finditer(
@@ -117,15 +179,24 @@ def _near_a_cue(match: Match) -> Iterator[Span]:
         value = found[1].rstrip(".?").removesuffix("**")
         start, end = found.start(1), found.start(1) + len(value)
         value, lead = value[:_LONGEST], text[max(0, start - _REACH) : start]
+        rest = text[end : end + 60]
         if (
             len(value) >= 8
-            and compiled(r"(?=.*\d).*[A-Za-z]").match(value)
+            and (compiled(r"(?=.*\d).*[A-Za-z]").match(value) or _is_letters_at_random(value))
             and not (compiled(_SOMETHING_ELSE).match(value) and not _is_base64(value))
             and not compiled(r"://\S*$").search(lead)
-            and _is_cued(value, lead, text[end : end + 60])
+            and not compiled(_LABELLED_OTHERWISE).search(lead, max(0, len(lead) - 20))
+            and (_is_cued(value, lead, rest) or _is_hinted(value, lead, rest))
             and not (is_code(value) or is_placeholder(value))
         ):
             yield start, end, "credential"
+
+
+def _is_letters_at_random(value: str) -> bool:
+    """One key of 32 characters in 280 has no digit."""
+    return (
+        value.isalpha() and is_generated(value) and len(compiled("[a-z][A-Z]").findall(value)) > 3
+    )
 
 
 def _is_base64(value: str) -> bool:
@@ -144,12 +215,19 @@ RULES = (
         "pass|pw|cred|secret|token|key|pat |log|sign|webhook|otp"
         "|0fa|auth| -p| -w| -u|user|admin|root"
         "|connect|pdo(|client|verify|hmac|fernet|crypt|cipher|jwt|akia"
-        "|密码|口令|钥|令牌|凭|授权码",
+        "|p/w|wifi|wi-fi|ssid|unlock|aes.|minio|protected|sudo|smtp|p:|senha|contrase|kennwort|wachtwoord"
+        "|密码|密碼|口令|钥|鑰|令牌|凭|授权码|登录|登錄|登陆|鉴权|认证|解锁|盐|签名|sk是|SK是|пароль|Пароль",
         # In a long word and near a letter, which most numbers are not.
         r"[0-9](?:(?<=[!-~]{5})|(?=[!-~]{4}))"
         r"(?:(?<=[A-Za-z].)|(?<=[A-Za-z]..)|(?<=[A-Za-z]...)|(?=\S{0,8}[A-Za-z]))[!-~]*+",
         _near_a_cue,
         needs="0",
+        anywhere=True,
+    ),
+    Rule(
+        "pass|secret|token|key|auth",
+        r"[A-Z]{2}(?<=[a-z]..)(?:(?<=[A-Za-z]{12})|(?=[A-Za-z]{10}))[!-~]*+",
+        _near_a_cue,
         anywhere=True,
     ),
     Rule(

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from alaya.redaction import fields
+from alaya.redaction.accounts import speaks_of_banking
 from alaya.redaction.marks import FLOOR_KINDS
+from alaya.redaction.people import mentions_a_child
 from alaya.redaction.scanning import Match, Rule, Span, before, compiled
 from alaya.redaction.values import is_code, is_mixed
 
@@ -34,13 +36,22 @@ def _column(text: str, at: int, name: str, place: int, gap: str, following: str)
         at = rest.end()
 
 
+def _in_context(name: str, heading: str) -> str:
+    """An `age` or an `account` is a secret only by the columns beside it, or the table's name."""
+    if name.lower() in ("age", "年龄") and mentions_a_child(heading):
+        return "child age"
+    if name.lower() in ("account", "number") and speaks_of_banking(heading.lower()):
+        return "bank account"
+    return name
+
+
 def _table(match: Match) -> Iterator[Span]:
     lead = before(match, _WIDEST).rpartition("\n")[2]
     heading = lead + match[0]
     gap = next((gap for gap in "|\t,;" if gap in heading), "")
     place = lead.count(gap)
     if gap and place < _MOST_COLUMNS and not compiled(r"[=(){}.']|,\s*$").search(heading):
-        name = heading.split(gap)[place].strip(" \"'`*\r\n")
+        name = _in_context(heading.split(gap)[place].strip(" \"'`*\r\n"), heading)
         if len(name) <= 40 and fields.kinds_named(name):
             yield from _column(match.string, match.end(), name, place, gap, r"[^\n]{0,2000}+\n")
 
@@ -48,14 +59,14 @@ def _table(match: Match) -> Iterator[Span]:
 def _insert(match: Match) -> Iterator[Span]:
     following = r"[^\n]{0,400}?(?:\)|(?<=\))),\s{0,40}\("
     for place, column in enumerate(match[1].split(",")[:_MOST_COLUMNS]):
-        name = column.strip(' \n\t"`[]')
+        name = _in_context(column.strip(' \n\t"`[]'), match[0])
         if fields.kinds_named(name):
             yield from _column(match.string, match.end(), name, place, ",", following)
 
 
 RULES = (
     Rule(
-        "password|secret|token|key|ssn|social|sin|cvv|cvc|routing|account|密码",
+        "password|secret|token|key|ssn|social|sin|cvv|cvc|routing|account|age|card|pwd|密码|安全码",
         rf"[^\n=(){{}}.:]{{2,{_WIDEST}}}+\n(?=[^\n]{{0,256}}?[|\t,;])",
         _table,
         needs="\n",

@@ -12,17 +12,24 @@ Strength = Literal["password", "pin", "secret", "weak", "bare"]
 Setting = Literal["quoted", "configured", "loose"]
 
 _PIECES = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
+ELSEWHERE = "passwort|kennwort|wachtwoord|senha|contrasena"  # `Password`, in other languages.
 _PASSWORD = (
     r"(?:pass ?(?:word|wd|phrase|code)|(?:\b|db|require|store|key|ssh|root|admin)pass|pwd|\bpw"
-    r"|masterauth|psk|identified|密码|口令)"
+    rf"|masterauth|psk|identified|\bdbpw|\b(?:root|bind|admin|user)pw|key material|{ELSEWHERE}"
+    r"|密[码碼]|口令|パスワード|비밀번호)"
 )
 _SECRET = (
-    r"(?:secret|token|credentials?|\bcreds|密钥|秘钥|私钥|令牌|凭证"
+    r"(?:secret|token|credentials?|\bcreds|[密秘私金][钥鑰]|令牌|凭证"
     r"|授权码|(?:api|access|secret|private"
     r"|signing|encryption|account|auth|master|client|app|license|subscription|admin|hmac|shared"
-    r"|service|deploy|write|role|consumer|session|aes|jwt) ?key)"
+    r"|service|deploy|write|role|consumer|session|aes|jwt|integration|ingest\w*|unseal|recovery"
+    r"|crypto?|cipher|sign|priv|webhook|bot|developer|activation|product) ?key|(?:t?otp|mfa) seed"
+    r"|\bauth code|sonar login)"
 )
-_WEAK = r"(?:\bkey|\bauth|authorization|\bsalt|\bpepper|\bpat|secrets|tokens|passwords)"
+_WEAK = (
+    r"(?:\bkey|\bauth|authorization|\bsalt|\bpepper|\bpat|secrets|tokens|passwords|\bsk"
+    r"|licen[cs]e|\bencrypt|bearer|cookie)"
+)
 _QUALIFIERS = (
     r"(?: (?:[0-9]+|base|data|value|str|string|b|hex|plain|text|raw|old|new|confirm\w*|prod"
     r"|production|staging|dev|test|live|local|admin|root|v))*$"
@@ -47,12 +54,19 @@ def words_of(name: str) -> str:
     return " ".join(compiled(_PIECES + r"|[^\x00-\x7f]+").findall(name)).lower()
 
 
+def is_about_a_secret(words: str) -> bool:
+    """Whether a name is that of an id, a path or a digest, or of a key that opens nothing."""
+    return bool(compiled(_ABOUT).search(words) or compiled(_NOT_SECRET).search(words))
+
+
 @lru_cache(maxsize=2048)
 def strength_of(name: str) -> Strength | None:
     words = words_of(name)
-    if compiled(_NOT_SECRET).search(words) or name in ("PWD", "OLDPWD", "PASS"):
+    if compiled(_NOT_SECRET).search(words) or name in ("PWD", "OLDPWD"):
         return None
     stem = compiled(_QUALIFIERS).sub("", words, 1)
+    if name == "PASS":
+        return "secret"  # Also a test's verdict, so a plain word will not do.
     if compiled(rf"{_PASSWORD}$").search(stem):
         return "password"
     if compiled(rf"{_SECRET}$").search(stem):
@@ -94,6 +108,15 @@ _NAMES_A_SECRET = r"(?i)[a-z_.:-]*(?:pass(?:word|wd|phrase)|token|secret|key)(?:
 _SLUG = (
     r"(?=.*\b[a-f]*[g-z][a-z]{2,}\b)[a-z0-9]{1,10}(?:[.-][a-z0-9]{1,10}){2,}$"  # A model's name.
 )
+# Pairs of letters that the words in 300,000 lines of Python all but never hold, and that one in
+# four random pairs is.
+_UNSPOKEN = (
+    r"b[kqwxz]|c[jxz]|d[kqz]|f[hjqvxz]|g[jkqx]|h[ghjkqvxz]|i[hjwy]|j[^aeious]|k[jqvxz]|l[jqxz]"
+    r"|m[hjqvxz]|oq|p[jqvxz]|q[^aulns]|r[jqxz]|s[jz]|t[jq]|u[jquw]|v[^aeiou]|w[fjkquvwxz]"
+    r"|x[gjkqvwz]|y[hjquxy]|z[^aeilmoyz]"
+)
+_WORD = rf"(?=[a-z]{{3,14}}$)(?=.*[aeiouy])(?!.*(?:[^aeiouy]{{5}}|{_UNSPOKEN}))"
+WORD_AND_NUMBER = r"(?:(?:[A-Z][a-z]{3,}[_-]?){1,2}|[a-z]{9,})[0-9]{2,4}[_-]?$"
 _MESSAGE = r"(?i)\b(?:pass(?:word|phrase)s?|must|required|invalid|please|enter|should|not)\b|: $"
 
 
@@ -115,7 +138,15 @@ def is_random(value: str) -> bool:
 
 
 def _is_word(piece: str) -> bool:
-    return bool(compiled(r"(?i)(?=...)(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,14}$").match(piece))
+    return bool(compiled(_WORD).match(piece.lower()))
+
+
+def is_generated(value: str) -> bool:
+    """Long, random and in both cases, as a commit, a UUID or a digest in hexadecimal is not."""
+    shape = (
+        r"(?!sha\d+-|[a-z]{2,8}_|0x)(?=(?:[^A-Z]*[A-Z]){3})(?=(?:[^a-z]*[a-z]){3})[\w+/=.~-]{20,}$"
+    )
+    return bool(compiled(shape).match(value)) and is_random(value) and not is_code(value)
 
 
 def is_mixed(value: str) -> bool:
@@ -126,10 +157,25 @@ def is_mixed(value: str) -> bool:
     )
 
 
+def is_chosen(value: str) -> bool:
+    """Unmistakably a password: `Maple#2041`, `mapleotter77` or `k3Vq9xTe`, and not `iPhone15`."""
+    if not compiled(r"(?=.*[0-9])(?=.*[g-zG-Z])[A-Za-z][\w!@#$%^&*+-]{7,63}$").match(value):
+        return False
+    if compiled(r"[!@#$%^&*+]").search(value):
+        return not compiled(r"[a-z_]+[+*][0-9]$|\w+\d\w*\+[A-Z][a-z]+\d$").match(value)  # A sum.
+    if compiled(WORD_AND_NUMBER).match(value):
+        return True
+    has_both_cases = compiled(r"(?=.*[a-z].*[a-z]).*[A-Z].*[A-Z]").match(value)
+    is_product = compiled(r"[a-z]?[A-Z][a-z]{3,}[A-Z\d]").match(value) and len(value) < 14
+    return bool(has_both_cases) and is_random(value) and not is_product
+
+
 def is_code(value: str) -> bool:
     if not compiled(_CODE).match(value):
         return False
     longest = max(compiled(r"\w*").findall(value), key=len)
+    if compiled(r"(?:[A-Za-z_]+[0-9]+){3}").match(longest) and is_random(longest):
+        return "(" in value
     return "(" in value or len(longest) < 16 or longest.isalpha() or not is_random(longest)
 
 
@@ -151,6 +197,15 @@ def is_secret(strength: Strength, value: str, setting: Setting) -> bool:
         return len(value) >= 12 and (is_random(value) or (setting != "loose" and not is_name))
     if strength == "bare" and (value.islower() or value.isupper() or ":" in value):
         return False
+    if strength == "weak" and (pair := compiled(r"[a-z][\w.-]{1,24}[:/]([^:/]{8,})$").match(value)):
+        return is_chosen(pair[1]) or is_generated(value)  # A user's name, then the password.
+    if (
+        strength == "weak"
+        and setting != "loose"
+        and compiled(r".*[!@#$%^&*]").match(value)
+        and is_chosen(value)
+    ):
+        return True
     shortest = 20 if compiled("[0-9a-f]+$").match(value) else 16  # Short hashes are common.
     return len(value) >= shortest and is_mixed(value) and is_random(value)
 
