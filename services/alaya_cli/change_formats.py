@@ -63,7 +63,9 @@ class Change:
         asked = self._request.get("sensitivity") or "public"
         if "text" in self._request and reply.get("sensitivity", asked) != asked:
             said = f"It is {reply['sensitivity']}, for what it holds or rests on"
-            terminal.note(f"{said}: only its owner sees it, and no agent is given it.", "yellow")
+            terminal.note(
+                f"{said}: only its owner sees it, and no agent is given this memory.", "yellow"
+            )
         masked(reply)
 
     def _headline(self, name: str, reply: Json) -> str:

@@ -37,7 +37,7 @@ def _terms(reply: Json) -> None:
 
 def _treatment(kind: str, terms: Json) -> str:
     how: str = terms["treatments"][kind]
-    return "bracket" if (kind, how) == ("compensation", "mask") else how
+    return "mask, as a bracket" if (kind, how) == ("compensation", "mask") else how
 
 
 def _terms_set(reply: Json) -> None:
@@ -68,7 +68,7 @@ def preview(reply: Json, chosen: Json | None = None) -> None:
         _affected(heading, reply["going"], reply["total"])
     more = (
         reply["hidden"] and f"{reply['hidden']:,} more that only others can see",
-        reply["texts"] and f"{count(reply['texts'], 'other text')}, such as reasons and queries",
+        reply["texts"] and f"{count(reply['texts'], 'stored text')}, such as a reason or a query",
         "whatever holds it that only others can see" * ("everyone" in (chosen or {})),
     )
     if also := ", and ".join(filter(None, more)):
@@ -102,15 +102,22 @@ def forgot(reply: Json) -> None:
     if reply["object_id"]:
         along = f", and {total - 1:,} more with it" * (total > 1)
         print(f"{short(reply['object_id'])} {'is' if total else 'was already'} forgotten{along}.")
-    else:
-        print(f"Forgotten: {count(total, 'item')}." if total else "Nothing was forgotten.")
+    elif total:
+        print(f"Forgotten: {count(total, 'item')}.")
+    elif not reply["waiting"]:
+        print("Nothing that you can see in this workspace matches, so nothing was forgotten.")
     if reply["waiting"]:
-        print(f"Sent to review, as the policy is `team`: {reply['waiting']:,}.")
+        waiting = count(reply["waiting"], "erasure")
+        print(f"Under `team`, another person must accept {waiting}, with `alaya review`.")
     if reply["kept"]:
         print(f"Related, and still there: {', '.join(map(short, reply['kept']))}.")
     if reply.get("unsent"):
         print(f"Removed from this machine's spool: {reply['unsent']:,}.")
-    if reply["reason_kept"] is False:
+    if reply["object_id"] and total:
+        print(styled("To find other mentions of it: `alaya forget --phrase - --dry-run`.", "dim"))
+    if reply["reason_kept"]:
+        terminal.note("The reason is kept, in the record of this erasure.")
+    elif reply["reason_kept"] is False:
         terminal.note("The reason repeats what is forgotten, so it is not kept.", "yellow")
     change_formats.masked(reply)
     if "receipt" in reply:

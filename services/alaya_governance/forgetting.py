@@ -18,7 +18,7 @@ from alaya.runtime.tables import among, forgotten, mentions
 from alaya.runtime.texts import Texts
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.signing.words import strings
-from alaya_governance import selecting, tables, writings
+from alaya_governance import copies, selecting, tables, writings
 from alaya_governance.lookup import Lookup
 from alaya_governance.provenance import Plan, drawn_from
 from alaya_governance.rules import erasing, queue, statements
@@ -80,7 +80,7 @@ async def _betrays(store: Texts, request: ops.Forget, plan: Plan) -> bool:
 async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
     lookup = await Lookup.open(at)
     memory = await lookup.memory(request.object_id or "")
-    plan = await selecting.by_id(at, lookup, memory.id)
+    plan = await copies.plan_for(at, lookup, memory.id)
     is_kept = not await _betrays(at.store, request, plan)
     # Unless it repeats them, it is about the request, and so outlasts the words.
     reason = at.note([at.new_id("item") if is_kept else memory.id], reason=request.reason)
@@ -93,7 +93,8 @@ async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
             state, lookup.act, memory, "erasure", reason, way=queue.ask
         )
         at.record(outcome.events)
-        return reply.model_copy(update={"standing": memory.standing, "review_id": outcome.waiting})
+        waits = {"review_id": outcome.waiting, "waiting": int(bool(outcome.waiting))}
+        return reply.model_copy(update={"standing": memory.standing, **waits})
     at.record(await _events(at, lookup, await _targets(at, plan), plan, at.call.command, reason))
     return reply.model_copy(
         update={
@@ -107,7 +108,7 @@ async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
 
 async def along_with(at: Decision, lookup: Lookup, id: str) -> list[Event]:
     """What else goes, once a reviewer has accepted the erasure of this."""
-    plan = await selecting.by_id(at, lookup, id, is_approved=True)
+    plan = await copies.plan_for(at, lookup, id, is_approved=True)
     others = [target for target in await _targets(at, plan) if target.id != id]
     return await _events(at, lookup, others, plan, at.call.command, None)
 
@@ -163,9 +164,9 @@ async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> 
         async with service.reading(call) as at:
             lookup = await Lookup.open(at)
             id = (await lookup.memory(request.object_id)).id
-            plan = await selecting.by_id(at, lookup, id)
+            plan = await copies.plan_for(at, lookup, id)
             if needs_review := id in plan.waiting:
-                plan = await selecting.by_id(at, lookup, id, is_approved=True)
+                plan = await copies.plan_for(at, lookup, id, is_approved=True)
     elif request.everyone:  # Or an admin could read others' turns by guessing, and leave no trace.
         plan = await selecting.widely(service, call, request.model_copy(update={"everyone": False}))
     else:

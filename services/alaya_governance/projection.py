@@ -233,7 +233,7 @@ def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    5,
+    6,
     metadata,
     project,
     keeps=(

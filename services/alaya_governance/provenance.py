@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Row, exists, func, or_, select
 from alaya.operations.erasure import Tie
 from alaya.runtime import words
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import among
+from alaya.runtime.tables import among, mentions
 from alaya.runtime.visibility import visible
 from alaya_governance.lookup import Lookup, memory_of
 from alaya_governance.rules import erasing, policy
@@ -66,6 +66,14 @@ class Trail:
         query = query.add_columns(_IS_REPEATED)
         query = query.where(objects.c.workspace == self._at.workspace, ~objects.c.forgotten)
         return list(await self._at.db.execute(query.where(*conditions).order_by(objects.c.id)))
+
+    async def holders(self, texts: Collection[str]) -> list[Found]:
+        """The objects whose current words these are. The other texts are added to the plan."""
+        about = select(mentions.c.object_id).where(among(mentions.c.text_id, texts))
+        is_current = among(func.coalesce(objects.c.text, objects.c.said), texts)
+        rows = await self.find(objects.c.id.in_(about), is_current)
+        self.plan.texts |= set(texts).difference(row.words for row in rows)
+        return rows
 
     def carry(self, rows: Iterable[Found], tie: Tie, rule: str | None = PROVENANCE) -> None:
         for row in rows:

@@ -1,18 +1,15 @@
-"""From an id, a phrase, a session, a person or a workspace, to the plan of what goes."""
+"""From a phrase, a session, a person or a workspace, to the plan of what goes."""
 
-from collections.abc import Sequence
-
-from sqlalchemy import func, or_, select
+from sqlalchemy import or_, select
 
 from alaya import ids
 from alaya.errors import NotFound
 from alaya.operations.erasure import Selection
 from alaya.redaction import redact
-from alaya.runtime import tables, words
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
-from alaya.runtime.tables import among, mentions
+from alaya.runtime.tables import among
 from alaya.runtime.visibility import visible
 from alaya_governance import writings
 from alaya_governance.lookup import Lookup
@@ -20,56 +17,6 @@ from alaya_governance.provenance import Found, Plan, Trail
 from alaya_governance.rules import erasing
 from alaya_governance.tables import items, objects
 from alaya_governance.tables import writings as written
-
-# Texts that are searched for copies of a memory, around when it was stated. The workspace waits
-# meanwhile, and a phrase is the way to search them all.
-_NEAREST = 1000
-# An agent chooses a draft's words. If they are in more texts than this, they are a common phrase,
-# and accepting the draft's erasure does not take those.
-_FEW = 3
-
-
-async def by_id(at: Reading, lookup: Lookup, id: str, *, is_approved: bool = False) -> Plan:
-    trail = Trail(at, lookup, None)
-    named = await trail.find(objects.c.id == id)
-    if is_approved:
-        trail.carry(named, "named", "review")
-    else:
-        trail.ask(named, "named")
-    if id in trail.plan.going:
-        await (_copies(at, trail, named[0], is_approved) if named[0].dimension else trail.down())
-    return await trail.finish()
-
-
-async def _copies(at: Reading, trail: Trail, memory: Found, is_approved: bool) -> None:
-    """Nothing links an agent's `remember` to the turn that asked for it, except the words."""
-    if not (body := (await words.read(at.db, [memory.text])).get(memory.text)):
-        return
-    same = select(tables.words.c.id).where(tables.words.c.fingerprint == words.fingerprint(body))
-    twins = await trail.find(objects.c.text.in_(same))
-    trail.ask((row for row in twins if memory.vouched or not row.vouched), "copy")
-    trail.keep(twins)
-    if not (phrase := erasing.as_phrase(body.get("text") or "")):
-        return
-    distance = func.abs(func.extract("epoch", written.c.time - memory.created_at))
-    is_theirs = among(written.c.person, {memory.person, at.actor.person})
-    near = await at.db.scalars(writings.held(at, is_theirs).order_by(distance).limit(_NEAREST))
-    quoting = set(await writings.holding(at.store, near, [phrase])) - {memory.text}
-    if is_approved and not memory.vouched and len(quoting) > _FEW:
-        return
-    holders = await _holders(trail, list(quoting))
-    trail.carry((row for row in holders if not row.dimension), "copy")
-    trail.ask((row for row in holders if not row.vouched), "copy")
-    trail.keep(holders)  # Somebody vouched for a longer statement, which says something else.
-
-
-async def _holders(trail: Trail, texts: Sequence[str]) -> list[Found]:
-    """The objects whose current words these are. The other texts are added to the plan."""
-    about = select(mentions.c.object_id).where(among(mentions.c.text_id, texts))
-    is_current = among(func.coalesce(objects.c.text, objects.c.said), texts)
-    rows = await trail.find(objects.c.id.in_(about), is_current)
-    trail.plan.texts |= set(texts).difference(row.words for row in rows)
-    return rows
 
 
 async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
@@ -79,14 +26,14 @@ async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
     async with service.reading(call) as at:
         trail = Trail(at, await Lookup.open(at), authority)
         if chosen.phrase:
-            trail.ask(await _holders(trail, matching), "named")
+            trail.ask(await trail.holders(matching), "named")
             return await trail.finish()
         if chosen.session:
             trail.ask(await _of_session(at, trail, chosen.session), "named")
         else:
             whose = [] if chosen.everything else [written.c.person == chosen.person]
             texts = (await at.db.scalars(writings.held(at, *whose))).all()
-            trail.keep(await _holders(trail, texts))
+            trail.keep(await trail.holders(texts))
             updated = select(items.c.object_id).where(
                 items.c.kind == "update",
                 items.c.verdict == "accepted",

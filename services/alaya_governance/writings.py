@@ -9,7 +9,6 @@ from alaya.access import levels_within
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Texts
-from alaya.signing.words import strings
 from alaya_governance.rules import erasing
 from alaya_governance.tables import objects, writings
 
@@ -40,12 +39,6 @@ async def holding(store: Texts, ids: Iterable[str], phrases: Sequence[str]) -> l
     wanted = [erasing.plain(phrase) for phrase in phrases]
     found = []
     async for id, record in records(store, list(ids)):
-        said = erasing.plain("\0".join(_everything_in(record["words"])))
+        said = erasing.all_of(record["words"])
         found += [id] * any(phrase in said for phrase in wanted)
     return found
-
-
-def _everything_in(words: dict[str, Any]) -> Iterable[str]:
-    yield from (value for _, value in strings(words))
-    if payload := words.get("payload"):  # Its keys and numbers are its writer's too.
-        yield str(payload)

@@ -82,7 +82,7 @@ def _worded(workspace: str, only: Filter) -> Select[Any]:
     )
     return (
         select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
-        .add_columns(*objects.c["workspace", "origin", "person", "supported"])
+        .add_columns(*objects.c["workspace", "origin", "person", "supported", "sensitivity"])
         .add_columns(objects.c.evidence, objects.c.supersedes, body)
         .add_columns(challenger.scalar_subquery().label("challenger"))
         .join(words, words.c.id == objects.c.text)
@@ -109,6 +109,8 @@ def placed(row: Row[Any], workspace: str) -> dict[str, Any]:
     place = Place(row.scope, body.get("path") or "", body.get("domain") or "")
     # A turn is always its person's own, and holds nowhere.
     holds = precedence.where(Place() if row.dimension is None else place, is_outside=is_outside)
+    if row.sensitivity != "public":
+        holds = ", ".join(filter(None, (f"{row.sensitivity}, so no agent is given it", holds)))
     return {"path": place.path, "domain": place.domain, "holds": holds, "read_only": is_outside}
 
 

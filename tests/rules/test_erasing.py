@@ -15,6 +15,8 @@ from alaya_maintenance.rules import receipts
         ("It was said in the wrong chat", "The door code is 4417", False),
         ("4417 must go", "The door code is 4417", True),
         ("Remove WALRUS", "The password was walrus_1", True),
+        ("Zorblaxings leaked", "The host is zorblaxing01.internal", True),
+        ("Because Zed is gay", "Zed is gay.", True),
         ("不要再提小明", "王小明住在这里", True),
         ("写错了", "王小明住在这里", False),
     ],
@@ -26,6 +28,18 @@ def test_a_reason_betrays_the_words_if_it_shares_a_telling_one(reason, words, be
 def test_two_readings_of_a_sentence_repeat_each_other_and_its_neighbour_does_not():
     assert erasing.repeats("The vault port is 8200", "Vault listens on port 8200")
     assert not erasing.repeats("The vault port is 8200", "Always use pnpm in this repo")
+
+
+def test_a_query_or_a_note_goes_if_an_unusual_word_would_live_on_in_it_alone():
+    staying = {
+        "query": {"text": "who owns zorblaxes?", "messages": []},
+        "note": {"notes": "Found ZORBLAXING"},
+        "plain": {"reason": "The cluster is wrong"},
+        "shared": {"reason": "It is about Kubernetes"},
+        "memory": {"text": "We run Kubernetes"},
+    }
+    said = "The Kubernetes cluster is named Zorblaxing"
+    assert erasing.remnants(said, staying) == ["query", "note"]
 
 
 def test_a_short_statement_has_no_copies():

@@ -83,6 +83,14 @@ def test_a_copy_in_a_turn_goes_and_a_longer_memory_stays(owner):
     assert owner("status")["counts"] == {"evidence": 1, "draft": 0, "active": 1, "locked": 0}
 
 
+def test_a_query_that_found_nothing_goes_with_the_memory_that_it_was_after(owner, agent):
+    agent.recall("what do we know about Zorblaxing and its owners?")
+    agent.recall("what do we know about the staging cluster?")
+    owner("forget", object_id=owner.remember("The staging cluster is named Zorblaxing"))
+    (task,) = agent("garden.list_pending_tasks")["tasks"]
+    assert "staging" in str(task)
+
+
 def test_a_phrase_takes_a_reason_and_leaves_the_memory_that_it_was_about(owner):
     id = owner.remember("Tea is free")
     owner("retract", object_id=id, reason="Said by 王小明 in confidence")

@@ -2,8 +2,10 @@
 
 import signal
 
+import psutil
 import pytest
 
+from tests.support import until
 from tests.terminals import at_terminal
 
 THREE, FIVE = "The retry limit is 3", "The retry limit is 5"
@@ -158,6 +160,8 @@ def test_a_signal_ends_it_and_restores_the_terminal(walk, owner, drafts, number,
         terminal.read()
         assert not terminal.is_restored
         terminal.press(key, prompt)
+        # Python acts on a signal that comes just before a read only once that read has ended.
+        until(lambda: psutil.Process(terminal.process.pid).status() == psutil.STATUS_SLEEPING)
         terminal.process.send_signal(number)
         terminal.end(status=128 + number)
     assert waiting(owner) == drafts

@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from alaya import ids
 from alaya.encodings import encoding_of
-from alaya.errors import AlayaError, Forbidden, Invalid, Refused
+from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
 from alaya_cli import privacy_formats, terminal
 from alaya_cli.change_formats import Change
 from alaya_cli.client import Json
@@ -18,6 +19,7 @@ from alaya_cli.invocation import Invocation
 from alaya_cli.verbs import calling, stack
 
 _SELECTORS = ("object_id", "phrase", "session", "person", "everything")
+_QUESTION = "Forget this for good?"
 _SENDING = 10.0  # Seconds that the spool is given.
 
 
@@ -28,6 +30,15 @@ class Unconfirmed(Refused):
 
 
 def forget(run: Invocation) -> None:
+    try:
+        _forget(run)
+    except Invalid as error:
+        if " takes: " in error.hint:  # The API's fields, which here are flags.
+            error.hint = "See `alaya forget --help`."
+        raise
+
+
+def _forget(run: Invocation) -> None:
     request = _request(run)
     chosen = {name: value for name, value in request.items() if name != "reason"}
     run.client.timeout = calling.patience("forget")
@@ -40,8 +51,10 @@ def forget(run: Invocation) -> None:
     preview = _preview(run, chosen)
     if preview and not run.args.yes and dialogue.is_at_terminal(run):
         show(preview)
-        if _would_change(preview, chosen):
-            dialogue.confirm("Forget this for good?", default=False)
+        if _would_change(preview, chosen) and not dialogue.agrees(_QUESTION, default=False):
+            raise Refused(
+                "Nothing was forgotten.", hint="`alaya retract` keeps the words.", code="DECLINED"
+            )
     elif not (run.args.yes or "object_id" in chosen):
         if not run.as_json:
             show(preview)
@@ -54,8 +67,12 @@ def forget(run: Invocation) -> None:
         reply["unsent"] = _drop_unsent(run, chosen, preview)
         forgetting.clear_copies(run.home, ())
         lockcopy.after_change(run.settings, run.client)
-    if run.args.wait and reply["erasure_id"]:
-        reply["receipt"] = _receipt(run, reply["erasure_id"])
+    if (
+        run.args.wait
+        and not reply["review_id"]
+        and (id := reply["erasure_id"] or reply["object_id"])
+    ):
+        reply["receipt"] = _receipt(run, id)
     waits = Change("forget", run.client, request).show
     run.reply(reply, waits if reply["review_id"] else privacy_formats.forgot)
 
@@ -67,6 +84,8 @@ def _request(run: Invocation) -> Json:
             "`alaya forget` takes one of: an ID, --phrase, --session, --person, --everything.",
             hint="See `alaya forget --help`.",
         )
+    if not ids.is_prefix(request.get("object_id", "0" * ids.LENGTH).strip().lower()):
+        raise NotFound("That is not an id.", hint="To forget words, give them to --phrase.")
     if request.get("phrase") == "-":  # An argument would stay in the shell's history.
         if sys.stdin.isatty():
             from getpass import getpass

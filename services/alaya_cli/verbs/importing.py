@@ -146,7 +146,9 @@ def _summary(reply: Json, invocation: Invocation) -> None:
     verb = "Would import" if dry else "Imported"
     parts = [f"{verb} {_amounts(reply)} into {invocation.workspace}"]
     if known := reply["skipped"] - bad:
-        parts.append(f"{known:,} {'repeated' if reply['offline'] else 'already stored'}")
+        parts.append(
+            f"{known:,} {'repeated' if reply['offline'] else 'already stored, or forgotten'}"
+        )
     if bad:
         parts.append(f"{count(bad, 'bad record')} skipped")
     print(terminal.safe("; ".join(parts)) + ".")

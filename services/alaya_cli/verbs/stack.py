@@ -72,7 +72,7 @@ def wait_until(run: Invocation, is_done: Callable[[Json], bool]) -> Json:
     """For as long as the services are getting somewhere. Returns their last report."""
     most, last, moved = 0, None, time.monotonic()
     with terminal.progress("Catching up") as progress:
-        while not is_done(report := run.client.call("status")):
+        while not is_done(report := _report(run)):
             services = report["services"].values()
             left = sum(formats.behind(report, one) + one["backlog"] for one in services)
             most = max(most, left)
@@ -88,6 +88,18 @@ def wait_until(run: Invocation, is_done: Callable[[Json], bool]) -> Json:
                 raise Unavailable(" ".join([stalled, *erasing]), hint="Run `alaya doctor`.")
             time.sleep(0.05 if left < 50 else 0.25)
     return report
+
+
+def _report(run: Invocation) -> Json:
+    """Just after NATS has been started again, the gateway may not have found it yet."""
+    deadline = time.monotonic() + _STUCK
+    while True:
+        try:
+            return run.client.call("status")
+        except Unavailable as error:
+            if not error.message.startswith("NATS") or time.monotonic() > deadline:
+                raise
+        time.sleep(0.25)
 
 
 def _reply(run: Invocation, report: Json) -> None:

@@ -1,14 +1,16 @@
 """What goes with what, and the events that forget it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from alaya.access import Actor
 from alaya.errors import Forbidden
 from alaya.events import Event
 from alaya.events.governance import Forgotten, ItemDecided, ItemOpened
 from alaya.operations.erasure import Selection, Tie
+from alaya.signing.words import strings
 from alaya_governance.rules import comparing, policy, queue
 from alaya_governance.rules.state import Act, State
 
@@ -20,6 +22,13 @@ _SHORTEST_COPY = 12
 _JOINED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Words of five letters or more, anything with a digit, and pairs of Chinese or like characters.
 _TELLING = re.compile(rf"(?=([{_JOINED}]{{2}}))|([^\W_{_JOINED}]{{3,}})")
+# Long, or with a digit, or a name in mid-sentence.
+_UNUSUAL = re.compile(
+    r"(?<![A-Za-z0-9])"
+    r"(?:[A-Za-z0-9]{9,}+|(?=[A-Za-z]*\d)[A-Za-z0-9]{4,}+|(?<=\w )[A-Z][A-Za-z]{4,}+)"
+)
+_ROOT = 6  # Letters.
+_READ = 4000  # Characters of a long turn whose words are looked for.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +59,12 @@ def plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def all_of(body: Mapping[str, Any]) -> str:
+    """Every field of a text, to search in. A payload's keys and numbers are its writer's too."""
+    said = (value for _, value in strings(dict(body)))
+    return plain("\0".join([*said, str(body.get("payload") or "")]))
+
+
 def as_phrase(statement: str) -> str | None:
     """What a copy of a statement holds, if that is enough to know one by."""
     phrase = plain(statement).rstrip(".。!！")
@@ -70,8 +85,28 @@ def betrays(reason: str, words: Iterable[str]) -> bool:
 
 
 def _telling(text: str) -> set[str]:
+    """Words are cut short, so that one is known by its other forms."""
     found = _TELLING.findall(text.casefold())
-    return {pair or word for pair, word in found if pair or len(word) > 4 or not word.isalpha()}
+    words = {
+        pair or word[:_ROOT] for pair, word in found if pair or len(word) > 4 or not word.isalpha()
+    }
+    return words.union(re.findall(r"\d{3,}", text))
+
+
+def remnants(forgotten: str, staying: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """Of the texts that would stay, the queries, notes and reasons in which alone one of its
+    unusual words would live on. No search shows those, so nobody could forget them by an id."""
+    asides = {id: all_of(body) for id, body in staying.items() if _is_aside(body)}
+    unusual = {word.casefold() for word in _UNUSUAL.findall(forgotten[:_READ])}
+    roots = {word[: max(_ROOT, len(word) - 3)] if word[-1].isalpha() else word for word in unusual}
+    roots = {root for root in roots if any(root in said for said in asides.values())}
+    others = "\0".join(all_of(body) for id, body in staying.items() if roots and id not in asides)
+    last = [root for root in roots if root not in others]
+    return [id for id, said in asides.items() if any(root in said for root in last)]
+
+
+def _is_aside(body: Mapping[str, Any]) -> bool:
+    return "messages" in body or body.keys() <= {"reason", "policy", "notes", "error"}
 
 
 def erase(

@@ -17,7 +17,7 @@ from alaya.runtime.todos import Todo
 
 logger = logging.getLogger("alaya")
 
-_RETRY = 2.0
+_RETRY = 1.0
 
 
 class Scrubber:
@@ -37,13 +37,16 @@ class Scrubber:
         self.problem: AlayaError | None = None
 
     def take(self, todo: Todo) -> None:
-        self._wanted.put_nowait(todo)
+        """An open row is offered again and again, so none is lost by being passed over."""
+        if self._wanted.empty():
+            self._wanted.put_nowait(todo)
 
     async def run(self) -> None:
         while True:
             todo = await self._wanted.get()
-            if not await self._attempt(todo):  # The row is still open, so it is taken again.
+            if not await self._attempt(todo):
                 await asyncio.sleep(_RETRY)
+                self.take(todo)
 
     async def _attempt(self, todo: Todo) -> bool:
         try:
