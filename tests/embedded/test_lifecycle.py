@@ -84,12 +84,12 @@ def test_another_local_user_cannot_go_around_the_gateway(fresh):
 def test_forgotten_words_leave_the_files_of_the_text_store(fresh):
     alaya, marker = fresh(ALAYA_EMBEDDINGS="off"), unique("marker")
     pids = alaya.run("up")["processes"]
-    id = alaya.owner("w").remember(f"The door code is {marker}")
+    id = alaya.owner("w").remember(f"The door is called {marker}")
     assert files_holding(alaya.home.path / "nats", marker)
 
     kill(pids["garden"])
     alaya.run("forget", id[:8], "--workspace", "w")
-    assert alaya.owner("w").texts("door code") == []  # At once, with no garden.
+    assert alaya.owner("w").texts("door") == []  # At once, with no garden.
     alaya.run("up")
     alaya.run("status", "--wait")
 

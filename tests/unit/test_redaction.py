@@ -160,6 +160,8 @@ def test_a_secret_is_masked_and_the_text_around_it_kept(around, secret, kind):
         "login(password=userPassword); this.token = refreshAccessToken; token: ERC20Token",
         "PWD=/Users/app/project PRIMARY_KEY=id docker://node:18@sha256:0a1b",
         "The token is base64-encoded.",
+        "The password is argon2id hashed, and passwords were hashed with bcrypt12.",
+        "The secret project codename is Zorblax9000",
         "max_tokens=4096, token: 12",
         "commit 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b, id 550e8400-e29b-41d4-a716-446655440000",
         "http://localhost:8080/users/@me and git@github.com:acme/api.git",

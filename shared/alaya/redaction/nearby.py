@@ -75,8 +75,8 @@ _HINT = (
 # The string's own label, which counts for more than any cue farther off.
 _LABELLED_OTHERWISE = (
     r"(?:(?<![A-Za-z])(?i:(?<!secret.)(?<!session.)ids?|uu?id|sha\d*|hash|digest|checksum|commit|rev"
-    r"|etag|version|model|user(?:name)?|host|ssid|branch|name|nonce|iv)|(?<![Ss]ecret)(?<=[a-z])I[dD]"
-    r"|--- PASS)"
+    r"|etag|version|model|user(?:name)?|host|ssid|branch|(?:code|host|nick)?name|named|called"
+    r"|nonce|iv)|(?<![Ss]ecret)(?<=[a-z])I[dD]|--- PASS)"
     r"\\?[\"']?(?: ?[:=] ?| is | )\\?[\"'`]?$"
 )
 _HANDED_OVER = (

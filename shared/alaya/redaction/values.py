@@ -92,7 +92,8 @@ _PLACEHOLDER = (
 _NOT_A_VALUE = (
     r"(?i)(?:none|null|nil|true|false|undefined|str|string|bytes|text|bool|boolean|required"
     r"|optional|pass|pwd|passwd|password|passphrase|secret|token|todo|tbd|n/a|empty|hidden|unknown"
-    r"|object|number|varchar|value|default|unset|await|async|function|lambda)\W*$"
+    r"|object|number|varchar|value|default|unset|await|async|function|lambda"
+    r"|[bs]crypt\d{0,2}|argon2(?:id|[id])?|pbkdf2|sha-?(?:1|256|384|512))\W*$"
 )
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*+"
 # `settings.token`, `get_token()`, `os.environ[`, `token)`, `API_TOKEN`, `db_password`, `userToken`.
