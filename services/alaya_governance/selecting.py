@@ -1,5 +1,7 @@
 """From a phrase, a session, a person or a workspace, to the plan of what goes."""
 
+from dataclasses import replace
+
 from sqlalchemy import or_, select
 
 from alaya import ids
@@ -45,7 +47,7 @@ async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
             whose = [] if chosen.everything else [objects.c.person == chosen.person]
             trail.ask(await trail.find(*whose), "named")
         if chosen.everything:
-            return trail.plan
+            return replace(trail.plan, kept=set())
         await trail.down()
         return await trail.finish()
 

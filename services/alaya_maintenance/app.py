@@ -4,15 +4,19 @@ import asyncio
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
+from sqlalchemy import select
+
 from alaya.events.maintenance import PresenceChanged
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Reaction, Service
+from alaya.runtime.tables import todos
 from alaya.runtime.todos import Todo
 from alaya.settings import Settings
 from alaya_maintenance import erasures, scrubs
 from alaya_maintenance.garden import Queue, Worker
 from alaya_maintenance.projection import PROJECTION
 
+_QUEUED = 3
 _SWEEP_EVERY = 300.0
 _SETTLING = 5.0  # The first sweep waits until the start is over.
 
@@ -29,6 +33,14 @@ class Maintenance(Service):
         self._queue = Queue(self.database)
 
     async def _erase(self, _: Service, todo: Todo) -> None:
+        """A whole workspace may take an hour, so only its next few steps are ever in the queue."""
+        if todo.bulk:
+            steps = select(todos.c.id).where(todos.c.kind == "erase", todos.c.bulk)
+            async with self.reading(todo.call()) as at:
+                if todo.id not in set(
+                    await at.db.scalars(steps.order_by(todos.c.seq).limit(_QUEUED))
+                ):
+                    return
         await self._queue.send("erase", todo.id)
 
     async def _end_scrub(self, _: Service, todo: Todo) -> None:

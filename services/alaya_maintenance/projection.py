@@ -17,6 +17,8 @@ from alaya.runtime.tables import CACHE, Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo
 from alaya.vocabulary import Presence
 
+_MANY = 100  # In one entry. Then it is a step of something large, and smaller erasures go first.
+
 metadata = MetaData()
 
 erased = Table("erased", metadata, key())
@@ -82,7 +84,8 @@ def _erasure(entry: Entry) -> Iterator[Change]:
     # A text may be masked again, so its job is named for this entry.
     todo = objects[0] if objects else ids.derive(entry.id, "masked")
     texts = [one.text_id for one in masked]
-    yield open_todo(entry, "erase", todo, cause=entry.id, objects=objects, masked=texts)
+    bulk = len(objects or texts) > _MANY
+    yield open_todo(entry, "erase", todo, bulk=bulk, cause=entry.id, objects=objects, masked=texts)
     yield put(
         parts,
         id=entry.id,

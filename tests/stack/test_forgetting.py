@@ -178,6 +178,7 @@ def test_a_workspace_goes_whole_in_several_steps_under_one_receipt(alaya, owner,
     agent("soul.emit_candidate_signal", **signal("Quokkas hop"))
     elsewhere.remember("Wombats dig")
 
+    assert owner("erasure.preview", everything=True)["kept"] == []
     erasure = owner("forget", everything=True)["erasure_id"]
 
     assert set(owner("status")["counts"].values()) == {0}

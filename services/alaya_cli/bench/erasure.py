@@ -34,6 +34,7 @@ def measure(alaya: Alaya, sets: Sequence[DataSet], size: int) -> list[Json]:
     questions = cycle(question.text for question in scale.sample(sets))
     id = client.call("remember", {"text": f"The vault is called {marker}"})["object_id"]
     alaya.settle()
+    client.call("soul.recall", {"query": next(questions)})  # Its index may not be loaded yet.
     before, counted = _holding(alaya.home.path, marker), iter(range(_CALM))
     calm = _recalling(client, questions, lambda: next(counted, None) is None, 0)
 
@@ -62,8 +63,21 @@ def measure(alaya: Alaya, sets: Sequence[DataSet], size: int) -> list[Json]:
         ),
         figure("Files that hold it, before and after", f"{before}, {after}", target="0 after"),
         figure("Recall meanwhile", during, f"at rest: {calm}. Under VACUUM FULL: {locked_out}"),
+        figure(
+            "Overwriting a session's texts in NATS", f"{_overwriting(client, size):.0f} a second"
+        ),
         figure("Searching every text for a phrase", f"{searching[0]:.1f} s"),
     ]
+
+
+def _overwriting(client: Client, size: int) -> float:
+    """One from the middle of the store, whose files are full."""
+    forgot = client.call("forget", {"session": str(size // 2 // scale.SESSION)})
+    erasure, seconds = {"id": forgot["erasure_id"]}, list[float]()
+    with timed(seconds):
+        while client.call("erasure.receipt", erasure)["stores"][0]["state"] == "waiting":
+            time.sleep(0.01)
+    return float(forgot["forgotten"] / seconds[0])
 
 
 def _took(receipt: Json) -> float:

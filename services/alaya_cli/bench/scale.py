@@ -20,7 +20,7 @@ from alaya_cli.client import Json
 _BESIDE_PEERS = 5000
 _QUESTIONS = 400
 _WARMING = 20
-_SESSION = 20  # Turns.
+SESSION = 20  # Turns.
 _REMEMBERED = 100  # One in this many is an active memory: each is a decision, and takes its time.
 _LONG_PROMPT = 2000  # Words.
 _LONG_PROMPTS = 200
@@ -37,7 +37,7 @@ def made_up_turns(sets: Sequence[DataSet]) -> Iterator[Json]:
     for session in range(10**9):
         chat = draw.randrange(len(chats))
         time = (start + timedelta(minutes=100 * session)).isoformat()
-        for number in range(_SESSION):
+        for number in range(SESSION):
             like = chats[chat][number % min(len(chats[chat]), 2)]
             text = " ".join(draw.choices(sentences[chat], k=draw.choice((2, 3))))
             yield {
