@@ -8,6 +8,7 @@ from alaya.redaction.people import (
     SCHOOL,
     ends_with_kin,
     is_given_name,
+    may_be_a_name,
     mentions,
     mentions_a_child,
     mentions_a_pet,
@@ -78,10 +79,12 @@ def _is_a_person(lead: str, rest: str) -> bool:
         is_someone = subject.istitle() or subject in ("they", "one", "other", "younger", "older")
         is_in_years = bool(compiled(f"(?i){_OLD}").match(rest))
         signs = rf"{KIN}|{SCHOOL}" + (r"|\b(?:s?he|his|her)\b" if is_in_years else "")
+        is_named = subject not in _THINGS and may_be_a_name(subject, previous)
         is_person = (
             is_given_name(subject)
             or (is_someone and subject not in _THINGS and mentions(signs, f"{lead} {rest}"))
             or (is_in_years and mentions(_PERSON, subject))
+            or (is_named and bool(compiled(rf"(?i){_YEARS} years? old").match(rest)))
         )
     return is_person and not mentions_a_pet(lead)
 
@@ -238,6 +241,12 @@ RULES = (
         _listed,
         needs=" and 0",
         anywhere=True,
+    ),
+    Rule(
+        " was 0",
+        rf" was ({_FIGURES})(?= (?:(?:last|this) (?:week|month)|yesterday)\b)",
+        groups("minor_age", lambda match: _is_a_person(before(match, 80), "")),
+        needs="0",
     ),
     Rule(
         " of 0",

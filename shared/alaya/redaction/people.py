@@ -17,6 +17,7 @@ SCHOOL = r"school|birthday|allerg|guardian|pa?ediatric|parental|daycare|homework
 _PET = (
     r"\b(?:dog|pupp(?:y|ies)|pup|cat|kitt(?:en|y)|pet|horse|turtle|parrot|rabbit|snake|breed)s?\b"
 )
+_NOUNS = ("code", "codebase", "data", "project", "repo", "cache", "file", "server", "system", "app")
 _YOUNG_WORDS = frozenset(f"{_YOUNG}|{_AMBIGUOUS}".split("|"))
 
 # Common ones, less those that are also words or tools, such as Max, Ruby, Julia and May.
@@ -31,6 +32,21 @@ _GIVEN_NAMES = (
     " Priya Rachel Rohan Ryan Sam Samuel Sara Sarah Sofia Sophia Sophie Theo Thomas Tim Timmy Tom"
     " Tommy Tyler William Yuki Zara Zoe Zoey "
 )
+
+
+_TOOLS = (
+    " Android Angular Ansible Chrome Django Docker Elixir Express Firefox Flask Flutter Git Go"
+    " Gradle Grafana Java Jenkins Julia Kafka Kotlin Kubernetes Laravel Linux Mongo Nginx Node"
+    " Postgres Prometheus Python Rails React Redis Ruby Rust Scala Slack Spark Spring Svelte Swift"
+    " Terraform Ubuntu Vue Webpack Windows Zig "
+)
+
+
+def may_be_a_name(word: str, previous: str) -> bool:
+    """No list holds every given name, so a capital will do, unless it is plainly a thing's."""
+    is_a_thing = previous in ("the", "a", "an", "our", "my", "this", "that", "your", "their", "its")
+    is_a_noun = word.lower() in _NOUNS or f" {word} " in _TOOLS
+    return word.istitle() and len(word) > 1 and not (is_a_thing or is_a_noun)
 
 
 def is_given_name(word: str) -> bool:
