@@ -77,6 +77,9 @@ class Projector:
         self.position = 0
         self.flooded_at = -math.inf  # By the loop's clock.
         self.following = False
+        # For what is read from `privacy_terms` on every call. It is replaced whenever `position`
+        # may have passed a change to them.
+        self.terms_cache: dict[str, Any] = {}
         self.problem: AlayaError | None = None
 
     async def run(self) -> None:
@@ -101,6 +104,7 @@ class Projector:
             await self._prepare(afresh=False)
         async with self._database.engine.connect() as db:
             read = self.position = await self._verified_position(db)
+            self.terms_cache = {}
         if read == await self._log.head():
             self.problem, self.following = None, True
         idle = 0
@@ -165,6 +169,8 @@ class Projector:
             await changes.write(db, rows)
             await _drop_forgotten_words(db, rows)
         self.position = entries[-1].seq
+        if any(change.table is tables.privacy_terms for change in rows):
+            self.terms_cache = {}
         if any(len(entry.events) > _FLOOD for entry in entries):
             self.flooded_at = asyncio.get_running_loop().time()
         for table in {change.table for change in rows if change.action == "put"}:

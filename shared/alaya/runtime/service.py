@@ -122,8 +122,10 @@ class Service:
             return answer
 
     async def masking(self, call: Call, db: AsyncConnection | None = None) -> Masking:
-        async with nullcontext(db) if db else self.database.engine.connect() as connection:
-            terms = await masks.terms_of(connection, call.workspace)
+        cache = self.projector.terms_cache if self.projector.following else {}
+        if (terms := cache.get(call.workspace)) is None:
+            async with nullcontext(db) if db else self.database.engine.connect() as connection:
+                terms = cache[call.workspace] = await masks.terms_of(connection, call.workspace)
         return await masks.masking(
             terms, call.actor.person, call.workspace, self.settings, self.texts
         )
