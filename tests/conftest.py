@@ -7,6 +7,12 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Within its folder, a slow file goes first, or one worker would end long after the rest."""
+    slow = ("test_rulefiles.py", "test_leaks.py", "test_faults.py", "test_lifecycle.py")
+    items.sort(key=lambda item: (item.path.parent, item.path.name not in slow))
+
+
 @pytest.fixture
 def fresh(tmp_path):
     """Makes homes that nothing has run in, and stops whatever was started in them."""

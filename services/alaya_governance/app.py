@@ -19,6 +19,7 @@ from alaya_governance import (
     memories,
     pending,
     policies,
+    previews,
     privacy,
     proposals,
     resolutions,
@@ -83,6 +84,7 @@ def build(settings: Settings) -> Service:
     modules = (
         memories,
         forgetting,
+        previews,
         privacy,
         proposals,
         resolutions,

@@ -1,4 +1,4 @@
-"""Serving `forget` and its preview."""
+"""Serving `forget`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -16,9 +16,8 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, forgotten, mentions
 from alaya.runtime.texts import Texts
-from alaya.runtime.visibility import viewer_of, visible
 from alaya.signing.words import strings
-from alaya_governance import copies, selecting, tables, writings
+from alaya_governance import copies, selecting, writings
 from alaya_governance.lookup import Lookup
 from alaya_governance.provenance import Plan, drawn_from
 from alaya_governance.rules import erasing, queue, statements
@@ -28,8 +27,7 @@ from alaya_governance.tables import objects
 routes = Routes()
 
 AT_ONCE = 250  # Objects in one entry. Overwriting their texts is one job, of some seconds.
-_LISTED = 50
-_QUOTED = 200  # Characters.
+LISTED = 50  # In each list of a reply.
 
 
 async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgot:
@@ -56,7 +54,7 @@ async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgo
         erasure_id=call.command if counts["forgotten"] else None,
         forgotten=counts["forgotten"],
         waiting=counts["waiting"],
-        kept=sorted(plan.kept)[:_LISTED],
+        kept=sorted(plan.kept)[:LISTED],
         reason_kept=is_kept if request.reason else None,
         masked=sorted(masked),
     )
@@ -101,7 +99,7 @@ async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
             "erasure_id": at.call.command,
             "forgotten": _forgotten(plan, at.events),
             "waiting": len(plan.waiting),
-            "kept": sorted(plan.kept)[:_LISTED],
+            "kept": sorted(plan.kept)[:LISTED],
         }
     )
 
@@ -156,68 +154,3 @@ async def _events(
 
 def _forgotten(plan: Plan, events: Iterable[Event]) -> int:
     return sum(isinstance(one, Forgotten) and plan.counts(one.object_id) for one in events)
-
-
-async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> ops.ErasurePreview:
-    authority, needs_review = erasing.authority(call.actor, request), False
-    if request.object_id:
-        async with service.reading(call) as at:
-            lookup = await Lookup.open(at)
-            id = (await lookup.memory(request.object_id)).id
-            plan = await copies.plan_for(at, lookup, id)
-            if needs_review := id in plan.waiting:
-                plan = await copies.plan_for(at, lookup, id, is_approved=True)
-    elif request.everyone:  # Or an admin could read others' turns by guessing, and leave no trace.
-        plan = await selecting.widely(service, call, request.model_copy(update={"everyone": False}))
-    else:
-        plan = await selecting.widely(service, call, request)
-    if authority:
-        plan.going, plan.waiting = plan.going | plan.waiting, {}
-    seen = [id for id in plan.going if plan.rows[id].seen]
-    async with service.reading(call) as at:
-        texts = await _countable(at, plan)
-    return ops.ErasurePreview(
-        needs_review=needs_review,
-        going=await _listed(service, plan, seen),
-        total=len(seen),
-        hidden=sum(map(plan.counts, plan.going)) - len(seen),
-        texts=len(texts.difference(plan.rows[id].words for id in plan.going)),
-        waiting=await _listed(service, plan, plan.waiting),
-        total_waiting=len(plan.waiting),
-        kept=await _listed(service, plan, sorted(plan.kept)),
-    )
-
-
-routes[ops.PREVIEW.name] = preview
-
-
-async def _countable(at: Reading, plan: Plan) -> set[str]:
-    """The texts that go, less those that are another person's or are about something hidden."""
-    about = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
-    own = [] if plan.is_admins else [tables.writings.c.person == at.actor.person]
-    texts = {*await at.db.scalars(about), *plan.texts}
-    texts.intersection_update(await at.db.scalars(writings.held(at, *own)))
-    if plan.is_admins:
-        return texts
-    hidden = select(mentions.c.text_id).join(objects, objects.c.id == mentions.c.object_id)
-    is_seen = visible(objects, at.workspace, await viewer_of(at))
-    return texts.difference(
-        await at.db.scalars(hidden.where(among(mentions.c.text_id, texts), ~is_seen))
-    )
-
-
-async def _listed(service: Service, plan: Plan, some: Iterable[str]) -> list[ops.Affected]:
-    """Memories first: they are what would be missed."""
-    rows = sorted((plan.rows[id] for id in some), key=lambda row: not row.dimension)[:_LISTED]
-    bodies = await service.texts.read([row.words for row in rows if row.words])
-    return [
-        ops.Affected(
-            object_id=row.id,
-            standing=row.standing,
-            text=(bodies.get(row.words, {}).get("text") or "")[:_QUOTED],
-            tie=target.tie
-            if (target := plan.going.get(row.id) or plan.waiting.get(row.id))
-            else None,
-        )
-        for row in rows
-    ]

@@ -36,14 +36,13 @@ async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
             whose = [] if chosen.everything else [written.c.person == chosen.person]
             texts = (await at.db.scalars(writings.held(at, *whose))).all()
             trail.keep(await trail.holders(texts))
+            # Others' memories that are in their words.
             updated = select(items.c.object_id).where(
                 items.c.kind == "update",
                 items.c.verdict == "accepted",
                 items.c.person == chosen.person,
             )
-            trail.keep(
-                await trail.find(objects.c.id.in_(updated))
-            )  # Others' memories, in their words.
+            trail.keep(await trail.find(objects.c.id.in_(updated)))
             whose = [] if chosen.everything else [objects.c.person == chosen.person]
             trail.ask(await trail.find(*whose), "named")
         if chosen.everything:
