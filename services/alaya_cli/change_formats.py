@@ -7,7 +7,7 @@ from alaya.errors import AlayaError
 from alaya.ids import short
 from alaya_cli import terminal
 from alaya_cli.client import Client, Json
-from alaya_cli.terminal import count, one_line, styled
+from alaya_cli.terminal import count, styled
 
 # What waits, for each operation that these replies come from.
 ASKS = {
@@ -38,7 +38,7 @@ class Change:
         print(self._headline(name, reply))
         twin = reply.get("duplicate_of")
         if twin and (words := self._ask("show", object_id=twin).get("text")):
-            print(f"No second memory was made. It reads: {_start(words)}")
+            print(f"No second memory was made. It reads: {terminal.start_of(words, _QUOTED)}")
         for lead, id in self._related(reply):
             print(f"{lead} {_named(id, self._ask('show', object_id=id))}")
         for id, memory in rivals.items():
@@ -125,12 +125,7 @@ class Change:
 def _named(id: str, memory: Json) -> str:
     if not memory.get("text"):
         return f"{short(id)}."
-    return f"{short(id)} ({memory['standing']}): {_start(memory['text'])}"
-
-
-def _start(text: str) -> str:
-    words = one_line(text)
-    return words if len(words) <= _QUOTED else f"{words[: _QUOTED - 1]}…"
+    return f"{short(id)} ({memory['standing']}): {terminal.start_of(memory['text'], _QUOTED)}"
 
 
 def masked(reply: Json) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from alaya.ids import short
 from alaya_cli import change_formats, terminal
 from alaya_cli.client import Json
-from alaya_cli.terminal import count, one_line, safe, styled
+from alaya_cli.terminal import count, safe, styled
 
 _TIES = {
     "named": "asked for",
@@ -84,17 +84,17 @@ def preview(reply: Json, chosen: Json | None = None) -> None:
 def _affected(heading: str, some: list[Json], total: int) -> None:
     print(heading)
     rows = [
-        (f"  {short(one['object_id'])}", one["standing"], _TIES.get(one["tie"], ""), _start(one))
+        (
+            f"  {short(one['object_id'])}",
+            one["standing"],
+            _TIES.get(one["tie"], ""),
+            terminal.start_of(one["text"], _QUOTED),
+        )
         for one in some
     ]
     terminal.table(("",) * 4, rows)
     if total > len(some):
         print(f"  and {total - len(some):,} more")
-
-
-def _start(one: Json) -> str:
-    words = one_line(one["text"])
-    return words if len(words) <= _QUOTED else f"{words[: _QUOTED - 1]}…"
 
 
 def forgot(reply: Json) -> None:

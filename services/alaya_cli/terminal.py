@@ -29,6 +29,11 @@ def one_line(text: object) -> str:
     return " ".join(safe(text).split())
 
 
+def start_of(text: object, most: int) -> str:
+    words = one_line(text)
+    return words if len(words) <= most else f"{words[: most - 1]}…"
+
+
 def width() -> int:
     import shutil
 

@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from alaya.runtime import tables, words
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import among, mentions
+from alaya.runtime.tables import among
 from alaya.runtime.texts import Words
 from alaya_governance import writings
 from alaya_governance.lookup import Lookup
@@ -35,8 +35,7 @@ async def plan_for(at: Reading, lookup: Lookup, id: str, *, is_approved: bool = 
     body = near.pop(named.words, {})
     await (_copies(trail, named, body, near, most) if named.dimension else trail.down())
     plan = await trail.finish()
-    about = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
-    going = {*await at.db.scalars(about), *plan.texts}
+    going = plan.texts | await plan.texts_about(at.db)
     staying = {id: one for id, one in near.items() if id not in going}
     if len(remnants := erasing.remnants(body.get("text") or "", staying)) <= most:
         plan.texts.update(remnants)

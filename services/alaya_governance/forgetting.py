@@ -14,7 +14,7 @@ from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
-from alaya.runtime.tables import among, forgotten, mentions
+from alaya.runtime.tables import among, forgotten
 from alaya.runtime.texts import Texts
 from alaya.signing.words import strings
 from alaya_governance import copies, selecting, writings
@@ -112,8 +112,7 @@ async def along_with(at: Decision, lookup: Lookup, id: str) -> list[Event]:
 
 
 async def _targets(at: Reading, plan: Plan) -> list[Target]:
-    going = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
-    loose = plan.texts.difference(await at.db.scalars(going) if plan.texts else ())
+    loose = plan.texts.difference(await plan.texts_about(at.db) if plan.texts else ())
     texts = [Target(id, "named", erasing.PROVENANCE) for id in sorted(loose)]
     return [*plan.going.values(), *plan.waiting.values(), *texts]
 

@@ -58,9 +58,8 @@ routes[ops.PREVIEW.name] = preview
 
 async def _countable(at: Reading, plan: Plan) -> set[str]:
     """The texts that go, less those that are another person's or are about something hidden."""
-    about = select(mentions.c.text_id).where(among(mentions.c.object_id, plan.going))
     own = [] if plan.is_admins else [tables.writings.c.person == at.actor.person]
-    texts = {*await at.db.scalars(about), *plan.texts}
+    texts = plan.texts | await plan.texts_about(at.db)
     texts.intersection_update(await at.db.scalars(writings.held(at, *own)))
     if plan.is_admins:
         return texts

@@ -160,8 +160,8 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
             if event.how in ("rejected", "retracted") and _is_judgement(entry, event.rule):
                 yield patch(objects, id=event.memory_id, judged=event.how)
         case gov.Forgotten():
-            yield patch(objects, id=event.object_id, standing="retired", forgotten=True, text=None)
-            yield patch(objects, id=event.object_id, expired=event.rule == gov.RETENTION)
+            gone = {"forgotten": True, "expired": event.rule == gov.RETENTION, "text": None}
+            yield patch(objects, id=event.object_id, standing="retired", **gone)
         case PresenceChanged():
             yield patch(objects, id=event.memory_id, presence=event.presence)
 

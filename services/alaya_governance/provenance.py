@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, exists, func, or_, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.operations.erasure import Tie
 from alaya.runtime import words
@@ -18,9 +19,8 @@ from alaya_governance.rules.erasing import PROVENANCE, Target
 from alaya_governance.rules.state import State
 from alaya_governance.tables import items, merges, objects, sources
 
-Found = Row[
-    Any
-]  # An object, with its current text as `words` and whether the caller has `seen` it.
+# An object, with its current text as `words` and whether the caller has `seen` it.
+Found = Row[Any]
 
 
 _repeat = objects.alias("repeat")
@@ -45,6 +45,11 @@ class Plan:
     @property
     def evidence(self) -> list[str]:
         return [id for id in self.going if not self.rows[id].dimension]
+
+    async def texts_about(self, db: AsyncConnection) -> set[str]:
+        """Those that go with its objects, whether or not they are in `texts`."""
+        about = select(mentions.c.text_id).where(among(mentions.c.object_id, self.going))
+        return set(await db.scalars(about))
 
     def counts(self, id: str) -> bool:
         """Even a number would tell of what is somebody else's alone."""

@@ -45,16 +45,20 @@ class _Reacted(Done):
 
 async def _react(at: Decision, signal: SignalEmitted) -> _Reacted:
     said = (await words.read(at.db, [signal.text])).get(signal.text)
+    unused = gov.SignalMerged(signal_id=signal.signal_id, memory_id=None)
+    if not said:
+        at.events.append(unused)
+        return _Reacted()
     is_gone = select(objects.c.forgotten & ~objects.c.expired).where(objects.c.id == signal.source)
-    if said and signal.source and await at.db.scalar(is_gone):
+    if signal.source and await at.db.scalar(is_gone):
         return _Reacted(is_orphaned=True)
     lookup = await Lookup.open(at)
     links = {(kind, found) for kind, id in signal.links if (found := await lookup.maybe(id))}
-    cited = await stating.cited(lookup, said["evidence"]) if said else []
+    cited = await stating.cited(lookup, said["evidence"])
     sources = [*cited, *(found for kind, found in links if kind == "derives_from")]
-    level = sensitivity.of(at.actor, "public", said["text"], sources) if said else None
-    if not (said and level and within(level, at.actor.sensitivity)):
-        at.events.append(gov.SignalMerged(signal_id=signal.signal_id, memory_id=None))
+    level = sensitivity.of(at.actor, "public", said["text"], sources)
+    if not within(level, at.actor.sensitivity):
+        at.events.append(unused)
         return _Reacted()
     memory = await _draft(at, lookup, signal, said, cited, level)
     for edge_type, target in sorted(links, key=lambda link: (link[0], link[1].id)):

@@ -77,5 +77,5 @@ def build(settings: Settings) -> Service:
     return Maintenance(settings)
 
 
-def build_worker(settings: Settings, clear_home: scrubs.ClearHome = lambda _: False) -> Worker:
+def build_worker(settings: Settings, clear_home: scrubs.ClearHome) -> Worker:
     return Worker(settings, clear_home)

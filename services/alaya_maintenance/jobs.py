@@ -39,14 +39,11 @@ async def erase(service: Service, todo_id: str) -> None:
         for text_id, object_id in await at.db.execute(about.order_by(mentions.c.text_id)):
             texts[object_id].append(text_id)
 
-    async def record(at: Decision) -> Done:
-        at.record(Erased(object_id=id, texts=tuple(own)) for id, own in texts.items())
-        return Done()
-
     with tracing.span("garden erase", todo.trace):
         await service.texts.erase({text for own in texts.values() for text in own})
         await service.texts.erase_earlier(todo.data["masked"])
-        await service.decide(todo.call(), record, Done, cause=todo.data["cause"])
+        done = [Erased(object_id=id, texts=tuple(own)) for id, own in texts.items()]
+        await service.record(todo, done)
 
 
 async def _erase_late(service: Service, late: dict[str, str]) -> None:

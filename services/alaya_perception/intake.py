@@ -61,7 +61,6 @@ async def _take(
         skipped=len(request.turns) + len(request.memories) - imported,
         by_role={"user": 0, "assistant": 0, **roles},
         problems=problems,
-        masked=sorted({kind for text in at.texts for kind in text.masked}),
         memories=signals[True],
         drafts=signals[False],
         unread=unread,

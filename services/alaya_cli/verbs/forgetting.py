@@ -2,14 +2,13 @@
 
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from alaya import ids
 from alaya.encodings import encoding_of
 from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
+from alaya.signing.words import strings
 from alaya_cli import privacy_formats, terminal
 from alaya_cli.change_formats import Change
 from alaya_cli.client import Json
@@ -121,7 +120,8 @@ def _drop_unsent(run: Invocation, chosen: Json, preview: Json) -> int:
         is_all = run.client.call("whoami")["person"] == chosen["person"]
 
     def is_forgotten(chore: Json) -> bool:
-        said = _plain("\0".join(_strings([chore.get("turn"), chore.get("memory")])))
+        fields = strings([chore.get("turn"), chore.get("memory")])
+        said = _plain("\0".join(value for _, value in fields))
         session = chore.get("turn", chore).get("session")
         is_its = "session" in chosen and session == chosen["session"]
         return is_all or is_its or any(phrase and phrase in said for phrase in phrases)
@@ -131,14 +131,6 @@ def _drop_unsent(run: Invocation, chosen: Json, preview: Json) -> int:
 
 def _plain(text: str) -> str:
     return " ".join(text.casefold().split())
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)
 
 
 def _receipt(run: Invocation, id: str) -> Json:

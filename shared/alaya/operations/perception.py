@@ -87,13 +87,12 @@ class BadTurn(Reply):
     message: str
 
 
-class Imported(Reply):
+class Imported(Written):
     import_id: str
     imported: int
     skipped: int
     by_role: dict[str, int]
     problems: list[BadTurn]
-    masked: list[str]
     memories: int = Field(0, description="Of `imported`, those that were another tool's memories.")
     drafts: int = Field(0, description="The statements that were drawn from the turns.")
     unread: int = Field(
