@@ -6,3 +6,5 @@ MESSAGE_BYTES = 4 * 1024 * 1024  # NATS `max_payload`: a request, grown by its e
 NESTING = 32
 TURNS_PER_REQUEST = 1000  # One atomic batch in JetStream.
 WORKSPACE_NAME = 256
+# Bytes. A shorter statement, such as "Use tabs", is found in turns that have nothing to do with it.
+SHORTEST_COPY = 12

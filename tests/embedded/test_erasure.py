@@ -174,3 +174,4 @@ def test_what_a_refused_hook_left_in_the_spool_goes_too(alaya):
     assert alaya.run("forget", "--phrase", marker, "--yes")["unsent"] == 1
     assert traces(alaya, root) == []
     assert files_holding(alaya.home.spool, "this one stays")
+    assert alaya.run("forget", alaya.owner("w").remember("this one"))["unsent"] == 0

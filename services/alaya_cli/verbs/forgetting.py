@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from alaya import ids
+from alaya import ids, limits
 from alaya.encodings import encoding_of
 from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
 from alaya.signing.words import strings
@@ -114,7 +114,8 @@ def _would_change(preview: Json, chosen: Json) -> bool:
 
 def _drop_unsent(run: Invocation, chosen: Json, preview: Json) -> int:
     named = (one["text"] for one in preview.get("going", ()) if one["tie"] == "named")
-    phrases = [_plain(one).rstrip(".。") for one in (chosen.get("phrase", ""), *named)]
+    copies = (one for one in named if len(one.encode()) >= limits.SHORTEST_COPY)
+    phrases = [_plain(one).rstrip(".。") for one in (chosen.get("phrase", ""), *copies)]
     is_all = "everything" in chosen
     if "person" in chosen and not forgetting.is_spool_empty(run.home):
         is_all = run.client.call("whoami")["person"] == chosen["person"]

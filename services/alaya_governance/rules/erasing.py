@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from alaya import limits
 from alaya.access import Actor
 from alaya.errors import Forbidden
 from alaya.events import Event
@@ -17,8 +18,6 @@ from alaya_governance.rules.state import Act, State
 ADMIN = "admin"  # The rule under which an admin clears a person, a workspace or everyone's copies.
 PROVENANCE = "provenance"  # That under which evidence and earlier versions go with a memory.
 
-# A shorter statement, such as "Use tabs", is found in turns that have nothing to do with it.
-_SHORTEST_COPY = 12
 _JOINED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Words of five letters or more, anything with a digit, and pairs of Chinese or like characters.
 _TELLING = re.compile(rf"(?=([{_JOINED}]{{2}}))|([^\W_{_JOINED}]{{3,}})")
@@ -68,7 +67,7 @@ def all_of(body: Mapping[str, Any]) -> str:
 def as_phrase(statement: str) -> str | None:
     """What a copy of a statement holds, if that is enough to know one by."""
     phrase = plain(statement).rstrip(".。!！")
-    return phrase if len(phrase.encode()) >= _SHORTEST_COPY else None
+    return phrase if len(phrase.encode()) >= limits.SHORTEST_COPY else None
 
 
 def repeats(one: str, other: str) -> bool:
