@@ -26,6 +26,7 @@ def command_line_table() -> str:
             "example": operation.example,
             "patience": operation.patience,
             "input": operation.input_schema,
+            "ends": operation.end_times,
         }
         for operation in OPERATIONS
     ]

@@ -76,6 +76,7 @@ def _edge(edge_type):
 _ONE = {"object_id": "$memory"}
 _TWO = {"object_id": "$memory", "other_id": "$other"}
 _SESSION = {"session": "$session"}
+_SPAN = {"agent": "$agent", "since": "2020-01-01"}
 _NOTE = {"id": "$fresh", "source": "mem0", "text": "$text"}
 
 TABLE = {
@@ -84,9 +85,18 @@ TABLE = {
         {"query": "$text", "max_results": 50, "explain": True},
         {"query": "retry limit", "max_results": 50, "why_not": "$memory"},
         {"query": "", "max_results": 50},
+        {"query": "retry limit", "max_results": 50, "as_of": "now"},
         {"query": "anything", "recent_turn": "I wonder what the weather does in the hills."},
     ),
     "show": reads("agent", _ONE),
+    "why": reads("agent", _ONE),
+    "impact": reads("agent", _ONE),
+    "delivery": reads("agent", {"delivery_id": "$delivery"}),
+    "session": reads("agent", _SESSION),
+    "diff": reads("agent", {"since": "2020-01-01"}),
+    "feed": reads("agent", {"limit": 500}, {"limit": 500, "kinds": ["capture", "dispute"]}),
+    "quarantine.list": reads("reviewer"),
+    "revert.preview": reads("reviewer", {"id": "$memory"}, {"id": "$import"}, _SPAN),
     "context": reads(
         "agent",
         {"prompt": "$text", "session": "$fresh"},
@@ -198,6 +208,9 @@ TABLE = {
     "privacy.set": writes("reviewer", {"email": "mask", "mine": True}),
     "privacy.scan": writes("reviewer", {"dry_run": True}),
     "undo": writes("reviewer", {"import_id": "$import"}),
+    "revert": writes("reviewer", {"id": "$memory"}, _SPAN),
+    "quarantine": writes("reviewer", {"agent": "$agent"}),
+    "quarantine.lift": writes("reviewer", {"agent": "$agent"}),
     "policy.set": writes("admin", {"draft_days": 60}),
     "policy.allow": writes("admin", {"name": "terms", "kinds": ["glossary"]}),
     "policy.disallow": writes("admin", {"name": "terms"}),

@@ -1,7 +1,10 @@
 """Every verb: those made from the operation table, and those that are more than one call."""
 
 import json
+from argparse import ArgumentTypeError
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from alaya_cli.grammar import (
     Verb,
     benching,
     forgetting,
+    history,
     hosts,
     importing,
     joining,
@@ -22,6 +26,8 @@ from alaya_cli.grammar import (
 _GRAMMARS = (running, importing, hosts, tools, benching, joining, reviewing, rulefiles, forgetting)
 _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
 
+_AS_FLAGS = ("revert.preview",)  # It is `alaya revert --dry-run`.
+
 
 def operations() -> list[dict[str, Any]]:
     """The table as `make generate` wrote it. Importing it would double a command's time."""
@@ -33,18 +39,17 @@ def operations() -> list[dict[str, Any]]:
 
 def verbs() -> list[Verb]:
     own = {verb.words for verb in _OWN}
-    made = [
-        Verb(
-            tuple(operation["verb"].replace("_", "-").split(".")),
-            operation["description"],
-            "calling:operation",
-            tuple(_arguments(operation)),
-            operation["example"],
-            operation,
-        )
-        for operation in operations()
-    ]
+    made = [_verb(operation) for operation in operations() if operation["name"] not in _AS_FLAGS]
     return [*(verb for verb in made if verb.words not in own), *_OWN]
+
+
+def _verb(operation: dict[str, Any]) -> Verb:
+    handler, flags = history.EXTENDED.get(operation["name"], ("calling:operation", ()))
+    words = tuple(operation["verb"].replace("_", "-").split("."))
+    arguments = (*_arguments(operation), *flags)
+    return Verb(
+        words, operation["description"], handler, arguments, operation["example"], operation
+    )
 
 
 def _arguments(operation: dict[str, Any]) -> Iterator[Argument]:
@@ -53,6 +58,8 @@ def _arguments(operation: dict[str, Any]) -> Iterator[Argument]:
     for name in (*positional, *(name for name in schema["properties"] if name not in positional)):
         field, required = schema["properties"][name], name in schema.get("required", ())
         options = _options(next(iter(field.get("anyOf", ())), field), name)
+        if options.get("metavar") == "TIME":
+            options["type"] = partial(_time, name in operation["ends"])
         about = field.get("description", "")
         if choices := options.get("choices"):
             about += f" One of: {', '.join(choices)}."
@@ -78,6 +85,16 @@ def _options(shape: dict[str, Any], name: str) -> dict[str, Any]:
             return {"type": JSON, "metavar": "JSON"}
     label = "TIME" if shape.get("format") == "date-time" else name.rpartition("_")[2].upper()
     return {"metavar": label, **({"choices": shape["enum"]} if "enum" in shape else {})}
+
+
+def _time(is_end: bool, text: str) -> str:
+    """Read here, in this machine's zone, so that what is signed is what the server stores."""
+    from alaya import times
+
+    try:
+        return times.read(text, datetime.now(UTC), None, end=is_end).isoformat()
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
 
 
 def JSON(text: str) -> Any:  # argparse puts this name in its error.

@@ -49,6 +49,11 @@ class Change:
             print(
                 f"It was not locked: it opposes the lock {short(locks[0])}, and both cannot bind."
             )
+        if reply.get("quarantined"):
+            print(
+                styled("It is held, out of recall and review, until a quarantine ends.", "yellow")
+            )
+            return masked(reply)
         if waits and self._operation != "contradict":
             print(f"{ASKS[self._operation]} waits in the review queue, as {short(waits)}.")
             if why := self._why(reply, is_opposed):
@@ -66,7 +71,7 @@ class Change:
             terminal.note(
                 f"{said}: only its owner sees it, and no agent is given this memory.", "yellow"
             )
-        masked(reply)
+        return masked(reply)
 
     def _headline(self, name: str, reply: Json) -> str:
         standing, waits = reply["standing"], reply["review_id"]

@@ -7,11 +7,13 @@ from alaya_cli import (
     capture_formats,
     change_formats,
     consent_formats,
+    history_formats,
     identity_formats,
     memory_formats,
     policy_formats,
     privacy_formats,
     recall_formats,
+    repair_formats,
     review_formats,
 )
 from alaya_cli.change_formats import Change
@@ -46,6 +48,8 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "recall.misses": recall_formats.missed,
     **{name: Change(name).show for name in change_formats.ASKS},
     **memory_formats.FORMATS,
+    **history_formats.FORMATS,
+    **repair_formats.FORMATS,
     **review_formats.FORMATS,
     **policy_formats.FORMATS,
     **privacy_formats.FORMATS,

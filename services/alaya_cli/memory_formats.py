@@ -29,6 +29,7 @@ def shown(reply: Json) -> None:
             filter(None, (reply[key] for key in ("dimension", "scope", "sensitivity")))
         ),
         "Holds": reply["holds"] != "personal" and reply["holds"],
+        "Held": reply["quarantined"] and "out of recall, since its agent is in quarantine",
         "Origin": reply["origin"] and reply["origin"].replace("_", " "),
         "Said by": backing(reply),
         "Disputed": _ids("by", reply["conflicts_with"]),

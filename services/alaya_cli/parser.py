@@ -12,6 +12,7 @@ from alaya_cli.grammar import Verb
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import undo",
     "Governing": "contradict merge promote policy agent rules domain privacy erasure",
+    "Looking back": "why impact feed diff delivery session quarantine revert",
     "Your agents": "hosts attach detach package extract continuity hook",
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
@@ -29,6 +30,7 @@ _GROUPS = {
     "privacy": "See or choose what is masked, and apply that to what is stored.",
     "erasure": "See who erased what, and each erasure's receipt.",
     "agent": "See each agent's record, and set its trust.",
+    "quarantine": "Take all that rests on one agent out of recall, or put it back.",
     "rules": "Keep the accepted rules in the repository, as files.",
     "domain": "Choose the domains whose memories reach this workspace.",
     "admin": "Make a new server's first admin.",
@@ -48,7 +50,10 @@ _BARE = {
     "token": "list",
     "privacy": "show",
     "erasure": "list",
+    "quarantine": "list",
 }
+# What a group does with a word that is none of its verbs.
+_USUAL = {"quarantine": "add"}
 _EXAMPLES = """\
 Examples:
   alaya up
@@ -89,6 +94,8 @@ def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
             group = top.add_parser(first, help=_GROUPS[first], description=_GROUPS[first])
             if bare := _BARE.get(first):
                 group.epilog = f"With no VERB, it takes the options of `alaya {first} {bare}`."
+            if usual := _USUAL.get(first):
+                group.epilog = f"{group.epilog}\n`{usual}` may be left out."
             groups[first] = group.add_subparsers(metavar="VERB", required=True)
         command = (groups[first] if rest else top).add_parser(
             verb.words[-1],
@@ -127,6 +134,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             f"There is no verb called {words[0]!r}.",
             hint=f"Did you mean `alaya {close[0]}`?" if close else "See `alaya --help`.",
         )
+    if words[1:] and words[0] in _USUAL and all(verb.words[1] != words[1] for verb in chosen):
+        argv.insert(_place(argv, words[0]) + 1, _USUAL[words[0]])
     is_bare = bool(words) and words[0] in _BARE and _is_bare(argv, words[0])
     if is_bare:
         argv.insert(_place(argv, words[0]) + 1, _BARE[words[0]])

@@ -10,6 +10,11 @@ _BAR = 60  # Columns for a factor of 1.
 
 
 def recalled(reply: Json) -> None:
+    if reply.get("as_of"):
+        print(styled(f"As of {terminal.clock(reply['as_of'])}", "cyan"), end="\n\n")
+    if corrections := reply.get("corrections"):
+        told = (styled(f"Correction: {one['notice']}", "yellow") for one in corrections)
+        print(*told, "", sep="\n")
     if reading := reply.get("explanation"):
         _reading(reading)
     for result in reply["results"]:
@@ -120,6 +125,8 @@ def noted(reply: Json) -> None:
             print(
                 f"If the rule is wrong, run `alaya unlock {name}` or `alaya supersede {name} TEXT`."
             )
+    elif reply["effect"] == "held":
+        print(f"Recorded. This agent is in quarantine, so the confidence stays {confidence}.")
     elif reply["effect"] == "repeated":
         print(f"This agent has said so already. The confidence of {name} stays {confidence}.")
     else:

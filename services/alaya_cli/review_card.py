@@ -75,6 +75,8 @@ def _facts(item: Json) -> Iterator[tuple[str, str]]:
         short(item["object_id"]) if item["object_id"] != item["id"] else None,
         *(item[key] for key in ("standing", "dimension", "scope", "domain")),
         item["path"] and f"only in {item['path']}",
+        item["valid_from"] and f"from {terminal.clock(item['valid_from'])}",
+        item["valid_until"] and f"until {terminal.clock(item['valid_until'])}",
         item["origin"] and f"origin {item['origin'].replace('_', ' ')}",
     )
     yield "Memory", ", ".join(filter(None, about))

@@ -74,6 +74,11 @@ def age(time: str, now: datetime | None = None) -> str:
     return "just now"
 
 
+def clock(time: str) -> str:
+    """In this machine's zone, as the command line reads times too."""
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
 def ahead(time: str) -> str:
     """An age is rounded down, and three days from a moment ago must not read as two."""
     return age(time, datetime.now(UTC) - timedelta(minutes=1))

@@ -144,6 +144,7 @@ class Dispatcher:
             expires=token.expires,
             read_only=token.read_only,
             session=ids.of_session(token.name, workspace, caller.session or ""),
+            session_name=caller.session or "",
             command=ids.derive("command", caller.secret, workspace, key),
             fingerprint=request and ids.derive("request", caller.secret, key, request),
             seed=ids.derive("seed", caller.secret, workspace, key),

@@ -13,6 +13,7 @@ from alaya.runtime.service import Service
 from alaya.runtime.tables import privacy_terms
 from alaya.settings import Settings
 from alaya_governance import (
+    consequences,
     expiry,
     forgetting,
     listings,
@@ -22,8 +23,10 @@ from alaya_governance import (
     previews,
     privacy,
     proposals,
+    quarantine,
     resolutions,
     retention,
+    revert,
     review,
     rulefiles,
     second_opinion,
@@ -35,7 +38,7 @@ from alaya_governance.identity import confinement, tokens
 from alaya_governance.identity import routes as identity
 from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
-from alaya_governance.tables import terms
+from alaya_governance.tables import endings, terms
 from alaya_governance.triage import Triage
 
 _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
@@ -50,6 +53,7 @@ class Governance(Service):
         return [
             second_opinion.of(self.settings).run(),
             expiry.hourly(self, expiry.sweep, terms),
+            expiry.hourly(self, expiry.end_locks, endings),
             expiry.hourly(self, retention.sweep, privacy_terms),
             self._triage.run(self),
         ]
@@ -60,8 +64,9 @@ class Governance(Service):
         backlog = report.backlog + (state == second_opinion.FETCHING)
         return report.model_copy(update={"inference": state, "backlog": backlog})
 
-    async def check(self, at: Decision) -> None:
+    async def conclude(self, at: Decision) -> None:
         await confinement.check(at)
+        await consequences.follow(at)
 
     async def start(self) -> None:
         secret = self.settings.owner_token
@@ -93,6 +98,8 @@ def build(settings: Settings) -> Service:
         policies,
         review,
         undo,
+        revert,
+        quarantine,
         rulefiles,
         identity,
         oauth,

@@ -181,6 +181,8 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Ite
         scope=memory.scope,
         path=body.get("path"),
         domain=body.get("domain"),
+        valid_from=memory.valid_from,
+        valid_until=memory.valid_until,
         trust=entry.trust,
         sources=row.sources,
         evidence=around.cited(memory),

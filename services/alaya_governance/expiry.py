@@ -6,19 +6,19 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Row, Table, and_, func, or_, select
+from sqlalchemy import Column, Row, Select, Table, and_, func, or_, select
 
 from alaya import ids
 from alaya.access import ALAYA
-from alaya.events.governance import PolicyTerms
+from alaya.events.governance import LAPSED, ItemOpened, PolicyTerms
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import among
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules import waiting
-from alaya_governance.tables import items, objects, supports, terms
+from alaya_governance.rules import effects, waiting
+from alaya_governance.tables import endings, items, objects, supports, terms
 
 _PERIOD = 3600.0
 _RETRY = 30.0
@@ -44,14 +44,14 @@ def wait_of(row: Row[Any]) -> waiting.Wait:
 
 
 async def hourly(
-    service: Service, work: Callable[[Service], Awaitable[None]], terms: Table
+    service: Service, work: Callable[[Service], Awaitable[float | None]], terms: Table
 ) -> None:
-    """At the start, every hour, and when the terms change. An idle pass writes nothing."""
+    """At the start, every hour, when the terms change, and after as many seconds as the work
+    returns. An idle pass writes nothing."""
     while True:
         await service.projector.until_following()
-        pause = _PERIOD
         try:
-            await work(service)
+            pause = min(await work(service) or _PERIOD, _PERIOD)
         except Exception as error:
             explain(error, "closing what has expired")
             pause = _RETRY
@@ -67,6 +67,31 @@ async def sweep(service: Service) -> None:
             await service.decide(_call(workspace), partial(_expire, some), Done)
 
 
+async def end_locks(service: Service) -> float | None:
+    """Recall drops a lock by the clock. This is so that the log, and the quorum, know it too."""
+    async with service.reading(_call(ids.SYSTEM)) as at:
+        workspaces = set(await at.db.scalars(_ended(at, objects.c.workspace)))
+        upcoming = await at.db.scalar(
+            select(func.min(endings.c.time)).where(endings.c.time > at.now)
+        )
+    for workspace in workspaces:
+        await service.decide(_call(workspace), _unlock, Done)
+    return float((upcoming - at.now).total_seconds()) if upcoming else None
+
+
+def _ended(at: Reading, column: Column[str]) -> Select[Any]:
+    is_over = (endings.c.time <= at.now, objects.c.standing == "locked")
+    return select(column).join(endings, endings.c.id == objects.c.id).where(*is_over)
+
+
+async def _unlock(at: Decision) -> Done:
+    ended = _ended(at, objects.c.id).where(objects.c.workspace == at.workspace)
+    state = await (await Lookup.open(at)).state(over := (await at.db.scalars(ended)).all())
+    for id in over:
+        at.record(effects.apply(state, ItemOpened(item_id=id, kind="unlock", object_id=id), LAPSED))
+    return Done()
+
+
 def _call(workspace: str) -> Call:
     command = secrets.token_hex(16)
     return Call(operation=waiting.EXPIRY, workspace=workspace, actor=ALAYA, command=command)
@@ -78,6 +103,7 @@ async def _lapsed(at: Reading, only: list[str] | None = None) -> dict[str, list[
         select(*(column for column in items.c if column.name != "change"), *COLUMNS)
         .join(objects, objects.c.id == items.c.object_id)
         .where(items.c.verdict.is_(None), or_(items.c.expires <= at.now, may_lapse))
+        .where(~objects.c.quarantined)
     )
     rows = await at.db.execute(query if only is None else query.where(among(items.c.id, only)))
     policies = await at.db.execute(select(terms))

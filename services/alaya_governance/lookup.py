@@ -15,6 +15,7 @@ from sqlalchemy import (
     func,
     or_,
     select,
+    true,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
@@ -25,9 +26,9 @@ from alaya.events.governance import ItemOpened, PolicyTerms
 from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
-from alaya.runtime.tables import policies, words
+from alaya.runtime.tables import among, policies, words
 from alaya.runtime.texts import Words
-from alaya.runtime.visibility import visible
+from alaya.runtime.visibility import HELD, visible
 from alaya.runtime.words import fingerprint
 from alaya_governance import records, tables
 from alaya_governance.rules.pairs import Placed
@@ -40,6 +41,11 @@ other = objects.alias("other")  # The second memory of an item that has two.
 is_live = objects.c.standing.in_(("draft", "active", "locked"))
 is_guess = and_(objects.c.origin == "speculative", objects.c.standing != "locked")
 is_pair = items.c.kind.in_(("dispute", "merge"))
+is_a_request = and_(  # As `Item.is_a_request`.
+    items.c.id != items.c.object_id,
+    items.c.change["pair"]["basis"].astext.is_distinct_from("comparison"),
+    items.c.change["shaken_by"].astext.is_(None),
+)
 
 
 def _said(name: str) -> ColumnElement[str]:
@@ -48,10 +54,12 @@ def _said(name: str) -> ColumnElement[str]:
 
 # Built once: every decision runs these while the workspace waits, and building costs as much.
 _IDS = any_(bindparam("ids", type_=ARRAY(Text)))
-_POLICY = (
-    select(policies.c.preset, tables.terms.c.body)
-    .join(tables.terms, tables.terms.c.id == policies.c.id)
-    .where(policies.c.id == bindparam("id"))
+_POLICY = select(
+    select(policies.c.preset).where(policies.c.id == bindparam("workspace")).scalar_subquery(),
+    select(tables.terms.c.body)
+    .where(tables.terms.c.id == bindparam("workspace"))
+    .scalar_subquery(),
+    HELD,
 )
 _SOURCES = select(func.jsonb_object_agg(supports.c.source, supports.c.person)).where(
     supports.c.memory_id == objects.c.id
@@ -75,20 +83,25 @@ def memory_of(row: Mapping[Any, Any]) -> Memory:
 def item_of(row: Mapping[Any, Any]) -> Item:
     change = ItemOpened.model_validate(row["change"])
     decision = row["verdict"], row["decided_by"], tuple(row["approvers"]), row["keep"]
-    return Item(change, row["person"], *decision)
+    return Item(change, row["person"], *decision, row["author"])
 
 
 class Lookup:
-    def __init__(self, at: Reading, viewer: Viewer, terms: PolicyTerms) -> None:
+    def __init__(
+        self, at: Reading, viewer: Viewer, terms: PolicyTerms, held: frozenset[str]
+    ) -> None:
         self._at = at
         self.viewer = viewer
         self.terms = terms
+        self.held = held  # The agents in quarantine.
+        self.is_held = at.actor.name in held
         self.act = Act(at.actor, at.now, at.call.command, at.call.session)
 
     @classmethod
     async def open(cls, at: Reading) -> "Lookup":
-        preset, terms = (await at.db.execute(_POLICY, {"id": at.workspace})).first() or (None, {})
-        return cls(at, Viewer(at.actor, preset or at.settings.policy), PolicyTerms(**terms))
+        preset, terms, held = (await at.db.execute(_POLICY, {"workspace": at.workspace})).one()
+        viewer = Viewer(at.actor, preset or at.settings.policy)
+        return cls(at, viewer, PolicyTerms(**terms or {}), frozenset(held or ()))
 
     @property
     def objects(self) -> Select[Any]:
@@ -132,6 +145,9 @@ class Lookup:
             query = query.where(
                 objects.c.audience == like.memory.audience,
                 objects.c.scope == like.place.scope,
+                objects.c.valid_from == like.memory.valid_from,
+                objects.c.valid_until == like.memory.valid_until,
+                true() if self.is_held else ~objects.c.quarantined,
                 _said("path") == like.place.path,
                 _said("domain") == like.place.domain,
             )
@@ -146,7 +162,9 @@ class Lookup:
         already, for a command that names them."""
         at = self._at
         recorded: list[Event] = at.events if isinstance(at, Decision) else []
-        rows = await self._memories(named)
+        decided = list(decided)
+        reverted = (id for item in decided if item.change.revert for id in item.change.revert.named)
+        rows = await self._memories([*named, *reverted])
         known = await self._open_items(rows)
         # Accepting a draft folds its twins into it, which closes their items too.
         twins = {id for one in known.values() if one.change.kind == "merge" for id in one.ends}
@@ -161,7 +179,9 @@ class Lookup:
             trust = 1 if at.actor.is_person else (await records.of(at, at.actor.name)).trust
         sources = {id: row["sources"] for id, row in rows.items() if row["sources"]}
         memories = {id: memory_of(row) for id, row in rows.items()}
-        state = State(self.viewer.policy, memories, known, self.terms, sources, trust)
+        state = State(
+            self.viewer.policy, memories, known, self.terms, sources, trust, self.held, self.is_held
+        )
         return state.after(self.act, recorded)
 
     async def _memories(self, named: Iterable[str | None]) -> dict[str, RowMapping]:
@@ -204,7 +224,14 @@ class Lookup:
     @property
     def waiting(self) -> Select[Any]:
         is_current = or_(items.c.expires.is_(None), items.c.expires > self._at.now)
-        return self.items.where(items.c.verdict.is_(None), is_current)
+        waiting = self.items.where(items.c.verdict.is_(None), is_current)
+        if not self.held:
+            return waiting
+        is_free = ~objects.c.quarantined & other.c.quarantined.is_not(True)
+        return waiting.where(
+            is_free | items.c.kind.in_(("retraction", "erasure", "revert")),
+            ~(among(items.c.author, self.held) & is_a_request),
+        )
 
     @property
     def is_due(self) -> ColumnElement[bool]:

@@ -11,6 +11,7 @@ from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Route, Routes
 from alaya.runtime.service import Service
+from alaya.validity import Validity
 from alaya_governance import neighbours, stating
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import pairs, queue, statements
@@ -26,6 +27,12 @@ def _way(propose: bool) -> Way:
     return queue.ask if propose else queue.request
 
 
+def _validity(at: Decision, request: ops.Remember | ops.Lock | ops.Supersede) -> Validity:
+    binds, replaces = isinstance(request, ops.Lock), isinstance(request, ops.Supersede)
+    given = request.valid_from, request.valid_until
+    return statements.validity_of(*given, at.now, binds=binds, replaces=replaces)
+
+
 @routes.command(ops.REMEMBER)
 async def remember(at: Decision, request: ops.Remember) -> ops.Remembered:
     said = Statement(
@@ -37,6 +44,7 @@ async def remember(at: Decision, request: ops.Remember) -> ops.Remembered:
         request.evidence,
         way=_way(request.propose),
         is_distinct=request.distinct,
+        validity=_validity(at, request),
     )
     return await stating.say(at, await Lookup.open(at), said)
 
@@ -53,6 +61,7 @@ async def lock(at: Decision, request: ops.Lock) -> ops.Remembered:
             evidence=request.evidence,
             wanted="lock",
             way=way,
+            validity=_validity(at, request),
         )
         return await stating.say(at, lookup, said)
     memory = await lookup.memory(request.object_id or "")
@@ -87,6 +96,7 @@ async def supersede(at: Decision, request: ops.Supersede) -> ops.Remembered:
         request.origin,
         request.evidence,
         replaces=old.memory,
+        validity=_validity(at, request),
         way=_way(request.propose),
     )
     return await stating.say(at, lookup, said)
@@ -119,6 +129,7 @@ async def promote(at: Decision, request: ops.Promote) -> ops.Remembered:
         place,
         origin="stated" if at.actor.is_person else "agent_inferred",
         replaces=memory,
+        validity=memory.validity,
         wanted="lock" if memory.standing == "locked" else "draft",
     )
     return await stating.say(at, lookup, said)

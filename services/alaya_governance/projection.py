@@ -11,10 +11,11 @@ from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, PairJudged, SignalEmitted, TurnCaptured
 from alaya.events.privacy import TextMasked
 from alaya.events.recall import Delivered, DomainJoined, ExcerptOffered, ReceiptGiven
+from alaya.events.repair import AgentQuarantined
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
-from alaya_governance import clues, triage
+from alaya_governance import clues, journal, triage
 from alaya_governance.identity import projection as identity
 from alaya_governance.oauth import projection as oauth
 from alaya_governance.tables import (
@@ -87,6 +88,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 session=entry.session,
                 objects=[*event.objects, *event.constraints],
                 borrowed=event.borrowed,
+                seq=entry.seq,
             )
         case gov.PolicySet():
             yield put(terms, id=entry.workspace, body=event.terms.model_dump(mode="json"))
@@ -97,6 +99,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case _:
             yield from _memories(entry, event)
             yield from _queue(entry, event)
+            yield from journal.project(entry, event)
             yield from triage.project(entry, event)
             yield from identity.project(entry, event)
             yield from oauth.project(entry, event)
@@ -123,6 +126,8 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
                 origin=event.origin,
                 confidence=event.confidence,
                 evidence=event.evidence,
+                valid_from=event.valid_from,
+                valid_until=event.valid_until,
                 created_at=entry.time,
             )
             for id in event.evidence:
@@ -132,7 +137,7 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.MemoryCompared():
             yield patch(objects, id=event.memory_id, neighbours=event.neighbours)
         case gov.MemorySupported():
-            yield put(supports, **event.model_dump(exclude={"similarity"}))
+            yield put(supports, seq=entry.seq, **event.model_dump(exclude={"similarity"}))
         case gov.MemoryPromoted():
             yield patch(
                 objects, id=event.memory_id, origin="validated", confidence=event.confidence
@@ -190,7 +195,8 @@ def _queue(entry: Entry, event: Event) -> Iterator[Change]:
                 expires=event.expires,
             )
         case gov.ItemDecided():
-            yield patch(items, id=event.item_id, verdict=event.verdict, decided_by=entry.actor.name)
+            by = {"decided_by": entry.actor.name, "decision": entry.id}
+            yield patch(items, id=event.item_id, verdict=event.verdict, **by)
         case gov.ItemAssigned():
             since = entry.time if event.assignee else None
             yield patch(
@@ -233,7 +239,7 @@ def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    6,
+    7,
     metadata,
     project,
     keeps=(
@@ -241,6 +247,7 @@ PROJECTION = Projection(
         gov.MemoryDrafted,
         gov.MemoryUpdated,
         gov.ItemOpened,
+        AgentQuarantined,
         *identity.KEEPS,
         *oauth.KEEPS,
     ),

@@ -111,6 +111,7 @@ async def _correct(at: Decision, lookup: Lookup, memory: Memory, text: str) -> r
         "corrected",
         replaces=old,
         way=queue.ask,
+        validity=memory.validity,
     )
     reply = await stating.say(at, lookup, said)
     return resolutions.Ruling("applied", Outcome(waiting=reply.review_id))

@@ -157,7 +157,7 @@ async def _record(
         standing=memory.standing,
         approvals_needed=outcome.approvals_needed,
         conflicts_with=list(stating.conflicts(lookup, state, memory.id).values()),
-        retired=[id for id in retired if pairs.sees(lookup.viewer, state.memories[id])],
+        retired=[id for id in retired if pairs.may_see(lookup.viewer, state.memories[id])],
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Row, Select, and_, func, or_, select
+from sqlalchemy import ColumnElement, Row, Select, and_, func, or_, select
 
 from alaya import ids
 from alaya.access import EVERYONE
@@ -12,8 +12,9 @@ from alaya.rulefiles import A_TURN, FROM_FILE, RULE_DIMENSIONS
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
+from alaya.runtime.visibility import holds_at
 from alaya_governance import cards
-from alaya_governance.lookup import Lookup, is_guess
+from alaya_governance.lookup import Lookup, is_guess, memory_of
 from alaya_governance.tables import items, objects
 
 routes = Routes()
@@ -30,6 +31,10 @@ def _shared(lookup: Lookup) -> Select[Any]:
     return lookup.objects.where(objects.c.audience == EVERYONE)
 
 
+def _in_force(at: Reading) -> ColumnElement[bool]:
+    return ~objects.c.quarantined & holds_at(objects, at.now)
+
+
 def _worded(lookup: Lookup) -> Select[Any]:
     return _shared(lookup).add_columns(words.c.body).join(words, words.c.id == objects.c.text)
 
@@ -38,7 +43,7 @@ def _worded(lookup: Lookup) -> Select[Any]:
 async def list_rules(at: Reading, request: ops.ListRules) -> ops.Rules:
     """But for `asked`, every caller gets the same, so that every clone writes the same files."""
     lookup = await Lookup.open(at)
-    query = _worded(lookup).where(_is_rule, objects.c.id > (request.after or ""))
+    query = _worded(lookup).where(_is_rule, _in_force(at), objects.c.id > (request.after or ""))
     rows = (await at.db.execute(query.order_by(objects.c.id).limit(_PAGE + 1))).all()
     cited = _shared(lookup).where(
         objects.c.vouched, among(objects.c.id, {id for row in rows for id in row.evidence or ()})
@@ -115,9 +120,9 @@ async def trace_rules(at: Reading, request: ops.TraceRules) -> ops.Fates:
     query = query.where(among(mark, [FROM_FILE + one for one in request.marks]))
     marked = (await at.db.execute(query.order_by(objects.c.created_at, objects.c.id))).all()
     known = await _with_successors(at, lookup, [*named, *marked])
-    by_mark = ((row.mark.removeprefix(FROM_FILE), _fate(row, known)) for row in marked)
+    by_mark = ((row.mark.removeprefix(FROM_FILE), _fate(row, known, at)) for row in marked)
     return ops.Fates(
-        ids={row.id: fate for row in named if (fate := _fate(row, known))},
+        ids={row.id: fate for row in named if (fate := _fate(row, known, at))},
         marks={mark: fate for mark, fate in by_mark if fate},
     )
 
@@ -133,13 +138,14 @@ async def _with_successors(
     return known
 
 
-def _fate(row: Row[Any], known: dict[str, Row[Any]]) -> ops.Fate | None:
+def _fate(row: Row[Any], known: dict[str, Row[Any]], at: Reading) -> ops.Fate | None:
     last = row
     while last.superseded_by in known:
         last = known[last.superseded_by]
     if last.standing == "draft":
         return ops.Fate(object_id=last.id, verdict="waiting")
     if row.vouched or last.vouched:
-        current = last.id if last.standing in _HOLDS else None
+        is_held = last.quarantined or not memory_of(last._mapping).validity.holds_at(at.now)
+        current = last.id if last.standing in _HOLDS and not is_held else None
         return ops.Fate(object_id=row.id, verdict="accepted", current=current)
     return ops.Fate(object_id=row.id, verdict="rejected") if last.judged else None

@@ -8,11 +8,13 @@ from sqlalchemy import or_, select
 from alaya import ids
 from alaya.events import Event
 from alaya.events.governance import EdgeAdded, ItemOpened, MemoryDrafted, MemoryLocked
+from alaya.events.repair import MemoryHeld
 from alaya.operations.memories import Remembered
 from alaya.places import Place
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.texts import Words
+from alaya.validity import ALWAYS, Validity
 from alaya.vocabulary import Dimension, Origin, Sensitivity
 from alaya_governance import neighbours
 from alaya_governance.lookup import Lookup, is_pair
@@ -38,6 +40,7 @@ class Statement:
     wanted: Wanted = "draft"
     way: Way = queue.request
     is_distinct: bool = False
+    validity: Validity = ALWAYS
 
 
 async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
@@ -67,6 +70,8 @@ async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
         confidence=confidence,
         evidence=tuple(one.id for one in sources),
         supersedes=old.id if old else None,
+        valid_from=said.validity.start,
+        valid_until=said.validity.end,
     )
     # As they are stored: a secret in a path is masked like any other.
     place = replace(said.place, path=text.words.get("path", ""))
@@ -178,9 +183,23 @@ async def admit(
     new = Placed(Memory.drafted(draft, act), place)
     as_lock = wanted == "lock" or state.replaces_a_lock(new.memory)
     found = pairs.compared(state.after(act, [draft]), act, new, near, as_lock=as_lock)
+    if await _is_held(at, lookup, draft):
+        found.insert(0, MemoryHeld(memory_id=draft.memory_id))
     outcome = statements.state_memory(state, act, draft, found, wanted=wanted, way=way)
     at.record(outcome.events)
     return outcome
+
+
+async def _is_held(at: Decision, lookup: Lookup, draft: MemoryDrafted) -> bool:
+    """Another agent's is too, if all that it cites is."""
+    if not lookup.held or at.actor.is_person:
+        return False
+    sources = (await lookup.state(draft.evidence)).memories
+    tainted = [
+        one.quarantined or (not one.dimension and one.author in lookup.held)
+        for one in map(sources.__getitem__, draft.evidence)
+    ]
+    return lookup.is_held or (bool(tainted) and all(tainted))
 
 
 async def compare_again(at: Decision, lookup: Lookup, memory: Memory) -> None:
@@ -245,6 +264,7 @@ async def remembered(at: Decision, lookup: Lookup, memory_id: str, outcome: Outc
         object_id=memory_id,
         standing=memory.standing,
         sensitivity=memory.sensitivity,
+        quarantined=memory.quarantined or lookup.is_held,
         review_id=outcome.waiting,
         conflicts_with=list(disputes.values()),
         disputes=list(disputes),

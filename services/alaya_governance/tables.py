@@ -1,6 +1,6 @@
 """Governance's tables of memories and the queue."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from alaya.runtime.tables import Id, Time, key, required
@@ -41,6 +41,9 @@ objects = Table(
     Column("judged", Text),  # What a person made of it: its author's record.
     Column("used", Boolean),
     required("overrides", Boolean, default=False),
+    required("quarantined", Boolean, default=False),
+    Column("valid_from", Time),
+    Column("valid_until", Time),
 )
 Index("objects_by_author", objects.c.workspace, postgresql_where=objects.c.by_agent)
 Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
@@ -85,7 +88,30 @@ supports = Table(
     key("source"),
     required("person", Text),
     Column("text", Id),
+    required("seq", BigInteger),
 )
+
+# The token of each session that has said something.
+speakers = Table(
+    "speakers", metadata, key(), required("agent", Text), required("is_person", Boolean)
+)
+
+# Each event that changed a memory, for a revert to go back over.
+moves = Table(
+    "moves",
+    metadata,
+    Column("seq", BigInteger, primary_key=True),
+    Column("place", Integer, primary_key=True),
+    required("decision", Id, index=True),
+    required("time", Time),
+    required("agent", Text),
+    required("memory_id", Id, index=True),
+    Column("successor", Id),
+    required("event", JSONB),
+)
+
+# When each memory that has an end stops holding.
+endings = Table("endings", metadata, key(), required("time", Time))
 
 exceptions = Table("exceptions", metadata, key("narrower"), key("broader"))
 
@@ -110,6 +136,7 @@ items = Table(
     Column("expires", Time),
     Column("verdict", Text),
     Column("decided_by", Text),
+    Column("decision", Id),
     Column("assignee", Text),
     Column("assigned_at", Time),
     Column("deadline", Time),
@@ -128,4 +155,5 @@ deliveries = Table(
     Column("session", Id),
     required("objects", ARRAY(Text)),
     required("borrowed", ARRAY(Text)),
+    required("seq", BigInteger),
 )

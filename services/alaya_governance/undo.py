@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -9,55 +10,67 @@ from alaya import ids
 from alaya.operations.undo import UNDO, Undo, Undone
 from alaya.runtime.calls import Call
 from alaya.runtime.database import one, starts_with
-from alaya.runtime.decision import Decision
+from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import undoing
-from alaya_governance.tables import imports, merges, objects
+from alaya_governance.tables import imports, merges, objects, supports
 
 routes = Routes()
 
 _AT_ONCE = 1000  # Objects in one entry, which must fit in one message.
 
 
+class Brought(NamedTuple):
+    import_id: str
+    objects: list[str]
+
+
+async def brought(at: Reading, given: str) -> Brought:
+    own = (imports.c.workspace == at.workspace, imports.c.person == at.actor.person)
+    named = select(imports.c.import_id.label("id")).distinct()
+    named = named.where(*own, starts_with(imports.c.import_id, given))
+    import_id = (await one(at.db, named, "import of yours", given)).id
+    parts = select(imports.c.objects).where(*own, imports.c.import_id == import_id)
+    return Brought(import_id, sorted(id for some in await at.db.scalars(parts) for id in some))
+
+
 async def undo(service: Service, call: Call, request: Undo) -> Undone:
     """In several decisions. If it is cut short, running it again finishes it."""
     async with service.reading(call) as at:
-        own = (imports.c.workspace == at.workspace, imports.c.person == at.actor.person)
-        named = select(imports.c.import_id.label("id")).distinct()
-        named = named.where(*own, starts_with(imports.c.import_id, request.import_id))
-        import_id = (await one(at.db, named, "import of yours", request.import_id)).id
-        brought = select(imports.c.objects).where(*own, imports.c.import_id == import_id)
-        everything = sorted(id for some in await at.db.scalars(brought) for id in some)
+        found = await brought(at, request.import_id)
     counts, kept = Counter[str](), list[str]()
-    for start in range(0, len(everything), _AT_ONCE):
-        some = everything[start : start + _AT_ONCE]
+    for start in range(0, len(found.objects), _AT_ONCE):
+        some = found.objects[start : start + _AT_ONCE]
         step = call.model_copy(update={"command": ids.derive(call.command, *some)})
-        take_back = partial(_take_back, import_id, some, set(everything), request.keep_accepted)
-        done = await service.decide(step, take_back, Undone)
+        part = partial(take_back, found, some, request.keep_accepted)
+        done = await service.decide(step, part, Undone)
         counts.update(done.model_dump(exclude={"import_id", "kept"}))
         kept += done.kept
-    return Undone.model_validate({"import_id": import_id, "kept": kept, **counts})
+    return Undone.model_validate({"import_id": found.import_id, "kept": kept, **counts})
 
 
 routes[UNDO.name] = undo
 
 
-async def _take_back(
-    import_id: str, some: list[str], everything: set[str], keep_accepted: bool, at: Decision
-) -> Undone:
+async def said_elsewhere(at: Reading, of: Brought, some: list[str]) -> set[str]:
+    """That is not the import's alone, and forgetting it would take the other turn with it."""
+    repeats = (await at.db.execute(select(merges).where(among(merges.c.memory_id, some)))).all()
+    others = {row.id for row in repeats}.difference(of.objects) if repeats else ()
+    supported = select(supports.c.memory_id).where(among(supports.c.memory_id, some))
+    return {*await at.db.scalars(supported), *(r.memory_id for r in repeats if r.id in others)}
+
+
+async def take_back(of: Brought, some: list[str], keep_accepted: bool, at: Decision) -> Undone:
     lookup = await Lookup.open(at)
     state, counts, kept = await lookup.state(some), Counter[str](), []
     once_active = select(objects.c.id).where(among(objects.c.id, some), objects.c.vouched)
-    vouched = set(await at.db.scalars(once_active))
-    # What was also said elsewhere is not the import's alone, and would take that turn with it.
-    repeats = await at.db.execute(select(merges).where(among(merges.c.memory_id, some)))
-    restated = {row.memory_id for row in repeats if row.id not in everything}
+    vouched, restated = set(await at.db.scalars(once_active)), await said_elsewhere(at, of, some)
     for memory in (state.memories[id] for id in some):
         is_held = memory.standing == "locked" or (memory.standing == "active" and keep_accepted)
-        if is_held or memory.id in restated or memory.id in state.supports:
+        if is_held or memory.id in restated:
             kept += [memory.id] * memory.is_live
         elif not memory.forgotten and (memory.is_live or memory.id not in vouched):
             outcome = undoing.take_back(state, lookup.act, memory, vouched=memory.id in vouched)
@@ -66,4 +79,4 @@ async def _take_back(
                 counts["waiting" if outcome.waiting else "retracted"] += 1
             else:
                 counts["drafts" if memory.dimension else "evidence"] += 1
-    return Undone.model_validate({"import_id": import_id, "kept": kept, **counts})
+    return Undone.model_validate({"import_id": of.import_id, "kept": kept, **counts})

@@ -204,7 +204,7 @@ def _pairs(entry: Entry, event: Event) -> Iterator[Change]:
 
 
 def _turn(entry: Entry, turn: TurnCaptured) -> Iterator[Change]:
-    place = next(place for place, one in enumerate(entry.events) if one is turn)
+    place = entry.place_of(turn)
     yield put(
         turns,
         id=turn.evidence_id,
@@ -238,5 +238,5 @@ def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Ch
 
 
 PROJECTION = Projection(
-    "perception", 4, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
+    "perception", 5, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
 )

@@ -26,6 +26,7 @@ from alaya_recall import (
     tables,
 )
 from alaya_recall.embeddings import FETCHING, Embeddings
+from alaya_recall.history import deliveries, diff, feed, impact, why
 from alaya_recall.search import Search
 
 
@@ -41,6 +42,8 @@ class Recall(Service):
             DUPLICATES.name: lambda _, call, request: duplicates.find(search, call, request),
         }
         routes |= objects.routes | feedback.routes | summaries.routes | domains.routes
+        for reader in (why, impact, deliveries, diff, feed):
+            routes |= reader.routes
         super().__init__(settings, projection.PROJECTION, routes)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
@@ -51,7 +54,7 @@ class Recall(Service):
         counted = (
             select(table.c.standing, func.count())
             .where(visible(table, at.workspace, await viewer_of(at)))
-            .where(tables.is_held, table.c.standing != "retired")
+            .where(tables.is_held, table.c.standing != "retired", ~table.c.quarantined)
             .group_by(table.c.standing)
         )
         counts = dict.fromkeys(("evidence", "draft", "active", "locked"), 0)

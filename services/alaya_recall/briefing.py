@@ -10,7 +10,7 @@ from alaya.operations import context as ops
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.visibility import visible
-from alaya_recall import caveats, context
+from alaya_recall import caveats, context, corrections
 from alaya_recall.context import TOLD, for_agents
 from alaya_recall.objects import worded
 from alaya_recall.rules import budget, passages, support
@@ -38,15 +38,21 @@ async def brief(search: Search, call: Call, request: ops.Briefing) -> ops.Inject
         sound = [(one, row) for one in best if (row := rows.get(one.id)) and not row.challenger]
         lines = [
             block.line(
-                one.id, passages.preview(row.body["text"], 0), caveats.in_block(done, one, row)
+                one.id,
+                done.quoted(row, passages.preview(row.body["text"], 0)),
+                caveats.in_block(done, one, row),
             )
             for one, row in sound
         ]
         kept = budget.fitting(lines, request.max_chars, request.max_chars)
         notes = {sound[place][0].id: lines[place] for place in kept}
-        remarks = await _changes(at, viewer)
-        delivery_id = done.deliver("briefing", list(notes), list(rules), afresh=request.afresh)
-    text = block.of(list(rules.values()), list(notes.values()), *remarks)
+        remarks, news = await _changes(at, viewer), await done.corrections()
+        delivery_id = done.deliver(
+            "briefing", list(notes), list(rules), afresh=request.afresh, told=news
+        )
+    text = block.of(
+        list(rules.values()), list(notes.values()), *remarks, corrections=corrections.lines(news)
+    )
     return ops.Injected(
         block=text,
         object_ids=[*rules, *notes],
@@ -55,6 +61,7 @@ async def brief(search: Search, call: Call, request: ops.Briefing) -> ops.Inject
         warnings=done.warnings,
         empty_reason=None if text else "This workspace has no memory yet.",
         locks_version=context.locks_version(found),
+        corrections=news,
     )
 
 
@@ -68,7 +75,9 @@ async def _changes(at: Reading, viewer: Viewer) -> list[str]:
     )
     since, seen = await at.db.scalar(earlier), visible(objects, at.workspace, viewer)
     recent = objects.c.decided_at > since if since else objects.c.standing != "retired"
-    changed = select(objects.c.standing).where(seen, objects.c.vouched, recent)
+    changed = select(objects.c.standing).where(
+        seen, objects.c.vouched, recent, ~objects.c.quarantined
+    )
     counted = changed.add_columns(func.count()).group_by(objects.c.standing)
     counts = {row[0]: row[1] for row in await at.db.execute(counted)}
     if not counts and not since:
@@ -86,7 +95,10 @@ async def locks(search: Search, call: Call) -> ops.Locks:
     return ops.Locks(
         locks=[
             ops.Lock(
-                object_id=one.id, text=rows[one.id].body["text"], caveat=caveats.of_place(done, one)
+                object_id=one.id,
+                text=rows[one.id].body["text"],
+                caveat=caveats.of_place(done, one),
+                valid_until=one.kind.valid_until,
             )
             for one in locked
             if one.id in rows

@@ -7,11 +7,11 @@ from sqlalchemy import Row
 
 from alaya import ids
 from alaya.operations import recall as ops
-from alaya_recall.rules import precedence
+from alaya_recall.rules import notices, precedence
 from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.disputes import Side
 from alaya_recall.rules.ranking import Ranked
-from alaya_recall.search import Searched
+from alaya_recall.searched import Searched
 
 _NAMED = 3
 
@@ -32,7 +32,7 @@ def exceptions(done: Searched, item: Item) -> list[Item]:
 def of_place(done: Searched, item: Item) -> str:
     """Where it holds, and where it does not."""
     parts = [
-        precedence.where(item.kind.place, is_outside=bool(item.kind.outside)),
+        precedence.where(item.kind.place, item.kind.validity, is_outside=bool(item.kind.outside)),
         *(
             naming(f"overridden {precedence.where_overridden(one.kind, item.kind)} by", [one.id])
             for one in exceptions(done, item)[:_NAMED]
@@ -53,6 +53,7 @@ def in_block(done: Searched, item: Item, row: Row[Any], *others: str) -> str:
         naming("disputed: follow the lock", locks),
         naming("disputed by", [id for id in rivals if id != row.challenger]),
         *others,
+        "in review again: its source was taken back" * row.is_shaken,
         naming("a correction waits for review:", [row.challenger] if row.challenger else []),
     )
     return "; ".join(filter(None, caveats))
@@ -115,6 +116,16 @@ def staged(
         if all(warning.target_object_id != other for warning in open_):
             summary = f"It may be replaced by {ids.short(other)}."
             yield _warning(done, "supersede_candidate", summary, other)
+    yield from shaken(done, row)
     if one.is_withdrawn:
         summary = "A memory drawn from it was since retracted or superseded."
+        yield _warning(done, "supersede_candidate", summary, row.id)
+
+
+def shaken(done: Searched, row: Row[Any]) -> Iterator[ops.StagedWarning]:
+    if row.is_shaken:
+        summary = "What it was derived from was taken back, so it is in review again."
+        yield _warning(done, "low_confidence", summary, row.id)
+    if done.as_of and row.correction:
+        summary = f"Since then it {notices.fate(row.correction)}"
         yield _warning(done, "supersede_candidate", summary, row.id)

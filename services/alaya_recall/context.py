@@ -9,15 +9,17 @@ from sqlalchemy import Row, bindparam, func, select
 from alaya import block, ids, sizes
 from alaya.access import Viewer
 from alaya.operations.context import Context, Injected
+from alaya.operations.recall import Correction
 from alaya.places import Walk
 from alaya.runtime.calls import Call
-from alaya_recall import caveats, explanations
+from alaya_recall import caveats, corrections, explanations
 from alaya_recall.objects import worded
-from alaya_recall.rules import budget, gate, passages, precedence, reasons
+from alaya_recall.rules import budget, gate, notices, passages, precedence, reasons
 from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
-from alaya_recall.search import Search, Searched, Wanted
+from alaya_recall.search import Search, Wanted
+from alaya_recall.searched import Searched
 from alaya_recall.tables import AFRESH, given, objects
 
 _SESSION = given.c.session == bindparam("session")
@@ -39,7 +41,7 @@ def for_agents(viewer: Viewer) -> Filter:
 
 def in_session(call: Call, name: str | None) -> Call:
     session = ids.of_session(call.actor.name, call.workspace, name) if name else call.session
-    return call.model_copy(update={"session": session})
+    return call.model_copy(update={"session": session, "session_name": name or call.session_name})
 
 
 def at_place(path: str, walk: Walk | None) -> Callable[[Viewer], Filter]:
@@ -92,6 +94,8 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
             one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
         }
         fitting = [one.item for one in ranked if not objections[one.item.id]]
+        news = await done.corrections(again=request.afresh)
+        heirs = _standing_in(done, news)
         remembers = is_named and not request.afresh
         told = set(await at.db.scalars(TOLD, {"session": call.session}) if remembers else ())
 
@@ -103,7 +107,8 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
             {o.id: o for o in (*bearing, *(o for o in binding if o.id not in told))}.values()
         )
         # Cut before the repeats are dropped, or worse memories would move up to fill their places.
-        best = [one for one in fitting if one.kind.standing != "locked"][: request.max_memories]
+        best = [one for one in (*heirs, *fitting) if one.kind.standing != "locked"]
+        best = list({one.id: one for one in best}.values())[: request.max_memories]
         groups = _groups(done, best, due, request.max_memories)
         leading = [one.id for group in groups for one in group]
         fresh = [id for id in leading if id not in told]
@@ -114,8 +119,16 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
         )
         matching = [one for one in ranked if not objections[one.item.id]]
         miss = reasons.miss(found, matching, len(notes) or len(locks) or len(leading) - len(fresh))
-        delivery_id = done.deliver("context", list(notes), list(rules), miss, afresh=request.afresh)
-    text = block.of(list(rules.values()), list(notes.values()))
+        delivery_id = done.deliver(
+            "context",
+            list(notes),
+            list(rules),
+            miss,
+            afresh=request.afresh,
+            told=news,
+            overridden=True,
+        )
+    text = block.of(list(rules.values()), list(notes.values()), corrections=corrections.lines(news))
     hurdles = {id: ("gate", why) for id, why in objections.items() if why}
     hurdles |= dict.fromkeys(told.intersection(leading), ("session", _REPEATED))
     hurdles |= {one.id: ("session", _REPEATED) for one in binding if one.id in told}
@@ -128,7 +141,15 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
         empty_reason=None if text else _why_empty(done, bool(fitting), bool(leading and not fresh)),
         left_out=explanations.left_out(done, [*rules, *notes], leading, hurdles),
         locks_version=locks_version(found),
+        corrections=news,
     )
+
+
+def _standing_in(done: Searched, news: list[Correction]) -> list[Item]:
+    """What holds in place of what is corrected comes with the correction, whatever the prompt."""
+    found, named = done.found, (notices.stands_now(o.object_id, o.kind, o.successor) for o in news)
+    slots = found.passing(found.corpus.slots_of(filter(None, named))) if news else ()
+    return [found.corpus.items[slot] for slot in slots]
 
 
 def rule_lines(done: Searched, locks: list[Item], rows: Mapping[str, Row[Any]]) -> dict[str, str]:
@@ -170,9 +191,8 @@ def _note(done: Searched, item: Item, row: Row[Any], chosen: Container[str]) -> 
         "open goal" * item.kind.is_open_goal,
     )
     text = correction.said if correction else row.body["text"]
-    return block.line(
-        item.id, passages.preview(text, one.passage if one and not correction else 0), caveat
-    )
+    preview = passages.preview(text, one.passage if one and not correction else 0)
+    return block.line(item.id, done.quoted(row, preview), caveat)
 
 
 def _why_empty(done: Searched, any_fits: bool, all_told: bool) -> str:

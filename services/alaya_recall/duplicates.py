@@ -41,7 +41,7 @@ async def find(search: Search, call: Call, request: Duplicates) -> Injected:
         lines = {
             id: block.line(
                 id,
-                passages.preview(rows[id].body["text"], one.passage),
+                done.quoted(rows[id], passages.preview(rows[id].body["text"], one.passage)),
                 caveats.of_place(done, one.item) * one.item.kind.is_governed,
             )
             for one in like

@@ -6,7 +6,7 @@ from typing import Any
 from alaya import ids
 from alaya.operations.recall import Explanation, LeftOut
 from alaya_recall.rules import reasons
-from alaya_recall.search import Searched
+from alaya_recall.searched import Searched
 
 _LISTED = 32
 

@@ -15,6 +15,7 @@ from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among
+from alaya.runtime.visibility import HELD
 from alaya_recall import excerpts
 from alaya_recall.objects import find_own
 from alaya_recall.rules import receipts, trust
@@ -56,7 +57,7 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     # An object counts once for each delivery, however often it is reported.
     counted = exists().where(uses.c.delivery_id == delivery.id, uses.c.object_id == objects.c.id)
     new = select(*objects.c["id", "uses", "presence"]).where(among(objects.c.id, receipt.used))
-    rows = (await at.db.execute(new.where(~counted))).all()
+    rows = () if await _is_held(at) else (await at.db.execute(new.where(~counted))).all()
     at.events.append(
         ReceiptGiven(
             delivery_id=delivery.id,
@@ -77,6 +78,11 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     )
 
 
+async def _is_held(at: Decision) -> bool:
+    """What a quarantined agent says is recorded, and moves no weight."""
+    return at.actor.name in (await at.db.scalar(select(HELD), {"workspace": at.workspace}) or ())
+
+
 async def _live(at: Decision, given: str, hint: str) -> Row[Any]:
     row = await find_own(at, given)
     if row.standing == "retired":
@@ -93,7 +99,8 @@ async def give_feedback(at: Decision, request: GiveFeedback) -> FeedbackNoted:
     voice = at.call.command if at.actor.is_person else voices[request.verdict]
     id = ids.derive(voice, row.id, request.verdict)
     is_repeat = await at.db.scalar(select(exists().where(verdicts.c.id == id)))
-    counts = not is_repeat and row.standing != "locked"
+    is_held = await _is_held(at)
+    counts = not (is_repeat or is_held) and row.standing != "locked"
     used = row.uses + (counts and request.verdict == "used")
     harms = row.harms + (counts and request.verdict == "harmful")
     if not is_repeat:
@@ -104,15 +111,17 @@ async def give_feedback(at: Decision, request: GiveFeedback) -> FeedbackNoted:
                 verdict=request.verdict,
                 uses=used,
                 harms=harms,
-                woken=(row.id,) * (request.verdict == "used" and row.presence != "hot"),
+                woken=(row.id,)
+                * (request.verdict == "used" and row.presence != "hot" and not is_held),
                 text=at.note([row.id], reason=request.reason),
             )
         )
     belief = trust.belief(row.confidence, used, harms, row.standing)
+    unmoved: Any = "locked" if row.standing == "locked" else "repeated"
     return FeedbackNoted(
         object_id=row.id,
         verdict=request.verdict,
-        effect="counted" if counts else "locked" if row.standing == "locked" else "repeated",
+        effect="counted" if counts else "held" if is_held else unmoved,
         confidence=belief.mean,
         belief=Belief(**belief._asdict()),
     )

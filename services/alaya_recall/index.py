@@ -53,13 +53,17 @@ _ROWS = (
     .add_columns(objects.c.conversation, words.c.body["speaker"].astext, objects.c.role)
     .add_columns(objects.c.origin == "speculative", case((~_IS_OWN, objects.c.id)))
     .add_columns(words.c.body["path"].astext, words.c.body["domain"].astext)
+    .add_columns(*objects.c["quarantined", "valid_from", "valid_until"])
+    .add_columns(case((objects.c.dimension.is_(None), objects.c.author)))
     .add_columns(*(gists.c[name] for name in Gist._fields))
     .outerjoin(words, words.c.id == objects.c.text)
     .outerjoin(gists, (gists.c.text == objects.c.text) & objects.c.searchable)
     .where(objects.c.id == any_(func.string_to_array(bindparam("ids"), " ")))
     .order_by(objects.c.seq, objects.c.place)
 )
-_EDGE = select(*edges.c["source", "target", "type", "id", "unreviewed"]).where(edges.c.seq > _AFTER)
+_EDGE = select(*edges.c["source", "target", "type", "id", "unreviewed"]).where(
+    edges.c.seq > _AFTER, edges.c.removed_at.is_(None)
+)
 _EDGES = _EDGE.where(edges.c.workspace == WORKSPACE).union_all(
     _EDGE.join(objects, objects.c.id == edges.c.source).where(
         is_global, objects.c.changed > _AFTER, ~_IS_OWN
@@ -96,7 +100,7 @@ class _Index:
     def _take(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
         corpus = self._corpus
         for row in rows:
-            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[24:])
+            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[28:])
             for cited in item.evidence if retired_as in ("retracted", "superseded") else ():
                 corpus.withdrawn[cited].add(item.kind.audience)
             if item.kind.standing == "retired" or stored.terms is None:
@@ -113,7 +117,9 @@ def _item(row: tuple[Any, ...]) -> Item:
     return Item(
         id=row[0],
         text=row[1],
-        kind=_kind(*row[4:10], bool(is_speculative), outside, path or "", domain or ""),
+        kind=_kind(
+            *row[4:10], bool(is_speculative), outside, path or "", domain or "", *row[24:28]
+        ),
         created_at=created_at,
         last_used_at=last_used_at,
         confidence=confidence,
@@ -149,6 +155,10 @@ class Indexes:
     async def _catch_up(self, db: AsyncConnection, workspace: str) -> None:
         latest = await db.scalar(select(LATEST), {"workspace": workspace})
         await self.current(db, workspace, latest or 0)
+
+    async def afresh(self, db: AsyncConnection, workspace: str, latest: int) -> Corpus:
+        """One that is not kept, of whatever the tables' names stand for on this connection."""
+        return await _Index(workspace).caught_up(db, latest)
 
     async def current(self, db: AsyncConnection, workspace: str, latest: int) -> Corpus:
         """`latest` is what `LATEST` gave."""

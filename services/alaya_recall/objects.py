@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, Select, any_, bindparam, case, func, or_, select
+from sqlalchemy import ColumnElement, Row, Select, any_, bindparam, case, exists, func, or_, select
 
 from alaya.errors import NotFound
 from alaya.operations import objects as ops
@@ -18,11 +18,12 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.runtime.words import read
+from alaya.validity import Validity
 from alaya_recall import outside, relations
 from alaya_recall.outside import seen
 from alaya_recall.rules import precedence, trust
 from alaya_recall.rules.filters import Filter
-from alaya_recall.tables import edges, is_governed, lenders, objects
+from alaya_recall.tables import asked, edges, is_governed, lenders, objects
 
 routes = Routes()
 
@@ -76,14 +77,21 @@ def _worded(workspace: str, only: Filter) -> Select[Any]:
     draft = objects.alias("draft")
     challenger = (
         select(func.min(draft.c.id))
-        .where(draft.c.supersedes == objects.c.id, draft.c.standing == "draft")
+        .where(
+            draft.c.supersedes == objects.c.id, draft.c.standing == "draft", ~draft.c.quarantined
+        )
         .where(draft.c.persons_word | (draft.c.origin == "corrected"))
         .where(visible(draft, workspace, only.viewer))
+    )
+    is_shaken = exists().where(
+        asked.c.object_id == objects.c.id,
+        asked.c.is_open & asked.c.is_found & (asked.c.kind == "evidence_refresh"),
     )
     return (
         select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
         .add_columns(*objects.c["workspace", "origin", "person", "supported", "sensitivity"])
-        .add_columns(objects.c.evidence, objects.c.supersedes, body)
+        .add_columns(objects.c.evidence, objects.c.supersedes, body, is_shaken.label("is_shaken"))
+        .add_columns(*objects.c["valid_from", "valid_until", "correction"])
         .add_columns(challenger.scalar_subquery().label("challenger"))
         .join(words, words.c.id == objects.c.text)
         .where(seen(objects, workspace, only), objects.c.id == any_(bindparam("ids")))
@@ -95,7 +103,8 @@ async def worded(
 ) -> dict[str, Row[Any]]:
     """Those that the viewer may see and that still have their words. Postgres has the last word
     on both, whatever the index in memory says. What is only `cited` comes without its text.
-    A row's `challenger` is a draft that would replace it."""
+    A row's `challenger` is a draft that would replace it, and `is_shaken` says that its source was
+    taken back."""
     whole = list(ids)
     if not (wanted := [*whole, *cited]):
         return {}
@@ -108,10 +117,12 @@ def placed(row: Row[Any], workspace: str) -> dict[str, Any]:
     body, is_outside = row.body or {}, row.workspace != workspace
     place = Place(row.scope, body.get("path") or "", body.get("domain") or "")
     # A turn is always its person's own, and holds nowhere.
-    holds = precedence.where(Place() if row.dimension is None else place, is_outside=is_outside)
+    validity = Validity(row.valid_from, row.valid_until)
+    holds = precedence.where(place if row.dimension else Place(), validity, is_outside=is_outside)
     if row.sensitivity != "public":
         holds = ", ".join(filter(None, (f"{row.sensitivity}, so no agent is given it", holds)))
-    return {"path": place.path, "domain": place.domain, "holds": holds, "read_only": is_outside}
+    where = {"path": place.path, "domain": place.domain, "holds": holds, "read_only": is_outside}
+    return {**where, "valid_from": row.valid_from, "valid_until": row.valid_until}
 
 
 def source_of(row: Row[Any], cited: Mapping[str, Row[Any]]) -> Source:
@@ -131,7 +142,7 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
     is_to_a_lock = (
         case((edges.c.target == row.id, row.standing), else_=objects.c.standing) == "locked"
     )
-    holds = is_governed & ~(edges.c.unreviewed & is_to_a_lock)
+    holds = is_governed & ~objects.c.quarantined & ~(edges.c.unreviewed & is_to_a_lock)
     exceptions = await _neighbors(Found(row, there, only), excepting, holds)
     body, belief = row.body or {}, trust.belief(row.confidence, row.uses, row.harms, row.standing)
     return ops.Shown.model_validate(
@@ -174,7 +185,9 @@ async def open_pointer(at: Reading, request: ops.OpenPointer) -> ops.Pointer:
 @routes.query(ops.EXPLORE_GRAPH)
 async def explore_graph(at: Reading, request: ops.ExploreGraph) -> ops.Neighbors:
     found = await find(at, request.memory_id)
-    neighbors = await _neighbors(found, request, objects.c.standing != "retired")
+    neighbors = await _neighbors(
+        found, request, (objects.c.standing != "retired") & ~objects.c.quarantined
+    )
     return ops.Neighbors(source_memory_id=found.row.id, neighbors=neighbors, count=len(neighbors))
 
 
@@ -190,7 +203,7 @@ async def _neighbors(
     query = (
         select(edges)
         .join(objects, joined)
-        .where(seen(objects, at.workspace, found.only), is_wanted)
+        .where(seen(objects, at.workspace, found.only), is_wanted, edges.c.removed_at.is_(None))
         .order_by(objects.c.seq, edges.c.id)
     )
     if request.edge_types:

@@ -19,33 +19,47 @@ from alaya.events.recall import (
     RecallMissed,
     ReceiptGiven,
 )
+from alaya.events.repair import (
+    EdgeRemoved,
+    ItemReopened,
+    MemoryHeld,
+    MemoryReleased,
+    MemoryRestored,
+)
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.texts import Words
 from alaya.vocabulary import Standing
-from alaya_recall.rules import gist
+from alaya_recall import delivering
+from alaya_recall.history import projection as history
+from alaya_recall.rules import gist, notices
 from alaya_recall.rules.disputes import is_persons_word
 from alaya_recall.tables import (
-    AFRESH,
+    ACTIONS,
+    asked,
     deliveries,
+    derivations,
     disputes,
     domains,
     edges,
     gists,
-    given,
-    lenders,
     metadata,
     objects,
     overrides,
     supports,
     unembedded,
-    uses,
     verdicts,
     waiting_excerpts,
 )
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
+    changes = list(_present(entry, event))
+    yield from changes
+    yield from history.project(entry, event, changes)
+
+
+def _present(entry: Entry, event: Event) -> Iterator[Change]:
     def change(id: str, **values: Any) -> Change:
         return patch(objects, id=id, changed=entry.seq, **values)
 
@@ -54,16 +68,17 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
 
     match event:
         case TurnCaptured():
+            is_action = event.live and event.role == "tool"
             yield from _object(
                 entry,
                 event.evidence_id,
                 event.text,
                 created_at=event.said_at,
                 # On a thread of their own, so that a question stays next to its answer.
-                conversation=event.conversation
-                + "/actions" * (event.live and event.role == "tool"),
+                conversation=event.conversation + ACTIONS * is_action,
+                notable=is_action and not event.routine,
                 role=event.role,
-                place=next(place for place, one in enumerate(entry.events) if one is event),
+                place=entry.place_of(event),
             )
         case Observed():
             yield from _object(entry, event.observation_id, event.text, searchable=event.stated)
@@ -94,21 +109,44 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 searchable=not event.quotes_import,
                 **event.model_dump(exclude={"memory_id", "quotes_import"}),
             )
+            yield from (
+                put(derivations, source=id, object_id=event.memory_id) for id in event.evidence
+            )
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "approved_under": event.rule}
-            yield decided(event.memory_id, "active", vouched=True, searchable=True, **approval)
+            yield decided(
+                event.memory_id,
+                "active",
+                vouched=True,
+                searchable=True,
+                correction=None,
+                **approval,
+            )
             if event.rule == "review":
                 yield change(event.memory_id, reviewer=entry.actor.person, reviewed=entry.seq)
         case gov.MemoryPromoted():
             yield change(event.memory_id, origin="validated", confidence=event.confidence)
         case gov.MemorySupported():
-            yield put(supports, object_id=event.memory_id, source=event.source, person=event.person)
+            yield put(
+                supports,
+                object_id=event.memory_id,
+                source=event.source,
+                person=event.person,
+                time=entry.time,
+            )
             yield patch(objects, id=event.memory_id, supported=True)
-        case gov.ItemOpened(kind="dispute", other_id=str()):
-            sides = {"later": event.object_id, "earlier": event.other_id}
-            yield put(disputes, id=event.item_id, workspace=entry.workspace, seq=entry.seq, **sides)
-        case gov.ItemDecided():
-            yield drop(disputes, id=event.item_id)
+        case gov.ItemOpened() | gov.ItemDecided() | ItemReopened():
+            yield from _item(entry, event)
+        case MemoryHeld() | MemoryReleased():
+            is_held = isinstance(event, MemoryHeld)
+            yield change(event.memory_id, quarantined=is_held, corrected=entry.seq)
+        case MemoryRestored(restoration=to):
+            yield decided(event.memory_id, to.standing, **_restored(entry, to))
+            if to.standing == "evidence":  # It must take its old place in its conversation.
+                yield change(event.memory_id, masked=entry.seq)
+        case EdgeRemoved():
+            yield patch(edges, id=event.edge_id, removed_at=entry.time)
+            yield change(event.source, masked=entry.seq)
         case DomainJoined():
             made = {"workspace": entry.workspace, "author": entry.actor.name, "time": entry.time}
             yield put(domains, id=event.membership_id, text=event.text, **made)
@@ -135,9 +173,12 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 superseded_by=event.successor,
                 reason=event.text,
             )
+            if event.how in notices.FINAL:
+                yield change(event.memory_id, correction=event.how, corrected=entry.seq)
         case gov.Forgotten():
             retirement = {"retired_by": entry.actor.name, "reason": event.text}
             yield decided(event.object_id, "retired", **retirement)
+            yield change(event.object_id, correction="forgotten", corrected=entry.seq)
         case TextMasked():
             yield from (change(id, masked=entry.seq) for id in event.objects)
             yield put(unembedded, text=event.text_id, priority=1)
@@ -145,29 +186,11 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield change(event.memory_id, presence=event.presence)
         case gov.EdgeAdded():
             ends = {"source": event.source, "target": event.target, "unreviewed": event.unreviewed}
-            where = {"workspace": entry.workspace, "seq": entry.seq}
+            where = {"workspace": entry.workspace, "seq": entry.seq, "time": entry.time}
             yield put(edges, id=event.edge_id, type=event.edge_type, **ends, **where)
             yield change(event.source)  # If it is global, every workspace's index must hear of it.
         case Delivered():
-            yield put(
-                deliveries,
-                id=event.delivery_id,
-                workspace=entry.workspace,
-                agent=entry.actor.name,
-                person=entry.actor.person,
-                objects=[*event.objects, *event.constraints],
-                borrowed=event.borrowed,
-                via=event.via,
-                session=entry.session,
-                time=entry.time,
-            )
-            for id in event.lenders:
-                yield put(lenders, workspace=entry.workspace, agent=entry.actor.name, lender=id)
-            handed = (*event.objects, *event.constraints, *event.borrowed)
-            for id in handed if event.via != "recall" else ():
-                yield put(given, session=entry.session, object_id=id, seq=entry.seq)
-            if event.afresh:
-                yield put(given, session=entry.session, object_id=AFRESH, seq=entry.seq)
+            yield from delivering.delivered(entry, event)
         case RecallMissed():
             counts = event.model_dump(include={"terms", "unknown_terms", "lexical"})
             yield patch(deliveries, id=event.delivery_id, miss=event.reason, **counts)
@@ -178,6 +201,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 workspace=entry.workspace,
                 object_id=event.object_id,
                 agent=entry.actor.name,
+                session=entry.session,
                 verdict=event.verdict,
                 time=entry.time,
             )
@@ -185,13 +209,48 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             if event.verdict == "used":
                 yield change(event.object_id, last_used_at=entry.time)
         case ReceiptGiven():
-            yield patch(deliveries, id=event.delivery_id, reported=True)
+            yield from delivering.reported(entry, event)
             for id, total in event.uses.items():
-                yield put(uses, delivery_id=event.delivery_id, object_id=id)
                 yield change(id, uses=total, last_used_at=entry.time)
         case OverrideApplied():
             fields = event.model_dump(exclude={"override_id"})
             yield put(overrides, id=event.override_id, session=entry.session, **fields)
+
+
+def _item(entry: Entry, event: gov.ItemOpened | gov.ItemDecided | ItemReopened) -> Iterator[Change]:
+    id, where = event.item_id, {"workspace": entry.workspace, "seq": entry.seq}
+    if isinstance(event, gov.ItemDecided):
+        yield from (drop(disputes, id=id), patch(asked, id=id, is_open=False))
+        return
+    sides = {"later": event.object_id, "earlier": event.other_id}
+    if isinstance(event, ItemReopened):
+        yield patch(asked, id=id, is_open=True)
+        yield from [put(disputes, id=id, **where, **sides)] if event.other_id else ()
+        return
+    is_found = bool(event.shaken_by or (event.pair and event.pair.basis == "comparison"))
+    where["reporter"] = None if is_found else entry.actor.name
+    about = event.model_dump(include={"kind", "object_id", "other_id"})
+    yield put(asked, id=id, person=entry.actor.person, is_found=is_found, **where, **about)
+    if event.kind == "dispute":
+        yield put(disputes, id=id, **where, **sides)
+    elif event.edge and event.edge.type == "derives_from":
+        yield put(derivations, source=event.other_id, object_id=event.object_id)
+
+
+def _restored(entry: Entry, to: gov.Restoration) -> dict[str, Any]:
+    values = to.model_dump(include={"origin", "confidence"}, exclude_none=True)
+    values |= dict.fromkeys(("retired_as", "retired_by", "superseded_by", "reason"))
+    values |= {"restated": entry.seq, "vouched": to.standing in ("active", "locked")}
+    if to.wording:
+        values |= {"text": to.wording}
+    if to.standing == "draft":
+        values |= dict.fromkeys(("approved_by", "approved_under", "reviewer", "reviewed"))
+    if to.was == "retired":
+        return values | {"correction": None, "corrected": entry.seq}
+    if to.wording or to.standing == "draft" != to.was:
+        notice = "unaccepted" if to.standing == "draft" != to.was else "reworded"
+        values |= {"correction": notice, "corrected": entry.seq}
+    return values
 
 
 def _object(entry: Entry, id: str, text: str | None, **values: Any) -> Iterator[Change]:
@@ -203,6 +262,7 @@ def _object(entry: Entry, id: str, text: str | None, **values: Any) -> Iterator[
         "author": entry.actor.name,
         "person": entry.actor.person,
         "created_at": entry.time,
+        "recorded_at": entry.time,
         "seq": entry.seq,
         "changed": entry.seq,
         **values,
@@ -220,7 +280,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    6,
+    7,
     metadata,
     project,
     keeps=(
@@ -234,6 +294,7 @@ PROJECTION = Projection(
         gov.MemoryUpdated,
         gov.MemoryRetired,
         gov.Forgotten,
+        *history.KEEPS,
     ),
     derive=derive,
 )

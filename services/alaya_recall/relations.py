@@ -10,6 +10,7 @@ from sqlalchemy import Row, func, or_, select
 from alaya import ids
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among
+from alaya.runtime.visibility import holds_at
 from alaya_recall.outside import seen
 from alaya_recall.rules.disputes import Disputes, Side
 from alaya_recall.rules.filters import Filter
@@ -19,12 +20,15 @@ from alaya_recall.tables import disputes, objects, supports
 async def disputes_of(at: Reading, only: Filter, some: Collection[str] | None) -> Disputes:
     """The other sides of each one's open disputes. With None, of the whole workspace's."""
     later, earlier = objects.alias("later"), objects.alias("earlier")
+    moment = only.moment or at.now
     query = (
         select(*(side.c[name] for side in (later, earlier) for name in Side._fields))
         .join_from(disputes, later, later.c.id == disputes.c.later)
         .join(earlier, earlier.c.id == disputes.c.earlier)
         .where(*(seen(side, at.workspace, only) for side in (later, earlier)))
         .where(later.c.standing != "retired", earlier.c.standing != "retired")
+        .where(*(~side.c.quarantined & holds_at(side, moment) for side in (later, earlier)))
+        .where(among(disputes.c.reporter, only.held).is_not(True))
         .order_by(disputes.c.seq, disputes.c.id)
     )
     if some is not None:

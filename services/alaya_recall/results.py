@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row
@@ -19,7 +19,8 @@ from alaya_recall.rules import budget, passages, reasons
 from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.ranking import Ranked, Tuning
-from alaya_recall.search import Search, Searched, Wanted
+from alaya_recall.search import Search, Wanted
+from alaya_recall.searched import Searched
 
 _LAST_RESORT = 3  # How many of the closest are given when nothing matches well.
 _WHY_EMPTY: dict[Miss | None, str] = {
@@ -49,10 +50,12 @@ def _wanted(request: ops.Recall) -> Wanted:
             time_field=request.time_field,
         ).at(request.path, request.walk)
 
-    today = (request.source_observed_at or datetime.now(UTC)).date()
+    as_of = request.as_of and min(request.as_of, datetime.now(UTC))
+    today = (request.source_observed_at or as_of or datetime.now(UTC)).date()
     tuning = Tuning(request.graph_weight, frozenset(request.without))
     wanted = Wanted(request.query, only, request.max_results, today, tuning, request.why_not)
-    return replace(wanted, domains=request.domains, lenders=request.from_workspaces)
+    wanted = replace(wanted, domains=request.domains, lenders=request.from_workspaces)
+    return replace(wanted, as_of=as_of, valid_at=request.valid_at)
 
 
 def _merged(done: Searched) -> list[_Hit]:
@@ -86,12 +89,15 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         best = next((hit.of for hit in hits if hit.one.lanes or not done.found.count), done)
         miss = reasons.miss(best.found, [hit.one for hit in matching], len(given))
         miss = miss if request.max_results else None
-        delivery_id = done.deliver("recall", given, binds, miss)
-        if not at.actor.is_person or request.recent_turn:
+        told = await done.corrections()
+        delivery_id = done.deliver("recall", given, binds, miss, told=told, overridden=True)
+        if (not at.actor.is_person or request.recent_turn) and not done.as_of:
             turn = [("user", request.recent_turn or request.query)]
             await excerpts.offer(at, turn, 0, about=(*given, *binds))
     if results and not matching:
         done.warnings.append("Nothing matches well. These are only the closest in meaning.")
+    if request.as_of and request.as_of > datetime.now(UTC) + timedelta(days=1):
+        done.warnings.append("`as_of` is in the future, so this is the answer as of now.")
     if constraints and len(binding) > len(rules):
         done.warnings.append(
             f"Only {len(rules)} of {len(binding)} locks, constraints and hazards are listed. "
@@ -104,6 +110,8 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
     )
     return ops.Recalled(
         delivery_id=delivery_id,
+        corrections=told,
+        as_of=done.as_of,
         results=results,
         total_count=len(results),
         strategy_mix=ops.StrategyMix(
@@ -168,7 +176,7 @@ def _results(
             created_at=row.created_at,
             source=source_of(row, rows),
             relevance_score=round(one.score / full, 6),
-            content_preview=previews[place],
+            content_preview=done.quoted(row, previews[place]),
             evidence_pointers=behind.evidence,
             hidden_evidence=behind.hidden_evidence,
             selection_reason=reasons.selection(of.found, one),
@@ -204,6 +212,6 @@ def _constraint(done: Searched, item: Item, row: Row[Any]) -> ops.Constraint:
             governance_class="strictly_governed" if is_lock else "recall_allowed",
             source_channels=["lock" if is_lock else "claim_status"],
         ),
-        staged_warnings=caveats.disputed(done, row.id),
+        staged_warnings=[*caveats.disputed(done, row.id), *caveats.shaken(done, row)],
         overridden_by=caveats.overriding(done, item),
     )

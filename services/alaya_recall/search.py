@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import Any
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Row, bindparam, exists, select
 
+from alaya import ids
 from alaya.access import Viewer
-from alaya.events.recall import Delivered, RecallMissed
+from alaya.events.recall import Delivered
 from alaya.operations.recall import MOST_RULES
 from alaya.redaction import redact
 from alaya.runtime.calls import Call
@@ -19,9 +20,10 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import policies, words
-from alaya.vocabulary import Miss, Via
-from alaya_recall import index, outside, relations, vectors
+from alaya.runtime.visibility import HELD
+from alaya_recall import corrections, index, outside, relations, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
+from alaya_recall.history import past
 from alaya_recall.objects import find
 from alaya_recall.rules import currency, meaning, precedence, question, ranking
 from alaya_recall.rules.calibration import Calibration
@@ -29,7 +31,8 @@ from alaya_recall.rules.disputes import Disputes
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Embedded, Meaning
-from alaya_recall.rules.ranking import Ranked, Shortlist, Tuning
+from alaya_recall.rules.ranking import Shortlist, Tuning
+from alaya_recall.searched import Searched
 from alaya_recall.tables import disputes, is_global, is_governed, objects, overrides
 
 _Embedding = tuple[Loaded, Embedded] | str | None  # Or why it failed, or None if it is not wanted.
@@ -46,10 +49,12 @@ _STATE = select(
     exists().where(*_IN_FORCE),
     exists().where(disputes.c.workspace == index.WORKSPACE),
     exists().where(is_global, is_governed, objects.c.workspace != index.WORKSPACE),
+    HELD,
+    corrections.ANY_DUE,
 )
 # For one memory the highest priority wins, and then the latest.
 _OVERRIDES = (
-    select(overrides.c.id, overrides.c.object_id, words.c.body["text"].astext.label("said"))
+    select(*overrides.c["id", "object_id", "text"], words.c.body["text"].astext.label("said"))
     .join(words, words.c.id == overrides.c.text)
     .where(*_IN_FORCE)
     .order_by(overrides.c.priority, overrides.c.expires)
@@ -67,55 +72,8 @@ class Wanted:
     browsing: bool = False  # There is no query, and the caller reads the corpus itself.
     domains: Sequence[str] = ()
     lenders: Sequence[str] = ()  # Other workspaces to search, by name.
-
-
-@dataclass(frozen=True, slots=True)
-class Searched:
-    at: Decision
-    found: Matches
-    meant: Meaning | None
-    ranked: list[Ranked]
-    graph_weight: float
-    overrides: dict[str, Row[Any]]  # This session's, by object.
-    asked_about: Row[Any] | None
-    successor: str | None  # Of what was asked about, if the caller may see it.
-    fell_back: bool  # To words alone, for want of embeddings.
-    warnings: list[str]
-    disputes: Disputes
-    lender: str | None = None  # Its name, if this is the search of another workspace.
-    others: Sequence["Searched"] = ()  # One for each lender.
-
-    def own(self, some: Sequence[str]) -> list[str]:
-        return [one.item.id for one in self.ranked if one.item.id in some]
-
-    def deliver(
-        self,
-        via: Via,
-        given: Sequence[str],
-        constraints: Sequence[str],
-        miss: Miss | None = None,
-        *,
-        afresh: bool = False,
-    ) -> str:
-        at, asked, only = self.at, self.found.asked, self.found.only
-        id = at.new_id("delivery", at.now.isoformat())
-        lent = {id: one.at.workspace for one in self.others for id in one.own(given)}
-        borrowed = [id for id in (*given, *constraints) if id in lent or id in only.outside]
-        handed = {
-            "objects": tuple(id for id in given if id not in borrowed),
-            "constraints": tuple(id for id in constraints if id not in borrowed),
-            "borrowed": tuple(dict.fromkeys(borrowed)),
-            "lenders": tuple(dict.fromkeys(lent.values())),
-        }
-        at.events.append(
-            Delivered(delivery_id=id, ranker=ranking.VERSION, via=via, afresh=afresh, **handed)
-        )
-        if miss and at.settings.log_misses:
-            counts = {"terms": len(asked), "unknown_terms": len(self.found.unknown)}
-            at.events.append(
-                RecallMissed(delivery_id=id, reason=miss, lexical=self.fell_back, **counts)
-            )
-        return id
+    as_of: datetime | None = None
+    valid_at: datetime | None = None
 
 
 async def _asked_about(at: Decision, given: str | None) -> tuple[Row[Any] | None, str | None]:
@@ -123,6 +81,13 @@ async def _asked_about(at: Decision, given: str | None) -> tuple[Row[Any] | None
         return None, None
     row, there, only = await find(at, given)
     return row, next(iter(await relations.visible_among(there, only, [row.superseded_by])), None)
+
+
+async def _conversation(at: Decision) -> str | None:
+    """A subagent's session is its parent's, and then its own name after a slash."""
+    if name := at.call.session_name.partition("/")[0]:
+        return ids.of_conversation(at.actor.person, name, await at.store.key(at.workspace))
+    return None
 
 
 def _abroad(wanted: Wanted) -> Wanted:
@@ -159,6 +124,7 @@ class Search:
         self._service = service
         self._embeddings = embeddings
         self._indexes = index.Indexes()
+        self._travelling = asyncio.Lock()  # Each search of the past builds an index of its own.
 
     @asynccontextmanager
     async def __call__(self, call: Call, wanted: Wanted) -> AsyncIterator[Searched]:
@@ -170,7 +136,13 @@ class Search:
         # The model runs in a thread, while the log's head is awaited and the words are matched.
         embedding = asyncio.create_task(self._embed(wanted))
         try:
-            async with service.projector.at_head(_PATIENCE, changes_only=True) as (db, current):
+            async with (
+                self._travelling if wanted.as_of else nullcontext(),
+                service.projector.at_head(_PATIENCE, changes_only=True) as (db, current),
+                past.as_of(db, wanted.as_of, [call.workspace, *lenders.values()])
+                if wanted.as_of
+                else nullcontext(),
+            ):
                 at = Decision(db, call, datetime.now(UTC), service.settings, service.texts)
                 at.masking = masking
                 # The caller's own comes last, so that its index is the one that follows writes.
@@ -178,7 +150,8 @@ class Search:
                     await self._search(outside.within(at, id), _abroad(wanted), embedding, name)
                     for name, id in lenders.items()
                 ]
-                searched = replace(await self._search(at, wanted, embedding), others=others)
+                searched = await self._search(at, wanted, embedding)
+                searched = replace(searched, others=others, conversation=await _conversation(at))
                 yield searched
         finally:
             embedding.cancel()
@@ -222,13 +195,19 @@ class Search:
         db, tuning = at.db, wanted.tuning
         session = {"session": at.call.session, "now": at.now}
         state = await db.execute(_STATE, {"workspace": at.workspace, **session})
-        policy, latest, stored, has_overrides, has_disputes, has_globals = state.one()
+        policy, latest, stored, has_overrides, has_disputes, has_globals, held, has_news = (
+            state.one()
+        )
         viewer = Viewer(at.actor, policy or at.settings.policy)
-        only = wanted.only(viewer)
+        now = wanted.as_of or at.now
+        only = replace(
+            wanted.only(viewer), held=frozenset(held or ()), moment=wanted.valid_at or now
+        )
         if has_globals and not lender:
             only = replace(only, outside=await outside.reaching(at, only.viewer, wanted.domains))
         asked_about, successor = await _asked_about(at, wanted.why_not)
-        corpus = await self._indexes.current(db, at.workspace, latest)
+        indexed = self._indexes.afresh if wanted.as_of else self._indexes.current
+        corpus = await indexed(db, at.workspace, latest)
 
         found = Matches(corpus, question.read(wanted.query, wanted.today), only)
         meant, boost, calibration, near = None, None, Calibration(), {}
@@ -250,14 +229,18 @@ class Search:
         if partners := _partners(found, listed, disputed):
             listed = ranking.shortlist(found, cosines, wanted.count, tuning, [*also, *partners])
         if meant:
-            passages = {slot: passage for slot, (_, passage) in near.items()}
-            rows = await vectors.around(db, found, listed.slots, passages, model, len(meant.vector))
+            closest = {slot: passage for slot, (_, passage) in near.items()}
+            rows = await vectors.around(db, found, listed.slots, closest, model, len(meant.vector))
             boost = meaning.boost(found, listed.slots, meant, rows, listed.signals["cover"])
-        ranked = ranking.rank(found, listed, boost, at.now.timestamp(), tuning)
+        ranked = ranking.rank(found, listed, boost, now.timestamp(), tuning)
         ranked = currency.settle(found, ranked, calibration, tuning, disputed)
 
-        corrections = await db.execute(_OVERRIDES, session) if has_overrides and not lender else ()
-        by_object = {row.object_id: row for row in corrections}
+        has_overrides = has_overrides and not (lender or wanted.as_of)
+        by_object: dict[str, Any] = (
+            {row.object_id: row for row in await db.execute(_OVERRIDES, session)}
+            if has_overrides
+            else {}
+        )
         return Searched(
             at,
             found,
@@ -270,6 +253,9 @@ class Search:
             bool(warnings),
             warnings,
             disputed,
+            latest,
+            has_news,
+            wanted.as_of,
             lender,
         )
 
@@ -277,7 +263,9 @@ class Search:
         """The results are worth having even if this fails."""
         # A later search reads what a session was given, and which excerpts are waiting.
         is_inert = not at.texts and not any(
-            one.afresh or (one.via != "recall" and (one.objects or one.constraints or one.borrowed))
+            one.afresh
+            or one.corrections
+            or (one.via != "recall" and (one.objects or one.constraints or one.borrowed))
             for one in at.events
             if isinstance(one, Delivered)
         )

@@ -80,7 +80,9 @@ async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     for row in await at.db.execute(seen.add_columns(facts.c.agent).group_by(facts.c.agent)):
         tallies[row.agent].update(dict(zip(_COUNTS, row, strict=False)))
-    asked = select(agent, func.count(), func.count().filter(deliveries.c.reported)).group_by(agent)
+    asked = select(
+        agent, func.count(), func.count().filter(deliveries.c.usage.is_not(None))
+    ).group_by(agent)
     for name, made, reported in await at.db.execute(_within(asked, deliveries, at, since)):
         tallies[name].update(deliveries=made, receipts=reported)
     agents = [

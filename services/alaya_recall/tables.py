@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
     literal_column,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from alaya.runtime.tables import CACHE, WORDED, Id, Time, key, required, words
 
@@ -52,6 +52,13 @@ objects = Table(
     Column("reason", Id),
     Column("decided_at", Time),  # When its standing last changed.
     required("created_at", Time),
+    required("recorded_at", Time),  # A turn may have been said long before.
+    Column("valid_from", Time),
+    Column("valid_until", Time),
+    required("quarantined", Boolean, default=False),
+    Column("correction", Text),  # What a session that was given it must be told.
+    required("corrected", BigInteger, default=0),  # The last entry to change that, or to hold it.
+    required("notable", Boolean, default=False),  # A commit, or a filed issue.
     Column("last_used_at", Time),
     required("uses", Integer, default=0),
     required("harms", Integer, default=0),
@@ -60,7 +67,7 @@ objects = Table(
     required("seq", BigInteger),
     required("place", Integer, default=0),  # Among its entry's turns.
     required("restated", BigInteger, default=0),  # The last entry to reword or lock it.
-    required("masked", BigInteger, default=0),  # The last entry to mask its words where they lie.
+    required("masked", BigInteger, default=0),  # The last entry for which indexes start anew.
     required(
         "changed", BigInteger
     ),  # The last entry to touch it. The index in memory follows this.
@@ -80,11 +87,18 @@ Index(
     postgresql_where=objects.c.decided_at.is_not(None),
 )
 
+is_corrected = (objects.c.corrected > literal_column("0")) & objects.c.dimension.is_not(None)
+Index("objects_corrected", objects.c.corrected, postgresql_where=is_corrected)
+Index("objects_notable", *objects.c["workspace", "created_at"], postgresql_where=objects.c.notable)
+
+ACTIONS = "/actions"  # After a conversation's id, for the thread of its tool turns.
+
 is_held = objects.c.searchable | (objects.c.standing == "draft")  # To be counted, and embedded.
 
 # What a query may return. Everything else can still be read by its id.
 is_recallable = (
     objects.c.searchable
+    & ~objects.c.quarantined
     & (objects.c.standing != "retired")
     & ((objects.c.presence != "dormant") | (objects.c.standing == "locked"))
 )
@@ -99,6 +113,8 @@ edges = Table(
     required("unreviewed", Boolean),
     required("workspace", Id),
     required("seq", BigInteger),
+    required("time", Time),
+    Column("removed_at", Time),
     Index("edges_added", "workspace", "seq"),
 )
 
@@ -111,9 +127,36 @@ disputes = Table(
     required("later", Id, index=True),
     required("earlier", Id, index=True),
     required("seq", BigInteger),
+    Column("reporter", Text),  # Unless comparing found it.
 )
 
-supports = Table("supports", metadata, key("object_id"), key("source"), required("person", Text))
+# Every review item, open or not.
+asked = Table(
+    "asked",
+    metadata,
+    key(),
+    required("workspace", Id),
+    required("kind", Text),
+    required("object_id", Id, index=True),
+    Column("other_id", Id, index=True),
+    required("person", Text),
+    required("seq", BigInteger),
+    Column("reporter", Text),
+    required("is_found", Boolean),  # It was opened beside another change, and not asked for.
+    required("is_open", Boolean, default=True),
+)
+
+# What each memory cites, or was said to derive from.
+derivations = Table("derivations", metadata, key("source"), key("object_id"))
+
+supports = Table(
+    "supports",
+    metadata,
+    key("object_id"),
+    key("source"),
+    required("person", Text),
+    required("time", Time),
+)
 
 # The domains that each workspace has joined.
 domains = Table(
@@ -141,12 +184,36 @@ deliveries = Table(
     required("via", Text),
     Column("session", Id),
     required("time", Time),
-    required("reported", Boolean, default=False),
+    required("seq", BigInteger, index=True),
+    required("seen", BigInteger),
+    required("named", ARRAY(Text)),  # All that it gave, or corrected.
+    required("details", JSONB),
+    Column("conversation", Id),
+    Column("as_of", Time),
+    Column("usage", Text),  # It and the one below are from its latest receipt.
+    Column("skipped", ARRAY(Text)),
     Column("miss", Text),  # It and the three below are set only where misses are logged.
     Column("terms", Integer),
     Column("unknown_terms", Integer),
     Column("lexical", Boolean),
     Index("deliveries_made", "workspace", "time"),
+    Index("deliveries_to", "session", "seq"),
+)
+
+# The last time that each session was given each object, and what it has been told of it since.
+received = Table(
+    "received",
+    metadata,
+    key("session"),
+    key("object_id"),
+    required("workspace", Id),
+    required("agent", Text),
+    required("person", Text),
+    required("seq", BigInteger),
+    required("seen", BigInteger),
+    Column("told", Text),
+    Column("told_in", BigInteger),
+    Index("received_lately", "object_id", "seq"),
 )
 
 # What each session was told unasked. Under AFRESH stands the last time that it lost all that.
@@ -158,13 +225,21 @@ verdicts = Table(
     metadata,
     key(),
     required("workspace", Id, index=True),
-    required("object_id", Id),
+    required("object_id", Id, index=True),
     required("agent", Text),
+    Column("session", Id),
     required("verdict", Text),
     required("time", Time),
 )
 
-uses = Table("uses", metadata, key("delivery_id"), key("object_id"))
+uses = Table(
+    "uses",
+    metadata,
+    key("delivery_id"),
+    key("object_id"),
+    required("agent", Text),
+    Index("uses_by", "object_id", "agent"),
+)
 
 overrides = Table(
     "overrides",

@@ -22,7 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from alaya.runtime.tables import words
+from alaya.runtime.tables import among, words
 from alaya_recall.outside import seen
 from alaya_recall.rules import lanes
 from alaya_recall.rules.corpus import NONE, Numbers, Slots
@@ -69,6 +69,8 @@ async def ensure_index(db: AsyncConnection, model: str, dimensions: int) -> None
 def _passing(workspace: str, only: Filter) -> list[ColumnElement[bool]]:
     """`Filter`, in SQL."""
     conditions = [seen(objects, workspace, only), is_recallable]
+    if only.held:
+        conditions.append(objects.c.dimension.is_not(None) | ~among(objects.c.author, only.held))
     if only.governed_only:
         conditions.append(is_governed)
     if only.walk != "any":

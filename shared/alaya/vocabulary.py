@@ -92,6 +92,7 @@ ItemKind = Literal[
     "dispute",
     "merge",
     "promotion",
+    "revert",
 ]
 Verdict = Literal["accepted", "rejected", "superseded", "expired"]
 # What found that two memories conflict or repeat each other.
@@ -99,6 +100,29 @@ Basis = Literal["comparison", "agent", "report"]
 Resolution = Literal["confirm", "reject", "correct", "stale", "defer", "not_relevant"]
 Via = Literal["recall", "context", "briefing"]
 Usage = Literal["used", "skipped", "not_applicable"]
+# Why a session should no longer go by something that it was given; or, `restored`, that it may.
+Notice = Literal[
+    "retracted",
+    "superseded",
+    "rejected",
+    "forgotten",
+    "quarantined",
+    "unaccepted",
+    "reworded",
+    "restored",
+]
+Happening = Literal[
+    "statement",
+    "decision",
+    "correction",
+    "review",
+    "dispute",
+    "quarantine",
+    "feedback",
+    "policy",
+    "capture",
+    "delivery",
+]
 Feedback = Literal["used", "harmful"]
 Miss = Literal["empty_workspace", "filtered", "no_words", "no_match", "weak", "over_budget"]
 

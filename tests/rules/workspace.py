@@ -78,9 +78,11 @@ class Workspace:
     def _project(self, events):
         place = {"id": "e", "workspace": "w", "service": "governance", "kind": "k", "key": "k"}
         act, state = self.act, self.state
-        entry = Entry(**place, time=act.now, actor=act.actor, session=act.session, events=())
+        entry = Entry(
+            **place, time=act.now, actor=act.actor, session=act.session, events=tuple(events)
+        )
         memories, items, supports = dict(state.memories), dict(state.items), dict(state.supports)
-        for change in (one for event in events for one in projection.project(entry, event)):
+        for change in (one for event in entry.events for one in projection.project(entry, event)):
             row = change.row
             if change.table is tables.supports:
                 known = supports.get(row["memory_id"], {})

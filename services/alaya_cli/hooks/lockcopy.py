@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ CHANGED_BY = (
     *("review.reject", "soul.resolve", "soul.review_memory_proposal"),
     *("review.decide", "review.settle", "contradict", "merge", "promote"),
     *("soul.batch_review_edge_proposals", "domain.join", "domain.leave", "privacy.set"),
+    *("quarantine", "quarantine.lift", "revert"),
 )
 
 
@@ -31,6 +33,16 @@ def read(settings: Settings, workspace: str) -> dict[str, Any]:
     with suppress(AlayaError, OSError):
         return read_json(_path(settings, workspace))
     return {}
+
+
+def in_force(settings: Settings, workspace: str) -> list[dict[str, Any]]:
+    """A lock may have ended since it was copied."""
+    now, locks = datetime.now(UTC), read(settings, workspace).get("locks", ())
+    return [
+        lock
+        for lock in locks
+        if not lock.get("valid_until") or now < datetime.fromisoformat(lock["valid_until"])
+    ]
 
 
 def refresh(settings: Settings, client: "Client") -> None:

@@ -56,7 +56,7 @@ def _unanswered(heard: Hearing) -> str:
         return ""
     if heard.settings.url or heard.home.is_running(CORE):
         heard.marks.put("missed")
-    locks = lockcopy.read(heard.settings, heard.workspace).get("locks", ())
+    locks = lockcopy.in_force(heard.settings, heard.workspace)
     rules = [block.line(lock["object_id"], lock["text"], lock.get("caveat", "")) for lock in locks]
     return block.of(rules, (), _FROM_COPY) if rules else ""
 
@@ -104,7 +104,7 @@ def offers(heard: Hearing) -> str:
     from alaya_cli.terminal import safe
 
     rules = heard.ask("hook.offers", session=heard.session).get("rules", ())
-    locks = lockcopy.read(heard.settings, heard.workspace).get("locks", ()) if rules else ()
+    locks = lockcopy.in_force(heard.settings, heard.workspace) if rules else ()
     locked = {_plain(lock["text"]) for lock in locks}
     # Where no answer is captured, the server cannot tell that a turn has ended before.
     is_answered = heard.event.text and heard.is_on("replies")

@@ -22,6 +22,14 @@ _KINDS = {
 }
 
 
+class Unconfirmed(Refused):
+    """With `--json`, the preview is printed beside the error."""
+
+    def __init__(self, message: str, preview: Json) -> None:
+        super().__init__(message, hint="Add --yes.", code="UNCONFIRMED")
+        self.details = {"preview": preview}
+
+
 def is_at_terminal(run: Invocation) -> bool:
     return not run.as_json and bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 

@@ -44,15 +44,7 @@ def operation(run: Invocation) -> None:
     if body.get("prompt") == "-":
         data = sys.stdin.buffer.read()
         body["prompt"] = data.decode(encoding_of(data), "replace")
-    if run.args.operation["patience"] > TIMEOUT:
-        run.client.timeout = patience(name)
-    try:
-        reply = run.client.call(name, whereabouts.placed(name, body))
-    except Invalid as error:
-        if error.hint.startswith(f"{name} takes"):  # The API's fields, which here are flags.
-            error.hint = f"See `alaya {run.args.verb} --help`."
-            error.message = _with_flags(error.message, run.args.verb)
-        raise
+    reply = call(run, name, whereabouts.placed(name, body))
     _copy_locks(run, name)
     if name in change_formats.ASKS:
         run.reply(reply, change_formats.Change(name, run.client, body).show)
@@ -66,6 +58,19 @@ def operation(run: Invocation) -> None:
         _check_quorum(run, reply)
     if name == "soul.recall" and reply["empty_reason"] and not run.as_json:
         terminal.note(f"The workspace is {run.workspace}.")
+
+
+def call(run: Invocation, name: str, body: Json) -> Json:
+    """For a verb that was made from an operation."""
+    if run.args.operation["patience"] > TIMEOUT:
+        run.client.timeout = patience(name)
+    try:
+        return run.client.call(name, body)
+    except Invalid as error:
+        if error.hint.startswith(f"{name} takes"):  # The API's fields, which here are flags.
+            error.hint = f"See `alaya {run.args.verb} --help`."
+            error.message = _with_flags(error.message, run.args.verb)
+        raise
 
 
 def _with_flags(message: str, words: str) -> str:

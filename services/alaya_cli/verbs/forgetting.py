@@ -22,12 +22,6 @@ _QUESTION = "Forget this for good?"
 _SENDING = 10.0  # Seconds that the spool is given.
 
 
-class Unconfirmed(Refused):
-    """With `--json`, the preview is printed beside the error."""
-
-    details: Json
-
-
 def forget(run: Invocation) -> None:
     try:
         _forget(run)
@@ -57,9 +51,7 @@ def _forget(run: Invocation) -> None:
     elif not (run.args.yes or "object_id" in chosen):
         if not run.as_json:
             show(preview)
-        error = Unconfirmed("Nothing was forgotten.", hint="Add --yes.", code="UNCONFIRMED")
-        error.details = {"preview": preview}
-        raise error
+        raise dialogue.Unconfirmed("Nothing was forgotten.", preview)
 
     reply = run.client.call("forget", request)
     if not reply["review_id"]:

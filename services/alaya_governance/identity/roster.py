@@ -63,6 +63,13 @@ async def working_here(at: Reading) -> list[rules.Token]:
     return [one for one in tokens if one.works(at.now) and not one.invitation_until]
 
 
+async def named(at: Reading, name: str) -> rules.Token | None:
+    """The latest of that name that could work here, whether or not it still does."""
+    is_here = tokens.c.only.is_(None) | (tokens.c.only == at.workspace)
+    rows = (await at.db.execute(ROWS.where(tokens.c.name == name, is_here))).all()
+    return token_of(rows[-1]) if rows else None
+
+
 async def key_of(at: Reading, person: str) -> str | None:
     key: str | None = await at.db.scalar(select(people.c.key).where(people.c.id == person))
     return key

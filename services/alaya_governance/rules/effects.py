@@ -1,13 +1,16 @@
 """What each kind of change does, once the policy or a reviewer has allowed it."""
 
+from collections.abc import Iterable
+
 from alaya import ids
 from alaya.errors import Refused
 from alaya.events import Event
 from alaya.events import governance as gov
 from alaya.events.governance import ItemDecided, ItemOpened, MemoryLocked
+from alaya.events.repair import EdgeRemoved, ItemReopened, MemoryRestored
 from alaya.vocabulary import OPPOSING_EDGES, EdgeType, ItemKind, Presence, Retirement
 from alaya_governance.rules.origins import CONFIDENCE
-from alaya_governance.rules.state import Memory, State, subject_of
+from alaya_governance.rules.state import Act, Memory, State, subject_of
 
 _WORTH = {"draft": 0, "active": 1, "locked": 2}
 
@@ -35,6 +38,7 @@ def apply(state: State, change: ItemOpened, rule: str, revised: str | None = Non
         case "stale":
             return [*move(memory, "dormant"), *_close(state, memory, "stale")]
         case "promotion":
+            _check_free(memory)
             promoted = gov.MemoryPromoted(
                 memory_id=memory.id, confidence=CONFIDENCE["validated"], rule=rule, text=change.text
             )
@@ -42,6 +46,8 @@ def apply(state: State, change: ItemOpened, rule: str, revised: str | None = Non
         case "merge":
             kept, folded = merging(memory, state.memories[change.other_id or ""])
             return _fold(state, folded, kept, rule)
+        case "revert":
+            return _revert(state, change.revert or gov.RevertTerms(), rule, change.text)
         case "evidence_refresh" | "dispute":
             return []
 
@@ -50,6 +56,7 @@ def activate(state: State, draft: Memory, rule: str) -> list[Event]:
     """The replaced memory retires in the same entry, so one of the two is always current."""
     if draft.standing != "draft":
         return []
+    _check_free(draft)
     events: list[Event] = [gov.MemoryActivated(memory_id=draft.id, rule=rule)]
     events += _close(state, draft, "draft")
     for old in state.replaced_by(draft):
@@ -110,6 +117,7 @@ def settle(
             hint=f"Run `alaya supersede {loser.name} TEXT`, or settle it with `--keep both`.",
             code="NOT_SHARED",
         )
+    _check_free(winner)
     events = activate(state, winner, "review")
     if any(subject_of(event) == loser.id for event in events):  # The winner replaced it anyway.
         return events
@@ -152,8 +160,13 @@ def merging(later: Memory, earlier: Memory) -> tuple[Memory, Memory]:
 def support(
     state: State, memory: Memory, source: str | None, person: str, **terms: str | float | None
 ) -> list[Event]:
-    """The same source counts once."""
-    if source is None or source == memory.source or source in state.supports.get(memory.id, {}):
+    """The same source counts once, and a quarantined agent not at all."""
+    if (
+        state.is_held
+        or source is None
+        or source == memory.source
+        or source in state.supports.get(memory.id, {})
+    ):
         return []
     fields = {"memory_id": memory.id, "source": source, "person": person, **terms}
     return [gov.MemorySupported.model_validate(fields)]
@@ -166,7 +179,55 @@ def move(memory: Memory, presence: Presence) -> list[Event]:
     return [gov.PresenceRequested(memory_id=memory.id, presence=presence)]
 
 
+def shake(state: State, act: Act, derived: Iterable[tuple[str, str]]) -> list[Event]:
+    """Each memory, whose source was retired, goes back to review: does it still hold?"""
+    asked: dict[str, Event] = {}
+    for id, source in derived:
+        memory, refreshes = state.memories[id], state.open_items(id, "evidence_refresh")
+        is_asked = any(item.change.shaken_by for item in refreshes)
+        if memory.is_live and memory.supersedes != source and not is_asked:
+            named = {"item_id": act.new_id("shaken", id), "object_id": id, "shaken_by": source}
+            asked.setdefault(id, ItemOpened.model_validate({"kind": "evidence_refresh", **named}))
+    return list(asked.values())
+
+
+def _revert(state: State, terms: gov.RevertTerms, rule: str, reason: str | None) -> list[Event]:
+    events: list[Event] = [EdgeRemoved(edge_id=e, source=s, target=t) for e, s, t in terms.edges]
+    standings = {id: state.memories[id].standing for id in terms.named}
+    for to in terms.restorations:
+        memory, standings[to.memory_id] = state.memories[to.memory_id], to.standing
+        if memory.standing != to.was or memory.forgotten:
+            raise Refused(
+                f"Memory {memory.name} has changed since the revert was planned.",
+                hint="Reject any item that waits for it, and run `alaya revert` again.",
+                code="CHANGED",
+            )
+        if to.standing == "retired":
+            events += retire(state, memory, "retracted", rule, reason=reason)
+            continue
+        events.append(MemoryRestored(memory_id=memory.id, restoration=to, rule=rule, text=reason))
+        if to.standing == "locked" != to.was:
+            events.append(MemoryLocked(memory_id=memory.id, rule=rule))
+        if to.standing == "draft" != to.was:
+            events.append(ItemReopened(item_id=memory.id, object_id=memory.id))
+        events += move(memory, to.presence) if to.presence else []
+    for id, later, earlier in terms.disputes:
+        if "retired" not in (standings[later], standings[earlier]):
+            events.append(ItemReopened(item_id=id, object_id=later, other_id=earlier))
+    return _once(*events)
+
+
+def _check_free(memory: Memory) -> None:
+    if memory.quarantined:
+        raise Refused(
+            f"Memory {memory.name} rests on an agent that is in quarantine.",
+            hint="State it in your own words, or run `alaya quarantine lift AGENT` first.",
+            code="QUARANTINED",
+        )
+
+
 def _fold(state: State, folded: Memory, kept: Memory, rule: str) -> list[Event]:
+    _check_free(kept)
     events = retire(state, folded, "merged", rule, successor=kept.id)
     further = state.supports.get(folded.id, {}).items()
     for source, person in ((folded.source, folded.person), *further):
@@ -219,6 +280,7 @@ def _hands_on_lock(old: Memory, new: Memory) -> bool:
 
 
 def _lock(state: State, memory: Memory, rule: str) -> list[Event]:
+    _check_free(memory)
     locked = MemoryLocked(memory_id=memory.id, rule=rule)
     return [locked, *move(memory, "hot"), *_close(state, memory, "lock", "stale")]
 

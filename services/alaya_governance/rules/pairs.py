@@ -32,9 +32,14 @@ class Near(Placed):
     found: Neighbour
 
 
-def sees(viewer: Viewer, memory: Memory) -> bool:
+def may_see(viewer: Viewer, memory: Memory) -> bool:
     is_open = viewer.sees_all_drafts or memory.vouched or memory.person == viewer.actor.person
     return is_open and memory.audience in viewer.audiences
+
+
+def sees(viewer: Viewer, memory: Memory) -> bool:
+    """One that is held is as good as hidden: nothing is folded into it, or warned against it."""
+    return may_see(viewer, memory) and not memory.quarantined
 
 
 def twin(viewer: Viewer, new: Placed, near: Sequence[Near]) -> Near | None:
@@ -68,7 +73,18 @@ def _alike(viewer: Viewer, new: Placed, near: Sequence[Near]) -> list[Near]:
 
 
 def _is_beside(new: Placed, old: Placed) -> bool:
-    return (new.memory.audience, new.place) == (old.memory.audience, old.place)
+    ours, theirs = new.memory, old.memory
+    return (ours.audience, ours.validity, new.place) == (
+        theirs.audience,
+        theirs.validity,
+        old.place,
+    )
+
+
+def _coincide(one: Memory, other: Memory) -> bool:
+    return one.validity.stated_at(one.created_at).overlaps(
+        other.validity.stated_at(other.created_at)
+    )
 
 
 def compared(
@@ -90,6 +106,7 @@ def compared(
         if one.memory.id not in replaced
         and one.memory.supersedes != memory.id
         and one.place.meets(new.place)
+        and _coincide(one.memory, memory)
     ]
 
     def those(relation: str, *, seen: bool = True) -> list[Near]:
@@ -160,7 +177,8 @@ def merge(
     _check_pair(one.memory, other.memory)
     if not _is_beside(one, other):
         raise Refused(
-            f"{one.memory.name} and {other.memory.name} differ in scope, path or sensitivity.",
+            f"{one.memory.name} and {other.memory.name} differ in scope, path, sensitivity "
+            "or period.",
             hint="Retract the one that is not needed.",
             code="NOT_ALIKE",
         )

@@ -26,7 +26,11 @@ def at_once(state: State, actor: Actor, kind: ItemKind, memory: Memory) -> str |
     if kind in _ALWAYS_REVIEWED:
         return None
     if not actor.is_person:
-        return BY_DELIVERY if kind == "stale" and state.policy == "solo" else None
+        return (
+            BY_DELIVERY
+            if kind == "stale" and state.policy == "solo" and not state.is_held
+            else None
+        )
     if state.policy == "solo":
         return "solo.person"
     if not memory.is_shared:
@@ -40,6 +44,8 @@ def at_once(state: State, actor: Actor, kind: ItemKind, memory: Memory) -> str |
 def by_rule(state: State, actor: Actor, change: ItemOpened) -> str | None:
     """Whether one of the policy's own rules accepts this new draft or link."""
     memory = state.memories[change.object_id]
+    if state.is_held:
+        return None
     if change.edge:
         kind, origin = str(change.edge.type), None
     elif change.kind == "draft" and is_routine(state, memory):
@@ -61,7 +67,9 @@ def is_routine(state: State, draft: Memory) -> bool:
     """Whether a rule or a model may decide it: it stays here, and goes against nothing."""
     stays = draft.scope in ("project", "personal") and draft.sensitivity == "public"
     challenges = draft.supersedes or draft.overrides or state.open_items(draft.id, "dispute")
-    return stays and not challenges and not state.open_items(draft.id, "lock")
+    return (
+        stays and not (challenges or draft.quarantined) and not state.open_items(draft.id, "lock")
+    )
 
 
 def on_delivery(state: State, actor: Actor, draft: Memory, *, accepting: bool) -> str | None:
@@ -71,7 +79,9 @@ def on_delivery(state: State, actor: Actor, draft: Memory, *, accepting: bool) -
             return "review"
         return at_once(state, actor, "draft" if accepting else "retraction", draft)
     rivals = (*state.replaced_by(draft), *(one for _, one in state.paired(draft.id, "dispute")))
-    if state.policy == "team" or (accepting and any(one.standing == "locked" for one in rivals)):
+    if state.policy == "team" or state.is_held or draft.quarantined:
+        return None
+    if accepting and any(one.standing == "locked" for one in rivals):
         return None
     return BY_DELIVERY
 

@@ -11,6 +11,7 @@ _KINDS: dict[ItemKind, float] = {
     "erasure": 100,
     "dispute": 70,
     "retraction": 60,
+    "revert": 60,
     "lock": 50,
     "unlock": 40,
     "update": 30,

@@ -56,6 +56,8 @@ def _asks_the_same(item: Item, change: ItemOpened, act: Act) -> bool:
     earlier = item.change
     if change.kind in ("update", "evidence_refresh") or _has_expired(item, act):
         return False
+    if change.revert:
+        return change.revert == earlier.revert
     if change.edge and earlier.edge:
         ends = (earlier.object_id, earlier.other_id) == (change.object_id, change.other_id)
         return ends and earlier.edge.type == change.edge.type
@@ -87,6 +89,12 @@ def decide(
     check_open(item)
     accepting = verdict == "accepted"
     change, memory = item.change, state.memories[item.change.object_id]
+    if accepting and item.author in state.held and item.is_a_request:
+        raise Refused(
+            f"Item {item.name} is from {item.author}, which is in quarantine.",
+            hint=f"Reject it, or run `alaya quarantine lift {item.author}` first.",
+            code="QUARANTINED",
+        )
     if change.kind == "dispute":
         return settle(state, act, item_id, memory if accepting else None, reason)
     policy.check_reviewer(state, act.actor, item, accepting=accepting)
@@ -165,7 +173,7 @@ def _opposed(state: State, act: Act, events: list[Event]) -> Item | None:
     after = state.after(act, events) if touched else state
     for id in sorted(touched):
         for dispute, other in after.paired(id, "dispute"):
-            if after.memories[id].standing == other.standing == "locked":
+            if after.memories[id].standing == other.standing == "locked" and not other.quarantined:
                 return dispute
     return None
 

@@ -9,6 +9,8 @@ from alaya.access import EVERYONE, Actor, audience
 from alaya.events import Event
 from alaya.events import governance as gov
 from alaya.events.governance import ItemOpened, PolicyTerms
+from alaya.events.repair import MemoryHeld, MemoryRestored
+from alaya.validity import Validity
 from alaya.vocabulary import (
     Dimension,
     ItemKind,
@@ -55,6 +57,9 @@ class Memory:
     origin: Origin | None = None
     created_at: datetime | None = None
     overrides: bool = False  # It is an exception to a broader memory.
+    quarantined: bool = False
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
 
     @classmethod
     def drafted(cls, draft: gov.MemoryDrafted, act: Act) -> "Memory":
@@ -72,7 +77,13 @@ class Memory:
             source=act.session,
             origin=draft.origin,
             created_at=act.now,
+            valid_from=draft.valid_from,
+            valid_until=draft.valid_until,
         )
+
+    @property
+    def validity(self) -> Validity:
+        return Validity(self.valid_from, self.valid_until)
 
     @property
     def name(self) -> str:
@@ -102,6 +113,7 @@ class Item:
     decided_by: str | None = None
     approvers: tuple[str, ...] = ()
     keep: str | None = None
+    author: str = ""
 
     @property
     def id(self) -> str:
@@ -114,6 +126,13 @@ class Item:
     @property
     def ends(self) -> list[str]:
         return [id for id in (self.change.object_id, self.change.other_id) if id]
+
+    @property
+    def is_a_request(self) -> bool:
+        """Its author's own wish, and not a draft's item or what was found beside a change."""
+        pair, change = self.change.pair, self.change
+        is_found = change.shaken_by or (pair and pair.basis == "comparison")
+        return self.id != change.object_id and not is_found
 
     def opposite(self, memory_id: str) -> str:
         (other,) = set(self.ends) - {memory_id}
@@ -132,6 +151,8 @@ class State:
     # For each memory, the further sources that said it, and their people.
     supports: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     trust: float = 0  # The caller's. It is looked up only if a rule asks.
+    held: frozenset[str] = frozenset()  # The agents in quarantine.
+    is_held: bool = False  # The caller is one of them.
 
     def replaced_by(self, draft: Memory) -> list[Memory]:
         """What a draft supersedes; and if that was never more than a draft, what it did."""
@@ -175,6 +196,8 @@ class State:
                     memories[id] = replace(memories[id], overrides=True)
                 case gov.MemoryPromoted(memory_id=id) if id in memories:
                     memories[id] = replace(memories[id], origin="validated")
+                case MemoryHeld(memory_id=id) if id in memories:
+                    memories[id] = replace(memories[id], quarantined=True)
                 case ItemOpened():
                     items[event.item_id] = Item(event, act.actor.person)
                 case gov.ItemDecided(item_id=id) if id in items:
@@ -195,6 +218,7 @@ def subject_of(event: Event) -> str | None:
             | gov.MemoryUnlocked(memory_id=id)
             | gov.MemoryUpdated(memory_id=id)
             | gov.MemoryRetired(memory_id=id)
+            | MemoryRestored(memory_id=id)
             | gov.Forgotten(object_id=id)
         ):
             return id
@@ -209,6 +233,11 @@ def _changed(memory: Memory, event: Event) -> Memory:
             return replace(memory, standing="locked")
         case gov.MemoryUpdated():
             return replace(memory, text=event.text or memory.text)
+        case MemoryRestored(restoration=to):
+            vouched, text = to.standing in ("active", "locked"), to.wording or memory.text
+            return replace(
+                memory, standing=to.standing, vouched=vouched, text=text, superseded_by=None
+            )
         case gov.MemoryRetired():
             return replace(memory, standing="retired", superseded_by=event.successor)
     return replace(memory, standing="retired", forgotten=True, text=None)

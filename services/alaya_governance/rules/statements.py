@@ -1,7 +1,7 @@
 """Stating a memory, and asking to change its standing."""
 
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from alaya.errors import Forbidden, Invalid, Refused
@@ -15,6 +15,7 @@ from alaya.events.governance import (
     MemoryUpdated,
 )
 from alaya.places import Place
+from alaya.validity import Validity
 from alaya.vocabulary import Scope, Sensitivity
 from alaya_governance.rules import effects, queue
 from alaya_governance.rules.queue import Outcome
@@ -41,6 +42,23 @@ def place_of(scope: Scope | None, path: str | None, domain: str | None) -> Place
             "Only the scope `global_domain` has a domain.", hint="Leave `domain` or `scope` out."
         )
     return place
+
+
+def validity_of(
+    start: datetime | None, end: datetime | None, now: datetime, *, binds: bool, replaces: bool
+) -> Validity:
+    if start and end and end <= start:
+        raise Invalid(
+            "`valid_until` is not after `valid_from`.", hint="Swap them, or leave one out."
+        )
+    if binds and end and end <= now:
+        raise Invalid("The lock would have ended already.", hint="Give a later `valid_until`.")
+    if replaces and start and start > now:
+        raise Invalid(
+            "The old memory would retire now, and the new one would hold only later.",
+            hint="Supersede it with its own words and `valid_until`, and remember the new one.",
+        )
+    return Validity(start, end)
 
 
 def check_writer(act: Act, sensitivity: Sensitivity) -> None:

@@ -1,10 +1,10 @@
 """How a review item is put into words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from alaya import ids
-from alaya.events.governance import ItemOpened
+from alaya.events.governance import ItemOpened, RevertTerms
 from alaya.vocabulary import ItemKind
 
 Words = Mapping[str, Any]
@@ -22,6 +22,7 @@ _ASKS: dict[ItemKind, str] = {
     "dispute": "Keep this, and retire {other}, which contradicts it",
     "merge": "Make one memory of this and {other}",
     "promotion": "Mark this as checked",
+    "revert": "Revert",
 }
 _SHOWN = 300  # Characters of a text that stands beside an item.
 
@@ -35,11 +36,28 @@ def text(change: ItemOpened, memory: Words, other: Words, proposal: Words) -> st
 
 def summary(change: ItemOpened, replaces: str | None, proposal: Words) -> str:
     ask = _ASKS[change.kind].format(other=ids.short(change.other_id or ""))
+    if change.revert:
+        return f"{ask}: {'; '.join(_reverting(change.revert, change))}"
+    if change.shaken_by:
+        return f"{ask}: what it was derived from was taken back"
     if changes := proposal.get("changes"):
         parts = (name if name == "content" else f"{name}={changes[name]}" for name in changes)
         return f"{ask}: {', '.join(parts)}"
     is_accepting = change.kind in ("draft", "lock", "promotion")
     return f"{ask}, replacing {ids.short(replaces)}" if replaces and is_accepting else ask
+
+
+def _reverting(terms: RevertTerms, change: ItemOpened) -> Iterator[str]:
+    """Only the item's own two memories are named, since whoever sees it sees them."""
+    for one in terms.restorations:
+        name = "this" if one.memory_id == change.object_id else "what it replaced"
+        name = ids.short(one.memory_id) if one.memory_id == change.other_id else name
+        if one.standing == "retired":
+            yield f"retract {name}"
+        else:
+            yield f"put {name} back as {one.standing}{', in its earlier words' * bool(one.wording)}"
+    yield from ["remove its link"] * bool(terms.edges)
+    yield from ["reopen its dispute"] * bool(terms.disputes)
 
 
 def start(whole: str) -> str:

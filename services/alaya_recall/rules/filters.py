@@ -1,11 +1,12 @@
 """Stage 1: what a query may return. Every lane applies it while it chooses candidates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from alaya.access import Viewer
 from alaya.places import Place, Walk, is_on_walk, is_within
+from alaya.validity import Validity
 from alaya.vocabulary import Dimension, Presence, Scope, Standing
 
 
@@ -22,6 +23,14 @@ class Kind(NamedTuple):
     outside: str | None = None  # Its id, if it is another workspace's.
     path: str = ""
     domain: str = ""
+    quarantined: bool = False
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+    brought_by: str | None = None  # The token, for evidence.
+
+    @property
+    def validity(self) -> Validity:
+        return Validity(self.valid_from, self.valid_until)
 
     @property
     def place(self) -> Place:
@@ -59,10 +68,19 @@ class Filter:
     path: str = ""
     walk: Walk = "any"
     outside: frozenset[str] = frozenset()  # The other workspaces' memories that reach this one.
+    held: frozenset[str] = frozenset()  # The agents in quarantine.
+    # When memories must hold. Queries are kept by their filter, and none of them has this in it.
+    moment: datetime | None = field(default=None, compare=False)
 
     @property
     def unnarrowed(self) -> "Filter":
-        return Filter(self.viewer, self.governed_only, outside=self.outside)
+        return Filter(
+            self.viewer,
+            self.governed_only,
+            outside=self.outside,
+            held=self.held,
+            moment=self.moment,
+        )
 
     def at(self, path: str, walk: Walk | None) -> "Filter":
         return replace(self, path=path, walk=walk or ("ancestors" if path else "any"))
@@ -78,12 +96,22 @@ class Filter:
         is_others = kind.drafted_by not in (None, viewer.actor.person)
         return kind.audience not in viewer.audiences or (is_others and not viewer.sees_all_drafts)
 
+    def suspends(self, kind: Kind) -> str | None:
+        """Why they count for nothing at the moment, whatever their standing."""
+        if kind.quarantined or kind.brought_by in self.held:
+            return "It rests on an agent that is in quarantine."
+        if self.moment and not kind.validity.holds_at(self.moment):
+            return f"It holds only {kind.validity.in_words()}."
+        return None
+
     def objection(self, kind: Kind) -> str | None:
         """Why objects of this kind do not pass, if they do not."""
         if self.hides(kind):
             return "It is private."
         if kind.standing == "retired":
             return "It was retired."
+        if suspension := self.suspends(kind):
+            return suspension
         if kind.presence == "dormant" and kind.standing != "locked":
             return "It is dormant."
         if self.governed_only and not kind.is_governed:

@@ -41,3 +41,18 @@ def best_sentence(passage: str, words: Sequence[str]) -> str:
     said = sentences(passage)
     best = max(said, key=lambda one: sum(word.lower() in one.lower() for word in words))
     return passage if len(said) == 1 or not words else f"…{best.strip('… ')}…"
+
+
+def span(text: str, shown: str) -> tuple[int, int] | None:
+    """Which characters of a text a preview has, unless it has all of them."""
+    if (
+        shown == text.strip()
+        or (start := text.find(core := shown.removeprefix("…").removesuffix("…"))) < 0
+    ):
+        return None
+    return start, start + len(core)
+
+
+def part(text: str, start: int, end: int) -> str:
+    """The preview of that span."""
+    return "…" * bool(text[:start].strip()) + text[start:end] + "…" * bool(text[end:].strip())

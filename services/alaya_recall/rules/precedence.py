@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from alaya.places import Place, is_within
+from alaya.validity import ALWAYS, Validity
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Filter, Kind
 
@@ -16,7 +17,10 @@ def are_apart(first: Kind, second: Kind) -> bool:
     """Two memories of different places are two rules, however alike. A turn has no place."""
     if first.outside or second.outside:
         return True
-    return "evidence" not in (first.standing, second.standing) and first.place != second.place
+    return "evidence" not in (first.standing, second.standing) and (
+        first.place,
+        first.validity,
+    ) != (second.place, second.validity)
 
 
 def outranks(narrower: Kind, broader: Kind) -> bool:
@@ -34,7 +38,7 @@ def _linked(corpus: Corpus, only: Filter, item: Item, *, outbound: bool) -> Iter
             for other in (corpus.items[slot] for slot in corpus.slots_of([link.other])):
                 narrow, broad = (item, other) if outbound else (other, item)
                 holds = broad.kind.standing != "locked" or corpus.allowed.get((narrow.id, broad.id))
-                if holds and not only.hides(other.kind):
+                if holds and not only.hides(other.kind) and not only.suspends(other.kind):
                     yield other
 
 
@@ -53,7 +57,7 @@ def holds_here(kind: Kind, only: Filter) -> bool:
     return is_within(only.path, kind.path)
 
 
-def where(place: Place, *, is_outside: bool = False) -> str:
+def where(place: Place, validity: Validity = ALWAYS, *, is_outside: bool = False) -> str:
     """Empty for the whole of this project, which goes without saying."""
     reach = {
         "personal": "personal",
@@ -64,6 +68,7 @@ def where(place: Place, *, is_outside: bool = False) -> str:
     parts = (
         reach[place.scope],
         place.path and f"only in {_named(f'./{place.path}')}",
+        validity.in_words(),
         "from another workspace, so this project's own rules come first" * is_outside,
     )
     return ", ".join(filter(None, parts))

@@ -71,3 +71,12 @@ def read(
 
 def _with(states: Mapping[str, Usage], wanted: Usage) -> tuple[str, ...]:
     return tuple(id for id, state in states.items() if state == wanted)
+
+
+def usage_of(
+    id: str, usage: Usage | None, skipped: Sequence[str] | None, *, is_used: bool
+) -> Usage | None:
+    """Of one object, from its delivery's receipts."""
+    if is_used:
+        return "used"
+    return "skipped" if id in (skipped or ()) else usage if usage == "not_applicable" else None

@@ -9,6 +9,7 @@ from alaya.events import (
     perception,
     privacy,
     recall,
+    repair,
 )
 from alaya.events.envelope import TYPES, Entry, Event, TextRef, UnknownFormat, Worded
 
@@ -27,4 +28,5 @@ __all__ = [
     "perception",
     "privacy",
     "recall",
+    "repair",
 ]

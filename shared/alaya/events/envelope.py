@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from functools import cached_property
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, field_serializer
@@ -116,6 +117,14 @@ class Entry(BaseModel, frozen=True):
     @property
     def aggregate(self) -> str:
         return aggregate(self.workspace, self.service, self.kind)
+
+    def place_of(self, event: Event) -> int:
+        """Among its events. Two of them may be equal."""
+        return self._places[id(event)]
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {id(event): place for place, event in enumerate(self.events)}
 
     @field_serializer("events")
     def _with_types(self, events: tuple[Event, ...]) -> list[dict[str, Any]]:

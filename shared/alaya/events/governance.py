@@ -25,12 +25,14 @@ from alaya.vocabulary import (
     Scope,
     Sensitivity,
     ServiceName,
+    Standing,
     Tier,
     Verdict,
 )
 
 UNDO = "undo"  # The rule under which an import is taken back. What it forgets may be imported anew.
 RETENTION = "retention"  # The rule under which a raw turn expires.
+LAPSED = "validity"  # The rule under which a lock ends, once its time is over.
 BY_DELIVERY = "solo.delivery"  # The rule under which an agent settles what it was given.
 BY_RULE = "rule:"  # Before the name of one of a policy's own rules.
 
@@ -46,7 +48,10 @@ class MemoryDrafted(Governed, Worded):
     """
 
     TYPE = "memory.drafted"
-    UPCASTERS = (lambda fields: {**fields, "quotes_import": False},)
+    UPCASTERS = (
+        lambda fields: {**fields, "quotes_import": False},
+        lambda fields: {**fields, "valid_from": None, "valid_until": None},
+    )
     memory_id: str
     dimension: Dimension = "fact"
     scope: Scope = "project"
@@ -56,6 +61,8 @@ class MemoryDrafted(Governed, Worded):
     evidence: tuple[str, ...] = ()
     supersedes: str | None = None
     quotes_import: bool = False  # It was drawn from an imported turn.
+    valid_from: datetime | None = None  # When it holds in the world, whenever it was recorded.
+    valid_until: datetime | None = None
 
 
 class MemoryActivated(Governed):
@@ -167,11 +174,43 @@ class PairTerms(BaseModel, frozen=True):
     narrower: str | None = None  # The one that would be an exception to the other, if both stand.
 
 
+class Restoration(BaseModel, frozen=True):
+    """How a memory stood before what is reverted. What is left out has not changed since."""
+
+    memory_id: str
+    was: Standing  # Until the revert.
+    standing: Standing
+    wording: str | None = None  # The id of its text.
+    origin: Origin | None = None
+    confidence: float | None = None
+    presence: Presence | None = None
+
+
+class RevertTerms(BaseModel, frozen=True):
+    """What must be put back together: a memory, with those that it replaced."""
+
+    restorations: tuple[Restoration, ...] = ()
+    # To remove, and to open again. Each is its id, and then those of its two memories.
+    edges: tuple[tuple[str, str, str], ...] = ()
+    disputes: tuple[tuple[str, str, str], ...] = ()
+
+    @property
+    def memories(self) -> list[str]:
+        return [one.memory_id for one in self.restorations]
+
+    @property
+    def named(self) -> list[str]:
+        return [*self.memories, *(id for one in (*self.edges, *self.disputes) for id in one[1:])]
+
+
 class ItemOpened(Governed, Worded):
     """A change waits for a decision. Words: `reason`, and `changes` for an update."""
 
     TYPE = "item.opened"
-    UPCASTERS = (lambda fields: {**fields, "pair": None, "triage": False},)
+    UPCASTERS = (
+        lambda fields: {**fields, "pair": None, "triage": False},
+        lambda fields: {**fields, "revert": None, "shaken_by": None},
+    )
     item_id: str
     kind: ItemKind
     object_id: str
@@ -179,6 +218,8 @@ class ItemOpened(Governed, Worded):
     edge: EdgeTerms | None = None
     update: UpdateTerms | None = None
     pair: PairTerms | None = None  # For a dispute or a merge, whose object is the later memory.
+    revert: RevertTerms | None = None
+    shaken_by: str | None = None  # For a refresh, the retired memory that its object came from.
     triage: bool = False  # The policy lets a model decide it.
     due: datetime | None = None
     expires: datetime | None = None

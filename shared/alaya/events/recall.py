@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import ClassVar
 
 from alaya.events.envelope import Event, Worded
-from alaya.vocabulary import Feedback, Miss, ServiceName, Usage, Via
+from alaya.vocabulary import Feedback, Miss, Notice, ServiceName, Usage, Via
 
 
 class _Recall(Event):
@@ -19,6 +19,7 @@ class Delivered(_Recall):
         lambda fields: {**fields, "via": "recall"},
         lambda fields: {**fields, "afresh": False},
         lambda fields: {**fields, "borrowed": (), "lenders": ()},
+        lambda fields: {**fields, "seen": None},
     )
     delivery_id: str
     objects: tuple[str, ...]
@@ -28,6 +29,15 @@ class Delivered(_Recall):
     afresh: bool = False  # The session has lost what it was given before this.
     borrowed: tuple[str, ...] = ()  # Of other workspaces. These are in neither list above.
     lenders: tuple[str, ...] = ()  # The workspaces that it named, and drew on.
+    seen: int | None = None  # The last entry that had changed what it read.
+    # If anything was borrowed, all of the results and all of the rules, in their order.
+    order: tuple[tuple[str, ...], tuple[str, ...]] | None = None
+    as_of: datetime | None = None
+    conversation: str | None = None  # As captured turns name its session.
+    parts: dict[str, tuple[int, int]] = {}  # Of a text that was cut, which characters were given.
+    overridden: dict[str, str] = {}  # The text that was given in place of a memory's own.
+    # What the session was told of earlier deliveries: the memory, its fate, and its successor.
+    corrections: tuple[tuple[str, Notice, str | None], ...] = ()
 
 
 class RecallMissed(_Recall):

@@ -8,6 +8,7 @@ from alaya.operations import (
     context,
     continuity,
     erasure,
+    history,
     identity,
     memories,
     oauth,
@@ -17,6 +18,7 @@ from alaya.operations import (
     privacy,
     proposals,
     recall,
+    repair,
     resolutions,
     review,
     rulefiles,
@@ -91,6 +93,8 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     erasure.PREVIEW,
     erasure.LIST,
     erasure.RECEIPT,
+    *history.OPERATIONS,
+    *repair.OPERATIONS,
     *scopes.OPERATIONS,
     *rulefiles.OPERATIONS,
     *identity.OPERATIONS,
@@ -110,9 +114,9 @@ QUOTING.add(perception.CLAIM_TASK.name)
 
 _BY_NAME = {
     name: operation
+    for form in ("verb", "tool_name", "name")  # Two may share a verb, and then the name decides.
     for operation in OPERATIONS
-    for name in (operation.name, operation.tool_name, operation.verb)
-    if name
+    if (name := getattr(operation, form))
 }
 
 

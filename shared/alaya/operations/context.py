@@ -1,9 +1,11 @@
 """The operations that put memory in front of a model that did not ask for it."""
 
+from datetime import datetime
+
 from pydantic import Field
 
 from alaya import limits
-from alaya.operations.recall import Here, LeftOut, Walking
+from alaya.operations.recall import Correction, Here, LeftOut, Walking
 from alaya.operations.shapes import Id, Label, Operation, Reply, Request
 
 
@@ -34,6 +36,7 @@ class Injected(Reply):
     warnings: list[str]
     empty_reason: str | None = Field(description="Why the block is empty, when it is.")
     left_out: LeftOut | None = None
+    corrections: list[Correction] = Field([], description="They lead the block.")
     locks_version: str = Field("", description="It changes when `hook.locks` would.")
 
 
@@ -62,6 +65,7 @@ class Lock(Reply):
     object_id: str
     text: str
     caveat: str = Field("", description="Where it holds, and where it is overridden.")
+    valid_until: datetime | None = None
 
 
 class Locks(Reply):

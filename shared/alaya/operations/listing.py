@@ -15,6 +15,7 @@ LOADER = "load_tools"
 _GROUPS = {
     "extraction": "see what would be drawn from a text",
     "health": "how Alaya is running and serving",
+    "history": "why a memory is believed, and whom it reached",
     "review": "report a contradiction or a duplicate",
     "sessions": "catch up on a session, and keep its thread through compaction",
 }

@@ -6,12 +6,14 @@ from pydantic import Field, model_validator
 
 from alaya.operations.shapes import (
     Domain,
+    EndTime,
     Id,
     Label,
     Operation,
     RepoPath,
     Request,
     Text,
+    Time,
     Written,
 )
 from alaya.vocabulary import Dimension, Scope, Sensitivity, Standing
@@ -26,7 +28,9 @@ _Origin = Annotated[
     Field(description="Where it comes from, if not from you."),
 ]
 _Propose = Annotated[bool, Field(description="Send it to review, whatever the policy allows you.")]
-_UNLISTED = ("domain", "evidence", "origin", "propose", "distinct")
+_UNLISTED = ("domain", "evidence", "origin", "propose", "distinct", "valid_from", "valid_until")
+_From = Annotated[Time | None, Field(description="When it begins to hold in the world.")]
+_Until = Annotated[EndTime | None, Field(description="When it ends. A date includes its day.")]
 
 
 class Remember(Request):
@@ -42,6 +46,8 @@ class Remember(Request):
     evidence: _Evidence = []
     origin: _Origin = None
     propose: _Propose = False
+    valid_from: _From = None
+    valid_until: _Until = None
     distinct: bool = Field(False, description="Keep it, though it reads like another memory.")
 
 
@@ -67,11 +73,13 @@ class Lock(_TextOrId):
     evidence: _Evidence = []
     origin: _Origin = None
     propose: _Propose = False
+    valid_from: _From = None
+    valid_until: _Until = None
 
     @model_validator(mode="after")
     def _only_for_new_words(self) -> Self:
         given = self.scope, self.path, self.domain, self.dimension, self.evidence, self.origin
-        if self.object_id and any(given):
+        if self.object_id and any((*given, self.valid_from, self.valid_until)):
             raise ValueError("A memory is locked as it is. To change it, supersede it first")
         return self
 
@@ -95,6 +103,8 @@ class Supersede(Request):
     evidence: _Evidence = []
     origin: _Origin = None
     propose: _Propose = False
+    valid_from: _From = None
+    valid_until: _Until = None
 
 
 class Retract(Request):
@@ -145,6 +155,7 @@ class Remembered(Changed):
     disputes: list[str] = Field([], description="The review item for each of those.")
     supersedes: str | None = None
     overrides: list[str] = Field([], description="Broader memories that it is an exception to.")
+    quarantined: bool = Field(False, description="It is held until a quarantine is lifted.")
     sensitivity: Sensitivity = Field("public", description="A finding or a source may raise it.")
 
 

@@ -66,6 +66,7 @@ class Shown(Placed):
     reason: str | None
     supersedes: str | None
     superseded_by: str | None
+    quarantined: bool = Field(False, description="It is held out of recall, with its agent.")
     uses: int
     harms: int
     belief: Belief

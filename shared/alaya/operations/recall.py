@@ -28,6 +28,7 @@ from alaya.places import Walk
 from alaya.vocabulary import (
     Dimension,
     Factor,
+    Notice,
     Origin,
     Scope,
     Standing,
@@ -64,6 +65,8 @@ class Recall(Request):
     max_tokens: int = Field(2400, ge=1, le=200_000, description="The budget for all results.")
     since: Time | None = Field(None, description="As 2026-01-31, or ISO 8601.")
     until: EndTime | None = Field(None, description="A date includes its day.")
+    as_of: EndTime | None = Field(None, description="Answer as at this time.")
+    valid_at: Time | None = Field(None, description="What holds in the world then, and not now.")
     time_field: Literal["created_at", "last_used_at"] = Field(
         "created_at", description="What `since` and `until` go by."
     )
@@ -125,6 +128,17 @@ class Placed(Reply):
     domain: str = ""
     holds: str = Field("", description="In words. Empty for the whole of this project.")
     read_only: bool = Field(False, description="Whether it belongs to another workspace.")
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+
+
+class Correction(Reply):
+    """Something that this session was given earlier no longer stands as it did."""
+
+    object_id: str
+    kind: Notice
+    successor: str | None = None
+    notice: str
 
 
 class Overriding(Reply):
@@ -211,6 +225,7 @@ class StrategyMix(Reply):
 
 class Recalled(Reply):
     delivery_id: str
+    corrections: list[Correction] = []
     results: list[Result]
     total_count: int
     strategy_mix: StrategyMix
@@ -220,6 +235,7 @@ class Recalled(Reply):
     degradation_reason: str | None = None
     warnings: list[str]
     empty_reason: str | None = Field(description="Why there are no results, when there are none.")
+    as_of: datetime | None = None
     explanation: Explanation | None = None
     left_out: LeftOut | None = None
 
@@ -292,7 +308,7 @@ RECALL = Operation(
         "domains": "--domain",
         "from_workspaces": "--from",
     },
-    unlisted=("walk", "domains"),
+    unlisted=("walk", "domains", "valid_at"),
     example='"how do we deploy?" --limit 5',
     effect="reads",
 )

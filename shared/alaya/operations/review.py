@@ -65,6 +65,8 @@ class Item(Reply):
     scope: Scope
     path: str | None
     domain: str | None
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
     trust: float | None = Field(description="The author's, if it is an agent.")
     sources: int = Field(description="How many have said it.")
     evidence: list[Cited]

@@ -1,15 +1,14 @@
 """What an operation is, and the field types that operations share."""
 
 import json
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from alaya import times
 from alaya.errors import AlayaError, Invalid, TooLarge
 from alaya.places import plain_path
 from alaya.vocabulary import Role, ServiceName
@@ -21,26 +20,11 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _as_time(value: Any) -> Any:
+def _as_time(value: Any, *, end: bool = False) -> Any:
     """Pydantic alone would read 2023 or 20230508 as seconds since 1970."""
-    if isinstance(value, str | int | float) and not re.fullmatch(r"\d{9,13}(\.\d*)?", str(value)):
-        try:
-            return datetime.fromisoformat(str(value).strip().upper())
-        except ValueError:
-            raise ValueError("write it as 2026-01-31, or as 2026-01-31T09:30:00Z") from None
+    if isinstance(value, str | int | float | datetime):
+        return times.read(str(value), datetime.now(UTC), end=end)
     return value
-
-
-def _through_the_day(value: Any) -> Any:
-    with suppress(TypeError, ValueError):
-        return datetime.combine(date.fromisoformat(value), datetime.max.time())
-    return value
-
-
-def _in_utc(time: datetime) -> datetime:
-    if not 1000 <= time.year <= 9000:
-        raise ValueError("the year must be between 1000 and 9000")
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _small(value: dict[str, Any]) -> dict[str, Any]:
@@ -66,8 +50,9 @@ Query = Annotated[str, Field(max_length=65_536)]
 Text = Annotated[str, Field(min_length=1, max_length=16_384), NotBlank]
 Content = Annotated[str, Field(min_length=1, max_length=65_536), NotBlank]
 Ratio = Annotated[float, Field(ge=0, le=1)]
-Time = Annotated[datetime, BeforeValidator(_as_time), AfterValidator(_in_utc)]
-EndTime = Annotated[Time, BeforeValidator(_through_the_day)]
+Time = Annotated[datetime, BeforeValidator(_as_time)]
+_THROUGH_THE_DAY = BeforeValidator(lambda value: _as_time(value, end=True))
+EndTime = Annotated[datetime, _THROUGH_THE_DAY]
 Json = Annotated[dict[str, Any], AfterValidator(_small)]
 Labels = Annotated[list[Label], Field(max_length=1000)]
 Ids = Annotated[list[Id], Field(max_length=1000)]
@@ -127,6 +112,15 @@ class Operation(Generic[In, Out]):
     @property
     def description(self) -> str:
         return " ".join((self.request.__doc__ or "").split())
+
+    @property
+    def end_times(self) -> list[str]:
+        """The fields in which a date stands for the end of its day."""
+        return [
+            name
+            for name, one in self.request.model_fields.items()
+            if EndTime in get_args(one.annotation) or _THROUGH_THE_DAY in one.metadata
+        ]
 
     @property
     def input_schema(self) -> dict[str, Any]:

@@ -21,7 +21,7 @@ class GiveFeedback(Request):
 class FeedbackNoted(Written):
     object_id: str
     verdict: Feedback
-    effect: Literal["counted", "repeated", "locked"] = Field(
+    effect: Literal["counted", "repeated", "locked", "held"] = Field(
         description="An agent's `harmful` counts once, and its `used` once a session."
     )
     confidence: float

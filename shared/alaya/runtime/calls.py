@@ -38,6 +38,7 @@ class Call(BaseModel, frozen=True):
     expires: datetime | None = None
     read_only: bool = False
     session: str | None = None
+    session_name: str = ""  # As the caller gave it. It is never stored.
     command: str  # The same for every retry under one Idempotency-Key.
     fingerprint: str | None = None
     seed: str = ""  # Secret, and the same for every retry. It is never stored.

@@ -18,7 +18,10 @@ _TERMS = select(privacy_terms.c.person, privacy_terms.c.body).where(
     privacy_terms.c.workspace == bindparam("workspace")
 )
 # These name a person, a token or a place. A caller must be able to give them back as they are.
-_NAMES = {"agent", "agents", "approvers", "assignee", "author", "person", "session", "workspace"}
+_NAMES = {
+    *("actor", "agent", "agents", "approvers", "assignee", "author", "person", "session"),
+    "workspace",
+}
 _NAME_ENDINGS = ("_id", "_ids", "_at", "_by", "_identity")
 
 

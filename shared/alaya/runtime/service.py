@@ -105,8 +105,8 @@ class Service:
     async def start(self) -> None:
         """What must be done before the service calls itself ready."""
 
-    async def check(self, at: Decision) -> None:
-        """What every decision of this service must pass."""
+    async def conclude(self, at: Decision) -> None:
+        """What every decision of this service must pass, and what follows from any."""
 
     def healthy(self) -> bool:
         return self.started and self._nc.is_connected and self.projector.following
@@ -188,7 +188,7 @@ class Service:
                     if call.workspace != ids.SYSTEM:
                         decision.masking = await self.masking(call, at.db)
                     reply = _telling_masked(await handler(decision), decision)
-                    await self.check(decision)
+                    await self.conclude(decision)
                     if not decision.allowed:
                         return reply
                     decision.keep_signed_words()

@@ -89,6 +89,17 @@ condemned = select(mentions.c.text_id).join(forgotten, forgotten.c.id == mention
 # Each workspace's policy, on which visibility depends.
 policies = Table("policies", metadata, key(), required("preset", Text))
 
+# The agents whose writes are held.
+quarantines = Table(
+    "quarantines",
+    metadata,
+    key("workspace"),
+    key("agent"),
+    required("time", Time),
+    required("decided_by", Text),
+    Column("text", Id),
+)
+
 WORKSPACE_ITSELF = ""  # In place of a person.
 privacy_terms = Table(
     "privacy_terms", metadata, key("workspace"), key("person"), required("body", JSONB)

@@ -1,12 +1,22 @@
 """The rule of `alaya.access`, for the services that keep objects in a table."""
 
-from sqlalchemy import ColumnElement, FromClause, and_, bindparam, or_, select
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, FromClause, and_, bindparam, func, or_, select
 
 from alaya.access import Viewer
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import among, policies
+from alaya.runtime.tables import Id, among, policies, quarantines
 
 _POLICY = select(policies.c.preset).where(policies.c.id == bindparam("workspace"))
+
+
+# Of the workspace, as an array; or NULL.
+HELD = (
+    select(func.array_agg(quarantines.c.agent))
+    .where(quarantines.c.workspace == bindparam("workspace", type_=Id))
+    .scalar_subquery()
+)
 
 
 async def viewer_of(at: Reading) -> Viewer:
@@ -23,3 +33,8 @@ def visible(objects: FromClause, workspace: str, viewer: Viewer) -> ColumnElemen
     if viewer.sees_all_drafts:
         return allowed
     return and_(allowed, or_(objects.c.vouched, objects.c.person == viewer.actor.person))
+
+
+def holds_at(objects: FromClause, time: datetime) -> ColumnElement[bool]:
+    """`Validity.holds_at`, in SQL."""
+    return (objects.c.valid_from > time).is_not(True) & (objects.c.valid_until <= time).is_not(True)

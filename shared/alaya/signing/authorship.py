@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from alaya.events import Entry
 from alaya.events import governance as gov
 from alaya.events.envelope import Signature
+from alaya.events.repair import AgentReleased, MemoryReleased, MemoryRestored
 from alaya.operations.erasure import READING_ALL
 from alaya.operations.identity import HeldKey, StoredText
 from alaya.signing import binding, claims
@@ -19,9 +20,19 @@ from alaya.signing.history import History
 Pins = Mapping[str, Mapping[str, datetime]]
 
 _LATE = claims.SKEW + 60  # A decision takes its time after the gateway has looked at the clock.
-_IN_STEPS = ("undo", "forget", "privacy.scan")  # Several entries, unless it names one object.
+# Several entries, unless it names one object.
+_IN_STEPS = ("undo", "forget", "privacy.scan", "revert", "quarantine", "quarantine.lift")
 _STANDING = (gov.MemoryActivated, gov.MemoryLocked, gov.MemoryUnlocked, gov.MemoryRetired)
-_DECISIVE = (*_STANDING, gov.Forgotten, gov.MemoryUpdated, gov.PolicySet, gov.ItemApproved)
+_DECISIVE = (
+    *_STANDING,
+    gov.Forgotten,
+    gov.MemoryUpdated,
+    gov.PolicySet,
+    gov.ItemApproved,
+    MemoryRestored,
+    AgentReleased,
+    MemoryReleased,
+)
 
 
 class Finding(NamedTuple):

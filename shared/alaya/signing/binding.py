@@ -34,6 +34,7 @@ _HARMLESS = (
 _INFERRED = ("memory.supported", "memory.retired:merged")
 _ERASING = ("object.forgotten", "item.opened:erasure")
 _ITEM_FIELDS = ("id", "ids", "proposal_id", "proposal_ids")
+_PERIOD = ("valid_from", "valid_until")
 _STATING = {"text", "correction"}
 _STORED_AS = {
     "person": "assignee",
@@ -206,6 +207,7 @@ def _unasked(past: History, draft: gov.MemoryDrafted, claim: Claim) -> Iterator[
     else:
         return
     yield from (n for n in usual if n not in claim.terms and getattr(draft, n) != usual[n])
+    yield from (n for n in _PERIOD if (n in claim.terms) != bool(getattr(draft, n)))
     if not (stored := past.words(draft.text)):
         return
     for name in ("path", "domain"):
@@ -252,6 +254,8 @@ def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
         for kind in ("retraction", "erasure"):
             unproven |= {move for id in own for move in grants.of_asking(past, claim, kind, (id,))}
 
+    elif claim.operation == "revert":
+        unproven |= {move for move in moves if move[0] in grants.REVERTING}
     # What goes with a named object, or matches a phrase, is the server's finding.
     erases = claim.operation == "forget" and "object_id" not in claim.terms
     erases |= any(move[0] == "object.forgotten" for move in (allowed | unproven) & set(moves))
@@ -265,6 +269,7 @@ def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
         heir = getattr(event, "successor", None)
         is_aside |= heir not in past.drafts and ("memory.activated", heir) in allowed | unproven
         is_aside |= move[0] in _ERASING and erases
+        is_aside |= isinstance(event, gov.ItemOpened) and bool(event.shaken_by)
         if move in unproven or is_aside or type(event).__module__ != gov.__name__:
             yield Doubt("unproven", f"{what} follows from the server's judgement.")
         else:

@@ -6,6 +6,7 @@ from alaya.events import Event
 from alaya.events import governance as gov
 from alaya.events.envelope import Claim
 from alaya.events.privacy import PrivacySet
+from alaya.events.repair import AgentQuarantined, AgentReleased
 from alaya.signing.history import History
 
 Move = tuple[str, ...]  # An event's type and manner, and then the ids that it acts on.
@@ -35,9 +36,19 @@ _SETS = {
     **dict.fromkeys(("policy.set", "policy.allow", "policy.disallow"), gov.PolicySet.TYPE),
     "agent.trust": gov.TrustSet.TYPE,
     "privacy.set": PrivacySet.TYPE,
+    "quarantine": AgentQuarantined.TYPE,
+    "quarantine.lift": AgentReleased.TYPE,
 }
 _ARRANGES = {"review.assign": gov.ItemAssigned.TYPE, "review.defer": gov.ItemDeferred.TYPE}
 _PROPOSALS = ("update", "dispute", "evidence_refresh")  # Asking never brings these about.
+
+
+# What a revert may do to whichever memories the server finds in its span.
+REVERTING = (
+    *("memory.retired:retracted", "memory.retired:rejected", "memory.locked", "object.forgotten"),
+    *("item.opened:revert", "item.opened:retraction", "item.decided:rejected"),
+    "presence.requested",
+)
 
 
 def move_of(event: Event) -> Move:
@@ -99,6 +110,11 @@ def of_deciding(past: History, claim: Claim, item: gov.ItemOpened) -> Iterator[M
         for loser in (id for id in ends if winner and id != winner):
             yield from _effects(past, "lock" if loser in past.locked else "draft", (winner or "",))
             yield from _retiring(loser, ("rejected", "retracted", "superseded"))
+    elif verdict == "accept" and item.revert:
+        for one in item.revert.restorations:
+            yield from _retiring(one.memory_id, ["retracted"] * (one.standing == "retired"))
+            yield from [("memory.locked", one.memory_id)] * (one.standing == "locked")
+            yield from [("presence.requested", one.memory_id)] * bool(one.presence)
     elif verdict == "accept":
         yield from _effects(past, item.kind, ends)
     elif item.item_id == item.object_id or item.kind == "evidence_refresh":

@@ -9,6 +9,7 @@ from alaya import ids
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.privacy import PrivacySet
+from alaya.events.repair import MemoryRestored
 from alaya.operations.identity import StoredText
 from alaya.privacy import PrivacyTerms
 
@@ -58,6 +59,9 @@ class History:
                     self.locked.add(event.memory_id)
                 case gov.MemoryUnlocked():
                     self.locked.discard(event.memory_id)
+                case MemoryRestored(memory_id=id, restoration=to):
+                    self.wording[id] = to.wording or self.wording.get(id)
+                    (self.locked.add if to.standing == "locked" else self.locked.discard)(id)
                 case gov.PolicySet():
                     self.policy = event
                 case PrivacySet():

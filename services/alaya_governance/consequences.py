@@ -1,0 +1,55 @@
+"""What follows from a decision, whichever operation made it. It is recorded in the same entry."""
+
+from sqlalchemy import select
+
+from alaya import ids
+from alaya.errors import Refused
+from alaya.events.governance import ItemOpened, MemoryRetired
+from alaya.events.repair import MemoryRestored
+from alaya.runtime import words
+from alaya.runtime.decision import Decision
+from alaya_governance import footings, stating
+from alaya_governance.lookup import Lookup, is_live
+from alaya_governance.rules import effects
+from alaya_governance.rules.state import Item
+from alaya_governance.tables import objects
+
+
+async def follow(at: Decision) -> None:
+    retired = [one for one in at.events if isinstance(one, MemoryRetired)]
+    if wrong := [one for one in retired if one.how in ("rejected", "retracted", "superseded")]:
+        await _question_the_derived(at, wrong)
+    for event in [one for one in at.events if isinstance(one, MemoryRestored)]:
+        if event.restoration.was == "retired" or event.restoration.wording:
+            await _compare_again(at, event.memory_id)
+
+
+async def _question_the_derived(at: Decision, wrong: list[MemoryRetired]) -> None:
+    links = footings.derivations(of=(one.memory_id for one in wrong)).subquery()
+    derived = select(links).join(objects, objects.c.id == links.c.object_id).where(is_live)
+    if rows := (await at.db.execute(derived.order_by(*links.c))).all():
+        lookup = await Lookup.open(at)
+        state = await lookup.state(row.object_id for row in rows)
+        pairs = [(row.object_id, row.source) for row in rows]
+        at.record(effects.shake(state, lookup.act, pairs))
+
+
+async def _compare_again(at: Decision, id: str) -> None:
+    """What was stated while it was away has never been compared with it."""
+    lookup = await Lookup.open(at)
+    memory = (await lookup.state([id])).memories[id]
+    if not memory.is_live or not (said := await words.read(at.db, [memory.text])):
+        return
+    text, as_lock = said[memory.text]["text"], memory.standing == "locked"
+    for event in await stating.disputes_of(at, lookup, memory, text, as_lock=as_lock, afresh=False):
+        if not (isinstance(event, ItemOpened) and event.kind == "dispute"):
+            continue
+        other = Item(event, "").opposite(id)
+        rival = (await lookup.state([other])).memories[other]
+        if as_lock and rival.standing == "locked" and not rival.quarantined:
+            raise Refused(
+                f"The lock {memory.name} would come back, and it opposes the lock {rival.name}.",
+                hint=f"Run `alaya unlock {ids.short(other)}` or retract it, and try again.",
+                code="LOCK_CONFLICT",
+            )
+        at.record([event] * rival.is_live)
