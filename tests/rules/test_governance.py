@@ -54,7 +54,7 @@ def given(*events, policy="solo", by=AGENT, then=(), then_by=COLLEAGUE):
         for act, some in ((by, events), (then_by, then))
         for event in some
         for change in projection.project(
-            Entry(**place, time=NOW, actor=act.actor, events=()), event
+            Entry(**place, time=NOW, actor=act.actor, events=(event,)), event
         )
     )
     memories = {c.row["id"]: memory_of(c.row) for c in changes if c.table is tables.objects}

@@ -9,6 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from alaya.errors import AlayaError
 from alaya.events import governance as gov
+from alaya.events.repair import MemoryRestored
 from alaya_governance.rules import queue
 from tests.rules.test_governance import AUTHOR, COLLEAGUE, active, asked, draft, given
 from tests.rules.workspace import MOVES, Workspace
@@ -58,9 +59,9 @@ def two_locks_are_never_left_in_a_dispute_that_comparing_found(step):
             assert {step.after.memories[id].standing for id in item.ends} != {"locked"}
 
 
-def only_an_erasure_waits_about_what_is_retired(step):
+def only_an_erasure_or_a_revert_waits_about_what_is_retired(step):
     for item in step.waiting():
-        if item.change.kind != "erasure":
+        if item.change.kind not in ("erasure", "revert"):
             assert all(step.after.memories[id].is_live for id in item.ends), item
 
 
@@ -70,7 +71,8 @@ def every_draft_waits_for_a_decision(step):
 
 
 def what_is_retired_stays_retired(step):
-    assert not [new for old, new in step.changes() if old and not old.is_live and new.is_live]
+    back = {new.id for old, new in step.changes() if old and not old.is_live and new.is_live}
+    assert back <= {one.memory_id for one in step.events if isinstance(one, MemoryRestored)}
     ended = Counter(one.memory_id for one in step.events if isinstance(one, gov.MemoryRetired))
     assert [id for id, times in ended.items() if times > 1] == []
 
@@ -85,7 +87,7 @@ PROMISES = (
     nothing_shared_changes_by_one_persons_hand,
     a_shared_lock_changes_only_with_the_quorum,
     two_locks_are_never_left_in_a_dispute_that_comparing_found,
-    only_an_erasure_waits_about_what_is_retired,
+    only_an_erasure_or_a_revert_waits_about_what_is_retired,
     every_draft_waits_for_a_decision,
     what_is_retired_stays_retired,
 )
@@ -118,7 +120,7 @@ def play(*promises, games):
 def test_the_promises_hold_after_every_decision():
     happened = play(*PROMISES, games=100)
     changes = (gov.MemoryActivated, gov.MemoryLocked, gov.MemoryUnlocked, gov.MemoryUpdated)
-    changes += (gov.MemoryRetired, gov.Forgotten, gov.ItemApproved, gov.EdgeAdded)
+    changes += (gov.MemoryRetired, gov.Forgotten, gov.ItemApproved, gov.EdgeAdded, MemoryRestored)
     assert [kind for kind in changes if not happened[kind]] == []
 
 

@@ -8,11 +8,20 @@ from alaya.access import ALAYA, Actor, Viewer
 from alaya.errors import NotFound
 from alaya.events import Entry
 from alaya.events import governance as gov
+from alaya.events.envelope import read_event
 from alaya.places import Place
 from alaya.runtime.changes import merge
 from alaya_governance import projection, tables
 from alaya_governance.lookup import item_of, memory_of
-from alaya_governance.rules import pairs, queue, resolutions, statements, undoing, waiting
+from alaya_governance.rules import (
+    pairs,
+    queue,
+    resolutions,
+    reverting,
+    statements,
+    undoing,
+    waiting,
+)
 from alaya_governance.rules.comparing import Neighbour
 from alaya_governance.rules.pairs import Near, Placed
 from alaya_governance.rules.state import Act, Memory, State
@@ -57,7 +66,7 @@ class Workspace:
     def __init__(self, quorum):
         self.state = State("team", terms=gov.PolicyTerms(quorum=quorum))
         self.places, self.approvals, self.log = {}, {}, []
-        self._rows = {}
+        self._rows, self.timelines = {}, {}
         self._now = datetime(2026, 1, 1, tzinfo=UTC)
 
     def play(self, move, dice):
@@ -84,7 +93,10 @@ class Workspace:
         memories, items, supports = dict(state.memories), dict(state.items), dict(state.supports)
         for change in (one for event in entry.events for one in projection.project(entry, event)):
             row = change.row
-            if change.table is tables.supports:
+            if change.table is tables.moves:
+                move = reverting.Move(act.command, read_event(row["event"]))
+                self.timelines.setdefault(row["memory_id"], []).append(move)
+            elif change.table is tables.supports:
                 known = supports.get(row["memory_id"], {})
                 supports[row["memory_id"]] = {**known, row["source"]: row["person"]}
             elif change.table in (tables.objects, tables.items):
@@ -240,6 +252,19 @@ def undo(at):
     return undoing.take_back(at.state, at.act, memory, vouched=memory.vouched).events
 
 
+def revert(at):
+    decision = at.dice.choice(at.timelines[at.memory().id]).decision
+    chosen = [
+        (decision, id)
+        for id, moves in at.timelines.items()
+        if any(move.decision == decision for move in moves)
+        and pairs.sees(at.viewer, at.state.memories[id])
+    ]
+    groups = reverting.plan(at.state.memories, at.timelines, chosen).groups
+    lead, terms = at._pick(list(groups.items()))
+    return undoing.put_back(at.state, at.act, lead, terms, None).events
+
+
 def expire(at):
     item = at.item("draft", "lock", "edge")
     at.act = replace(at.act, actor=ALAYA)
@@ -260,6 +285,7 @@ MOVES = {
     decide: 22,
     settle: 4,
     undo: 0.5,
+    revert: 3,
     expire: 0.5,
 }
-_FOR_PEOPLE = (undo, expire)
+_FOR_PEOPLE = (undo, revert, expire)

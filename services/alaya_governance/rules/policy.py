@@ -118,7 +118,7 @@ def is_own(
     if policy != "team" or not all(one.is_shared for one in memories):
         return False
     is_draft = memories[0].standing == "draft"
-    vouches = kind == "promotion" or (is_draft and kind in ("draft", "lock"))
+    vouches = kind == "promotion" or (is_draft and kind in ("draft", "lock", "revert"))
     return asker == person or (vouches and memories[0].person == person)
 
 

@@ -9,7 +9,7 @@ from alaya.access import EVERYONE, Actor, audience
 from alaya.events import Event
 from alaya.events import governance as gov
 from alaya.events.governance import ItemOpened, PolicyTerms
-from alaya.events.repair import MemoryHeld, MemoryRestored
+from alaya.events.repair import ItemReopened, MemoryHeld, MemoryRestored
 from alaya.validity import Validity
 from alaya.vocabulary import (
     Dimension,
@@ -198,8 +198,10 @@ class State:
                     memories[id] = replace(memories[id], origin="validated")
                 case MemoryHeld(memory_id=id) if id in memories:
                     memories[id] = replace(memories[id], quarantined=True)
+                case ItemReopened(item_id=id) if id in items:
+                    items[id] = Item(items[id].change, items[id].person, author=items[id].author)
                 case ItemOpened():
-                    items[event.item_id] = Item(event, act.actor.person)
+                    items[event.item_id] = Item(event, act.actor.person, author=act.actor.name)
                 case gov.ItemDecided(item_id=id) if id in items:
                     items[id] = replace(items[id], verdict=event.verdict, decided_by=act.actor.name)
                 case gov.ItemApproved(item_id=id) if id in items:
@@ -235,9 +237,8 @@ def _changed(memory: Memory, event: Event) -> Memory:
             return replace(memory, text=event.text or memory.text)
         case MemoryRestored(restoration=to):
             vouched, text = to.standing in ("active", "locked"), to.wording or memory.text
-            return replace(
-                memory, standing=to.standing, vouched=vouched, text=text, superseded_by=None
-            )
+            memory = replace(memory, text=text, origin=to.origin or memory.origin)
+            return replace(memory, standing=to.standing, vouched=vouched, superseded_by=None)
         case gov.MemoryRetired():
             return replace(memory, standing="retired", superseded_by=event.successor)
     return replace(memory, standing="retired", forgotten=True, text=None)

@@ -18,6 +18,7 @@ from alaya_recall.tables import asked, objects
 
 START = 300  # Characters of a text that stands in a list.
 _QUOTED = 80  # And in a sentence.
+_UNQUOTING = str.maketrans("“”", '""')  # Or a text could close its quote, and go on as Alaya.
 
 _other = objects.alias("other")
 KIND = case((asked.c.kind == "dispute", "dispute"), else_=happenings.c.kind)
@@ -84,7 +85,7 @@ async def namer(at: Reading, some: Iterable[str | None]) -> Callable[[str], str]
     query = select(objects.c.id, func.left(words.c.body["text"].astext, 4 * _QUOTED))
     query = query.join(words, words.c.id == objects.c.text)
     rows = await at.db.execute(query.where(among(objects.c.id, set(filter(None, some)))))
-    said = {row[0]: cut(" ".join(row[1].split()), _QUOTED) for row in rows}
+    said = {row[0]: cut(" ".join(row[1].translate(_UNQUOTING).split()), _QUOTED) for row in rows}
     return lambda id: f"{ids.short(id)} “{said[id]}”" if id in said else ids.short(id)
 
 

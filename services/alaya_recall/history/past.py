@@ -58,6 +58,9 @@ async def as_of(
     db: AsyncConnection, time: datetime, workspaces: Sequence[str]
 ) -> AsyncIterator[None]:
     """Of other workspaces than these, only the global memories are put back."""
+    # A statement that was prepared for the tables must not be used for the views, or the reverse.
+    driver: Any = (await db.get_raw_connection()).driver_connection
+    threshold, driver.prepare_threshold = driver.prepare_threshold, None
     try:
         await db.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ")
         for statement in _statements(db, time, workspaces):
@@ -66,6 +69,7 @@ async def as_of(
     finally:
         try:
             await db.exec_driver_sql("ROLLBACK")
+            driver.prepare_threshold = threshold
         except BaseException:
             await db.invalidate()  # Nobody else may be handed the past.
             raise

@@ -13,11 +13,11 @@ Tool = dict[str, Any]  # As it is on the wire.
 
 LOADER = "load_tools"
 _GROUPS = {
-    "extraction": "see what would be drawn from a text",
-    "health": "how Alaya is running and serving",
-    "history": "why a memory is believed, and whom it reached",
+    "extraction": "what a text would yield",
+    "health": "how Alaya is doing",
+    "history": "why a memory holds, and who got it",
     "review": "report a contradiction or a duplicate",
-    "sessions": "catch up on a session, and keep its thread through compaction",
+    "sessions": "keep a session's thread through compaction",
 }
 # With no hints, a host takes a tool to be destructive.
 _HINTS = {

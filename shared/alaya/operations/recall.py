@@ -65,7 +65,7 @@ class Recall(Request):
     max_tokens: int = Field(2400, ge=1, le=200_000, description="The budget for all results.")
     since: Time | None = Field(None, description="As 2026-01-31, or ISO 8601.")
     until: EndTime | None = Field(None, description="A date includes its day.")
-    as_of: EndTime | None = Field(None, description="Answer as at this time.")
+    as_of: EndTime | None = Field(None, description="Answer as it was then.")
     valid_at: Time | None = Field(None, description="What holds in the world then, and not now.")
     time_field: Literal["created_at", "last_used_at"] = Field(
         "created_at", description="What `since` and `until` go by."
