@@ -21,7 +21,7 @@ class Interrupted(Exception):
     """The reader missed an entry. Nothing is lost: start again from the checkpoint."""
 
 
-def _message(entry: Entry, expected: int | None = None) -> bus.Message:
+def message_of(entry: Entry, expected: int | None = None) -> bus.Message:
     for event in entry.events:
         if entry.service != event.WRITER:
             raise TypeError(f"{entry.service} may not write {event.TYPE}")
@@ -51,7 +51,7 @@ class Log:
 
     async def append(self, entry: Entry, expected: int) -> int:
         """Raises `Conflict` unless the aggregate's last entry is still `expected` (0 for none)."""
-        return await bus.publish(self._nc, [_message(entry, expected)])
+        return await bus.publish(self._nc, [message_of(entry, expected)])
 
     async def append_unguarded(self, entry: Entry, *, inert: bool = False) -> None:
         """For entries that decide nothing. Those that arrive during one sync share the next.
@@ -59,7 +59,7 @@ class Log:
         An `inert` one changes no search's answer, so the next search does not wait for it.
         """
         stored: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._waiting.append((_message(entry), stored))
+        self._waiting.append((message_of(entry), stored))
         if self._flusher is None or self._flusher.done():
             self._flusher = asyncio.create_task(self._flush())
         seq = await stored
