@@ -145,6 +145,8 @@ class World:
         used = [one["object_id"] for one in given["results"]]
         receipt = {"delivery_id": given["delivery_id"], "used_object_ids": used}
         agent("soul.report_context_usage", usage_state="used", **receipt)
+        # A reviewer may read it, less what is hidden in it.
+        self._bobs_delivery = given["delivery_id"]
         if with_secrets:
             self.hidden["delivery"] = given["delivery_id"]
             self.hidden["task"] = agent("garden.list_pending_tasks")["tasks"][0]["task_id"]
@@ -171,6 +173,8 @@ class World:
 
     def examine(self, role):
         """Read, name each hidden thing, write, and list what came of it."""
+        if role != "agent":
+            self.hidden["delivery"] = self.label(self._bobs_delivery, "Bob's delivery")
         for label, id in self.hidden.items():
             if not label.endswith("session"):
                 self.label(id, f"hidden {label}")

@@ -54,10 +54,12 @@ class Made:
     kinds: Counter[str] = field(default_factory=Counter)
 
 
-def fill(nats_url: str, events: int, workspace: str = WORKSPACE) -> Made:
+def fill(
+    nats_url: str, events: int, workspace: str = WORKSPACE, *, with_a_rule: bool = False
+) -> Made:
     """Append that many events, or one more. The URL's user must be free to write every subject,
     as the one from `Stack.ensure_servers` is. Nothing else may write to the workspace meanwhile."""
-    return asyncio.run(_fill(nats_url, _Writer(workspace, events)))
+    return asyncio.run(_fill(nats_url, _Writer(workspace, events, with_a_rule)))
 
 
 async def _fill(nats_url: str, writer: "_Writer") -> Made:
@@ -73,8 +75,9 @@ async def _fill(nats_url: str, writer: "_Writer") -> Made:
 
 
 class _Writer:
-    def __init__(self, workspace: str, events: int) -> None:
+    def __init__(self, workspace: str, events: int, with_a_rule: bool) -> None:
         self.made = Made()
+        self._rules = int(with_a_rule)  # The first memory then comes with every delivery.
         self._workspace, self._wanted = ids.of_workspace(workspace), events
         self._draw = draw = random.Random(workspace)
         self._start = datetime.now(UTC) - _SPAN
@@ -201,7 +204,10 @@ class _Writer:
         memories = self.made.memories
         objects = self._draw.sample(memories, min(len(memories), _OBJECTS))
         agent = AGENTS[self.made.kinds[Delivered.TYPE] // _SESSION % len(AGENTS)]
-        made = Delivered(delivery_id=self._id(), objects=tuple(objects), ranker=1)
+        rules = tuple(memories[: self._rules])
+        made = Delivered(
+            delivery_id=self._id(), objects=tuple(objects), constraints=rules, ranker=1
+        )
         return self._entry("recall", agent, [made], kind="delivery")
 
     def _receipt(self, of: Entry) -> Entry:
