@@ -4,23 +4,28 @@ from sqlalchemy import select
 
 from alaya import ids
 from alaya.errors import Refused
-from alaya.events.governance import ItemOpened, MemoryRetired
+from alaya.events.governance import ItemDecided, ItemOpened, MemoryRetired
 from alaya.events.repair import MemoryRestored
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
+from alaya.runtime.tables import among
 from alaya_governance import footings, stating
 from alaya_governance.lookup import Lookup, is_live
-from alaya_governance.rules import effects
+from alaya_governance.rules import undoing
 from alaya_governance.rules.state import Item
-from alaya_governance.tables import objects
+from alaya_governance.tables import items, objects
 
 
 async def follow(at: Decision) -> None:
     retired = [one for one in at.events if isinstance(one, MemoryRetired)]
     if wrong := [one for one in retired if one.how in ("rejected", "retracted", "superseded")]:
         await _question_the_derived(at, wrong)
-    for event in [one for one in at.events if isinstance(one, MemoryRestored)]:
-        if event.restoration.was == "retired" or event.restoration.wording:
+    restored = [one for one in at.events if isinstance(one, MemoryRestored)]
+    if back := [one.memory_id for one in restored if one.restoration.was == "retired"]:
+        await _reassure_the_derived(at, back)
+    for event in restored:
+        to = event.restoration
+        if to.standing != "evidence" and (to.was == "retired" or to.wording):
             await _compare_again(at, event.memory_id)
 
 
@@ -31,7 +36,23 @@ async def _question_the_derived(at: Decision, wrong: list[MemoryRetired]) -> Non
         lookup = await Lookup.open(at)
         state = await lookup.state(row.object_id for row in rows)
         pairs = [(row.object_id, row.source) for row in rows]
-        at.record(effects.shake(state, lookup.act, pairs))
+        at.record(undoing.shake(state, lookup.act, pairs))
+
+
+async def _reassure_the_derived(at: Decision, back: list[str]) -> None:
+    """Unless another of its sources is retired too."""
+    asked = select(items.c.id, items.c.object_id).where(
+        items.c.workspace == at.workspace,
+        items.c.verdict.is_(None),
+        among(items.c.change["shaken_by"].astext, back),
+    )
+    closed = {one.item_id for one in at.events if isinstance(one, ItemDecided)}
+    if rows := [row for row in await at.db.execute(asked) if row.id not in closed]:
+        links = (await at.db.execute(footings.derivations(to=(one[1] for one in rows)))).all()
+        sources = (await (await Lookup.open(at)).state(link.source for link in links)).memories
+        shaky = {link.object_id for link in links if sources[link.source].standing == "retired"}
+        sound = (row.id for row in rows if row.object_id not in shaky)
+        at.record(ItemDecided(item_id=id, verdict="superseded") for id in sorted(sound))
 
 
 async def _compare_again(at: Decision, id: str) -> None:

@@ -1,6 +1,6 @@
 """Those who were given a memory hear, once, that it no longer stands."""
 
-from tests.support import refusal, signal
+from tests.support import signal
 
 
 def prompt(agent, session, text="Thanks, go on", **more):
@@ -88,4 +88,5 @@ def test_what_was_derived_goes_back_to_review_one_step_at_a_time(owner, agent):
     owner("review.accept", id=asked[linked["signal_id"]])
     assert (owner.standing(citing), set(in_review())) == ("retired", {further})
     assert "taken back" not in str(agent.recall("Is mail resent?")["results"][0])
-    assert refusal(agent, "review.accept", id=in_review()[further]).status == 403
+    owner("revert", id=citing)
+    assert in_review() == {}

@@ -1,7 +1,5 @@
 """What each kind of change does, once the policy or a reviewer has allowed it."""
 
-from collections.abc import Iterable
-
 from alaya import ids
 from alaya.errors import Refused
 from alaya.events import Event
@@ -10,7 +8,7 @@ from alaya.events.governance import ItemDecided, ItemOpened, MemoryLocked
 from alaya.events.repair import EdgeRemoved, ItemReopened, MemoryRestored
 from alaya.vocabulary import OPPOSING_EDGES, EdgeType, ItemKind, Presence, Retirement
 from alaya_governance.rules.origins import CONFIDENCE
-from alaya_governance.rules.state import Act, Memory, State, subject_of
+from alaya_governance.rules.state import Memory, State, subject_of
 
 _WORTH = {"draft": 0, "active": 1, "locked": 2}
 
@@ -177,18 +175,6 @@ def move(memory: Memory, presence: Presence) -> list[Event]:
     if memory.presence == presence or (memory.standing == "locked" and presence != "hot"):
         return []
     return [gov.PresenceRequested(memory_id=memory.id, presence=presence)]
-
-
-def shake(state: State, act: Act, derived: Iterable[tuple[str, str]]) -> list[Event]:
-    """Each memory, whose source was retired, goes back to review: does it still hold?"""
-    asked: dict[str, Event] = {}
-    for id, source in derived:
-        memory, refreshes = state.memories[id], state.open_items(id, "evidence_refresh")
-        is_asked = any(item.change.shaken_by for item in refreshes)
-        if memory.is_live and memory.supersedes != source and not is_asked:
-            named = {"item_id": act.new_id("shaken", id), "object_id": id, "shaken_by": source}
-            asked.setdefault(id, ItemOpened.model_validate({"kind": "evidence_refresh", **named}))
-    return list(asked.values())
 
 
 def _revert(state: State, terms: gov.RevertTerms, rule: str, reason: str | None) -> list[Event]:

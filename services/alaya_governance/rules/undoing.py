@@ -1,4 +1,6 @@
-"""What taking back an import does to each thing that it brought, and who may revert what."""
+"""Taking things back: who may revert what, what that puts in doubt, and what an undo does."""
+
+from collections.abc import Iterable
 
 from alaya.events import Event
 from alaya.events.governance import UNDO, Forgotten, ItemDecided, ItemOpened, RevertTerms
@@ -21,6 +23,18 @@ def put_back(state: State, act: Act, lead: str, terms: RevertTerms, reason: str 
     named = {"item_id": act.new_id("item"), "object_id": lead, "other_id": next(others, None)}
     change = ItemOpened.model_validate({"kind": "revert", "revert": terms, "text": reason, **named})
     return queue.request(state, act, change)
+
+
+def shake(state: State, act: Act, derived: Iterable[tuple[str, str]]) -> list[Event]:
+    """Each memory, whose source was retired, goes back to review: does it still hold?"""
+    asked: dict[str, Event] = {}
+    for id, source in derived:
+        memory, refreshes = state.memories[id], state.open_items(id, "evidence_refresh")
+        is_asked = any(item.change.shaken_by for item in refreshes)
+        if memory.is_live and memory.supersedes != source and not is_asked:
+            named = {"item_id": act.new_id("shaken", id), "object_id": id, "shaken_by": source}
+            asked.setdefault(id, ItemOpened.model_validate({"kind": "evidence_refresh", **named}))
+    return list(asked.values())
 
 
 def take_back(state: State, act: Act, memory: Memory, *, vouched: bool) -> Outcome:
