@@ -34,8 +34,8 @@ from alaya_governance import (
     undo,
     verdicts,
 )
-from alaya_governance.identity import confinement, tokens
 from alaya_governance.identity import routes as identity
+from alaya_governance.identity import tokens
 from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
 from alaya_governance.tables import endings, terms
@@ -65,7 +65,6 @@ class Governance(Service):
         return report.model_copy(update={"inference": state, "backlog": backlog})
 
     async def conclude(self, at: Decision) -> None:
-        await confinement.check(at)
         await consequences.follow(at)
 
     async def start(self) -> None:

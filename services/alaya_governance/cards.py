@@ -127,11 +127,18 @@ async def _around(at: Reading, lookup: Lookup, rows: list[Row[Any]], *, quotes: 
         *found,
     }:
         found |= (more := await visible(older))
-    texts = (*(row.text for row in found.values()), *(one.text for one in changes.values()))
+    texts = [*(row.text for row in found.values()), *(one.text for one in changes.values())]
+    texts += map(_returning, changes.values())
     said = await words.read(at.db, texts)
     if quotes:
         said.update((await _stored(at, {row.said for row in found.values() if row.said})).items())
     return _Around(changes, found, said, pairs, broader, further)
+
+
+def _returning(change: ItemOpened) -> str | None:
+    """The text that a revert would give back to its memory."""
+    restorations = change.revert.restorations if change.revert else ()
+    return next((one.wording for one in restorations if one.memory_id == change.object_id), None)
 
 
 async def _further(at: Reading, memories: Iterable[str]) -> dict[str, list[str]]:
@@ -163,6 +170,8 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Ite
     replaces = replaced[0].object_id if replaced else None
     if "content" in proposal.get("changes", {}):
         replaced = around.beside(memory.id)
+    if earlier := around.said.get(_returning(change)):
+        body, replaced = earlier, around.beside(memory.id)
     broader = [one.broader for one in around.exceptions if one.narrower == memory.id]
     return ops.Item(
         id=row.id,

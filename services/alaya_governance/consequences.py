@@ -1,8 +1,7 @@
-"""What follows from a decision, whichever operation made it. It is recorded in the same entry."""
+"""What every decision must pass, and what follows from it in the same entry."""
 
 from sqlalchemy import select
 
-from alaya import ids
 from alaya.errors import Refused
 from alaya.events.governance import ItemDecided, ItemOpened, MemoryRetired
 from alaya.events.repair import MemoryRestored
@@ -10,13 +9,15 @@ from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.tables import among
 from alaya_governance import footings, stating
+from alaya_governance.identity import confinement
 from alaya_governance.lookup import Lookup, is_live
 from alaya_governance.rules import undoing
 from alaya_governance.rules.state import Item
-from alaya_governance.tables import items, objects
+from alaya_governance.tables import items, moves, objects
 
 
 async def follow(at: Decision) -> None:
+    await confinement.check(at)
     retired = [one for one in at.events if isinstance(one, MemoryRetired)]
     if wrong := [one for one in retired if one.how in ("rejected", "retracted", "superseded")]:
         await _question_the_derived(at, wrong)
@@ -30,7 +31,12 @@ async def follow(at: Decision) -> None:
 
 
 async def _question_the_derived(at: Decision, wrong: list[MemoryRetired]) -> None:
-    links = footings.derivations(of=(one.memory_id for one in wrong)).subquery()
+    named = [one.memory_id for one in wrong]
+    folded = select(moves.c.memory_id).join(objects, objects.c.id == moves.c.memory_id)
+    folded = folded.where(
+        among(objects.c.superseded_by, named), moves.c.event["how"].astext == "merged"
+    )
+    links = footings.derivations(of=[*named, *await at.db.scalars(folded)]).subquery()
     derived = select(links).join(objects, objects.c.id == links.c.object_id).where(is_live)
     if rows := (await at.db.execute(derived.order_by(*links.c))).all():
         lookup = await Lookup.open(at)
@@ -59,18 +65,19 @@ async def _compare_again(at: Decision, id: str) -> None:
     """What was stated while it was away has never been compared with it."""
     lookup = await Lookup.open(at)
     memory = (await lookup.state([id])).memories[id]
-    if not memory.is_live or not (said := await words.read(at.db, [memory.text])):
+    if not memory.is_live:
         return
+    if not (said := await words.read(at.db, [memory.text])):
+        raise Refused(
+            f"The words that {memory.name} would go back to have been forgotten.",
+            hint="Reject the revert, and supersede the memory instead.",
+            code="CHANGED",
+        )
     text, as_lock = said[memory.text]["text"], memory.standing == "locked"
     for event in await stating.disputes_of(at, lookup, memory, text, as_lock=as_lock, afresh=False):
         if not (isinstance(event, ItemOpened) and event.kind == "dispute"):
             continue
         other = Item(event, "").opposite(id)
         rival = (await lookup.state([other])).memories[other]
-        if as_lock and rival.standing == "locked" and not rival.quarantined:
-            raise Refused(
-                f"The lock {memory.name} would come back, and it opposes the lock {rival.name}.",
-                hint=f"Run `alaya unlock {ids.short(other)}` or retract it, and try again.",
-                code="LOCK_CONFLICT",
-            )
+        undoing.check_comeback(memory, rival)
         at.record([event] * rival.is_live)

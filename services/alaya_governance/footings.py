@@ -18,9 +18,13 @@ def derivations(
 ) -> CompoundSelect[*tuple[Any, ...]]:
     """An object and its source, for what comes `of` some sources, or leads `to` some objects."""
     cites = select(sources.c.object_id, sources.c.source)
-    links = select(items.c.object_id, items.c.other_id).where(
-        items.c.change["edge"]["type"].astext == "derives_from",
-        items.c.verdict.is_distinct_from("rejected"),
+    # Anybody may propose a link. Until it is accepted, only a memory's author knows its source.
+    is_own = (items.c.author == objects.c.author) & items.c.verdict.is_distinct_from("rejected")
+    links = (
+        select(items.c.object_id, items.c.other_id)
+        .join(objects, objects.c.id == items.c.object_id)
+        .where(items.c.change["edge"]["type"].astext == "derives_from")
+        .where((items.c.verdict == "accepted") | is_own)
     )
     of, to = list(of), list(to)
     return cites.where(among(sources.c.source, of) | among(sources.c.object_id, to)).union(

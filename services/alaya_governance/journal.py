@@ -51,6 +51,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             undecided = dict.fromkeys(("verdict", "decided_by", "decision", "keep"))
             yield patch(items, id=event.item_id, approvers=(), due=entry.time, **undecided)
         case EdgeRemoved():
+            yield patch(items, id=event.edge_id, verdict="rejected")
             yield drop(exceptions, narrower=event.source, broader=event.target)
 
 

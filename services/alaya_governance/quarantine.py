@@ -20,7 +20,7 @@ from alaya.runtime.words import read
 from alaya_governance import footings
 from alaya_governance.identity import roster
 from alaya_governance.lookup import Lookup, is_live, other
-from alaya_governance.rules import holding, wording
+from alaya_governance.rules import holding, pairs, undoing, wording
 from alaya_governance.tables import items, objects
 
 routes = Routes()
@@ -73,6 +73,7 @@ async def _decide(request: ops.Quarantine | ops.Lift, at: Decision) -> _Step:
         (MemoryReleased if row.quarantined else MemoryHeld)(memory_id=row.id) for row in moving
     ]
     at.record(events[:_AT_ONCE])
+    await _check_locks(at, lookup, [row.id for row in moving[:_AT_ONCE] if row.quarantined])
     live = lookup.objects.with_only_columns(objects.c.id).where(is_live)
     live = live.order_by(objects.c.created_at)
     moved = live.where(among(objects.c.id, (row.id for row in moving[:_AT_ONCE])))
@@ -95,6 +96,18 @@ async def _decide(request: ops.Quarantine | ops.Lift, at: Decision) -> _Step:
         replaced=list(await at.db.scalars(replaced.limit(ops.LISTED))) if holds else [],
         more=len(moving) > _AT_ONCE,
     )
+
+
+async def _check_locks(at: Decision, lookup: Lookup, released: list[str]) -> None:
+    """While a lock was held, its opposite could be locked."""
+    locks = lookup.objects.with_only_columns(objects.c.id).where(objects.c.standing == "locked")
+    state = await lookup.state(
+        back := (await at.db.scalars(locks.where(among(objects.c.id, released)))).all()
+    )
+    for id in back:
+        for item, rival in state.paired(id, "dispute"):
+            if not item.is_a_request and pairs.may_see(lookup.viewer, rival):
+                undoing.check_comeback(state.memories[id], rival)
 
 
 async def _check(at: Reading, lookup: Lookup, agent: str, *, holds: bool) -> None:

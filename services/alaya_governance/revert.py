@@ -9,7 +9,7 @@ from sqlalchemy import select
 
 from alaya import ids
 from alaya.errors import Forbidden, Refused
-from alaya.events.governance import ItemDecided, RevertTerms
+from alaya.events.governance import REVERT, ItemDecided, RevertTerms
 from alaya.operations import repair as ops
 from alaya.runtime import words
 from alaya.runtime.calls import Call
@@ -155,7 +155,7 @@ async def _set_aside(turns: list[str], at: Decision) -> _Done:
     state = await (await Lookup.open(at)).state(turns)
     for turn in (state.memories[id] for id in turns):
         if turn.standing == "evidence":
-            at.record(effects.retire(state, turn, "retracted", undoing.REVERT))
+            at.record(effects.retire(state, turn, "retracted", REVERT))
     return _Done(turns=len(at.events))
 
 

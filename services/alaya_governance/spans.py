@@ -15,7 +15,7 @@ from alaya.events.governance import MemoryDrafted
 from alaya.operations.repair import Span
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import among
+from alaya.runtime.tables import among, condemned, mentions
 from alaya_governance import footings, undo
 from alaya_governance.identity import roster
 from alaya_governance.lookup import Lookup, is_a_request, memory_of
@@ -126,6 +126,10 @@ async def _of_agent(at: Reading, lookup: Lookup, agent: str, span: Span) -> Sele
     )
 
 
+def _texts_of(named: Collection[str]) -> Select[Any]:
+    return select(mentions.c.text_id).where(among(mentions.c.object_id, named)).correlate(None)
+
+
 async def _plan(at: Reading, lookup: Lookup, chosen: _Chosen, backed: Collection[str] = ()) -> Plan:
     pairs = dict.fromkeys(chosen)
     is_drafted = moves.c.event["type"].astext == MemoryDrafted.TYPE
@@ -141,7 +145,8 @@ async def _plan(at: Reading, lookup: Lookup, chosen: _Chosen, backed: Collection
     past = select(moves).where(among(moves.c.memory_id, named)).order_by(moves.c.seq, moves.c.place)
     for row in await at.db.execute(past):
         timelines[row.memory_id].append(Move(row.decision, read_event(row.event)))
-    plan = reverting.plan(memories, timelines, pairs, backed)
+    erased = await at.db.scalars(condemned.where(mentions.c.text_id.in_(_texts_of(named))))
+    plan = reverting.plan(memories, timelines, pairs, backed, set(erased))
     closed = lookup.items.where(
         items.c.kind == "dispute", among(items.c.decision, {decision for decision, _ in pairs})
     )

@@ -141,6 +141,7 @@ async def offers(at: Reading, request: ops.ListOffers) -> ops.Offers:
     answered = select(func.max(turns.c.place)).where(own, turns.c.role == "assistant")
     since = func.coalesce(answered.correlate(None).scalar_subquery(), 0)
     latest = select(turns.c.text).where(own, turns.c.role == "user", turns.c.place > since)
+    latest = latest.where(sessions.counts(at, turns.c.id, turns.c.agent))
     texts = await at.db.scalars(latest.order_by(turns.c.place.desc()).limit(_UNANSWERED))
     said = await words_of(at, texts.all()[::-1])
     found = (one for words in said.values() for one in drafts.candidates("user", words["text"]))

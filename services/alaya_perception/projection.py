@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya.access import audience
@@ -20,6 +29,7 @@ from alaya.events.perception import (
     TurnCaptured,
 )
 from alaya.events.recall import ExcerptOffered
+from alaya.events.repair import MemoryHeld, MemoryReleased, MemoryRestored
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import Id, Time, key, required
@@ -41,6 +51,7 @@ turns = Table(
     required("place", BigInteger),  # In the log, for turns of the same moment.
     required("live", Boolean),
     required("routine", Boolean),
+    required("agent", Text),
     required("undone", Boolean, default=False),
 )
 _EVENTS_IN_AN_ENTRY = 100_000
@@ -75,6 +86,7 @@ observations = Table(
     required("text", Id),
     required("turns", ARRAY(Text)),
     required("stated", Boolean),
+    required("agent", Text),
 )
 
 
@@ -98,6 +110,7 @@ tasks = Table(
     *_of_any_task(),
     required("text", Id),
     required("evidence", Id),
+    required("agent", Text),
     required("role", Text, default="user"),
     required("turn_index", Integer, default=0),
     Index("tasks_in_order", "workspace", "person", "created_at"),
@@ -126,8 +139,13 @@ memories = Table(
     required("vouched", Boolean, default=False),
     required("dimension", Text),
     required("scope", Text),
+    required("quarantined", Boolean, default=False),
     Column("text", Id),
 )
+
+
+# The evidence that a revert took out of recall.
+set_aside = Table("set_aside", metadata, key())
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
@@ -140,6 +158,10 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.Forgotten() if event.rule == gov.UNDO:
             yield patch(turns, id=event.object_id, undone=True)
             yield patch(notes, id=event.object_id, undone=True)
+        case gov.MemoryRetired(rule=gov.REVERT):
+            yield put(set_aside, id=event.memory_id)
+        case MemoryRestored():
+            yield drop(set_aside, id=event.memory_id)
         case ExcerptOffered(excerpt_id=id):
             yield _task(entry, event, id=id, evidence=id, turn_index=event.turn_index)
         case TaskOpened(extractor="host"):
@@ -162,7 +184,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield close_todo(event.task_id)
         case Observed():
             fields = event.model_dump(exclude={"observation_id"})
-            yield put(observations, id=event.observation_id, **fields)
+            yield put(observations, id=event.observation_id, agent=entry.actor.name, **fields)
         case Pruned():
             yield from (patch(turns, id=id, routine=False) for id in event.turns)
 
@@ -187,6 +209,11 @@ def _pairs(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(memories, id=event.memory_id, text=event.text)
         case gov.MemoryRetired(memory_id=id) | gov.Forgotten(object_id=id):
             yield drop(memories, id=id)
+        case MemoryHeld() | MemoryReleased():
+            yield patch(memories, id=event.memory_id, quarantined=isinstance(event, MemoryHeld))
+        case MemoryRestored(restoration=to):
+            yield patch(memories, id=to.memory_id, vouched=to.standing in ("active", "locked"))
+            yield from [patch(memories, id=to.memory_id, text=to.wording)] * bool(to.wording)
         case gov.PairDoubted():
             yield put(
                 doubts,
@@ -216,6 +243,7 @@ def _turn(entry: Entry, turn: TurnCaptured) -> Iterator[Change]:
         place=entry.seq * _EVENTS_IN_AN_ENTRY + place,
         live=turn.live,
         routine=turn.routine,
+        agent=entry.actor.name,
     )
     if turn.live:
         whose = {"workspace": entry.workspace, "person": entry.actor.person}
@@ -229,6 +257,7 @@ def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Ch
         tasks,
         workspace=entry.workspace,
         person=entry.actor.person,
+        agent=entry.actor.name,
         text=event.text,
         session=entry.session,
         created_at=entry.time,

@@ -17,7 +17,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import words
-from alaya_perception import drafts, pairs
+from alaya_perception import drafts, pairs, sessions
 from alaya_perception.projection import doubts, tasks
 from alaya_perception.rules import tasks as rules
 from alaya_perception.signals import record_signal
@@ -38,6 +38,7 @@ def _mine(at: Reading) -> Select[Any]:
         select(tasks, words.c.body)
         .join(words, words.c.id == tasks.c.text)
         .where(tasks.c.workspace == at.workspace, tasks.c.person == at.actor.person)
+        .where(sessions.counts(at, tasks.c.evidence, tasks.c.agent))
     )
 
 

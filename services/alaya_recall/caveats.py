@@ -7,6 +7,7 @@ from sqlalchemy import Row
 
 from alaya import ids
 from alaya.operations import recall as ops
+from alaya_recall import corrections
 from alaya_recall.rules import notices, precedence
 from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.disputes import Side
@@ -126,6 +127,6 @@ def shaken(done: Searched, row: Row[Any]) -> Iterator[ops.StagedWarning]:
     if row.is_shaken:
         summary = "What it was derived from was taken back, so it is in review again."
         yield _warning(done, "low_confidence", summary, row.id)
-    if done.as_of and row.correction:
-        summary = f"Since then it {notices.fate(row.correction)}"
+    for one in corrections.since_then([row] if done.as_of else ()):
+        summary = f"Since then it {notices.fate(one.kind)}"
         yield _warning(done, "supersede_candidate", summary, row.id)

@@ -34,9 +34,6 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
     )
     for id in event.lenders:
         yield put(lenders, workspace=entry.workspace, agent=entry.actor.name, lender=id)
-    for id, kind, _ in event.corrections:
-        told = {"told": None if kind == "restored" else kind, "told_in": entry.seq}
-        yield patch(received, session=entry.session, object_id=id, seen=seen, **told)
     for id in all_given:
         yield put(handed, object_id=id, seq=entry.seq)
         if entry.session:
@@ -45,6 +42,9 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
             )
         if event.via != "recall":
             yield put(given, session=entry.session, object_id=id, seq=entry.seq)
+    for id, kind, _ in event.corrections:
+        told = {"told": None if kind in ("restored", "reworded") else kind, "told_in": entry.seq}
+        yield patch(received, session=entry.session, object_id=id, seen=seen, **told)
     if event.afresh:
         yield put(given, session=entry.session, object_id=AFRESH, seq=entry.seq)
 

@@ -16,7 +16,7 @@ from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
-from alaya.runtime.visibility import viewer_of, visible
+from alaya.runtime.visibility import HELD, viewer_of, visible
 from alaya.runtime.words import read
 from alaya.validity import Validity
 from alaya_recall import outside, relations
@@ -60,6 +60,13 @@ async def find(at: Reading, given: str) -> Found:
         except NotFound as miss:
             misses.append(miss)
     raise misses[0]
+
+
+async def is_quarantined(at: Reading, row: Row[Any]) -> bool:
+    """Evidence is held by its agent's name, with no event of its own."""
+    if row.dimension:
+        return bool(row.quarantined)
+    return row.author in (await at.db.scalar(select(HELD), {"workspace": row.workspace}) or ())
 
 
 async def find_own(at: Reading, given: str) -> Row[Any]:
@@ -149,6 +156,7 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
         {
             **row._asdict(),
             "object_id": row.id,
+            "quarantined": await is_quarantined(there, row),
             "text": body.get("text"),
             "presence": row.presence if row.body else "erased",
             "tags": body.get("tags", []),
@@ -178,7 +186,11 @@ async def open_pointer(at: Reading, request: ops.OpenPointer) -> ops.Pointer:
         evidence_refs=backing[row.id].evidence,
     )
     return ops.Pointer(
-        object_id=row.id, object_kind=content.object_kind, standing=row.standing, content=content
+        object_id=row.id,
+        object_kind=content.object_kind,
+        standing=row.standing,
+        content=content,
+        quarantined=await is_quarantined(there, row),
     )
 
 

@@ -37,8 +37,8 @@ from alaya_recall.rules.disputes import is_persons_word
 from alaya_recall.tables import (
     ACTIONS,
     asked,
+    citations,
     deliveries,
-    derivations,
     disputes,
     domains,
     edges,
@@ -110,7 +110,7 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
                 **event.model_dump(exclude={"memory_id", "quotes_import"}),
             )
             yield from (
-                put(derivations, source=id, object_id=event.memory_id) for id in event.evidence
+                put(citations, source=id, object_id=event.memory_id) for id in event.evidence
             )
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "approved_under": event.rule}
@@ -145,6 +145,7 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
             if to.standing == "evidence":  # It must take its old place in its conversation.
                 yield change(event.memory_id, masked=entry.seq)
         case EdgeRemoved():
+            yield patch(asked, id=event.edge_id, verdict="rejected")
             yield patch(edges, id=event.edge_id, removed_at=entry.time)
             yield change(event.source, masked=entry.seq)
         case DomainJoined():
@@ -220,21 +221,23 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
 def _item(entry: Entry, event: gov.ItemOpened | gov.ItemDecided | ItemReopened) -> Iterator[Change]:
     id, where = event.item_id, {"workspace": entry.workspace, "seq": entry.seq}
     if isinstance(event, gov.ItemDecided):
-        yield from (drop(disputes, id=id), patch(asked, id=id, is_open=False))
+        yield from (
+            drop(disputes, id=id),
+            patch(asked, id=id, is_open=False, verdict=event.verdict),
+        )
         return
     sides = {"later": event.object_id, "earlier": event.other_id}
     if isinstance(event, ItemReopened):
-        yield patch(asked, id=id, is_open=True)
+        yield patch(asked, id=id, is_open=True, verdict=None)
         yield from [put(disputes, id=id, **where, **sides)] if event.other_id else ()
         return
     is_found = bool(event.shaken_by or (event.pair and event.pair.basis == "comparison"))
     where["reporter"] = None if is_found else entry.actor.name
     about = event.model_dump(include={"kind", "object_id", "other_id"})
+    about["edge_type"] = event.edge and event.edge.type
     yield put(asked, id=id, person=entry.actor.person, is_found=is_found, **where, **about)
     if event.kind == "dispute":
         yield put(disputes, id=id, **where, **sides)
-    elif event.edge and event.edge.type == "derives_from":
-        yield put(derivations, source=event.other_id, object_id=event.object_id)
 
 
 def _restored(entry: Entry, to: gov.Restoration) -> dict[str, Any]:
@@ -242,14 +245,12 @@ def _restored(entry: Entry, to: gov.Restoration) -> dict[str, Any]:
     values |= dict.fromkeys(("retired_as", "retired_by", "superseded_by", "reason"))
     values |= {"restated": entry.seq, "vouched": to.standing in ("active", "locked")}
     if to.wording:
-        values |= {"text": to.wording}
+        values |= {"text": to.wording, "reworded": entry.seq, "corrected": entry.seq}
     if to.standing == "draft":
         values |= dict.fromkeys(("approved_by", "approved_under", "reviewer", "reviewed"))
-    if to.was == "retired":
-        return values | {"correction": None, "corrected": entry.seq}
-    if to.wording or to.standing == "draft" != to.was:
-        notice = "unaccepted" if to.standing == "draft" != to.was else "reworded"
-        values |= {"correction": notice, "corrected": entry.seq}
+    if to.was != to.standing and not {to.was, to.standing} <= {"active", "locked"}:
+        is_unaccepted = to.standing == "draft" and to.was != "retired"
+        values |= {"correction": "unaccepted" if is_unaccepted else None, "corrected": entry.seq}
     return values
 
 

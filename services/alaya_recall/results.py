@@ -12,7 +12,7 @@ from alaya.access import Viewer
 from alaya.operations import recall as ops
 from alaya.runtime.calls import Call
 from alaya.vocabulary import Miss
-from alaya_recall import caveats, excerpts, explanations, relations
+from alaya_recall import caveats, corrections, excerpts, explanations, relations
 from alaya_recall.objects import placed, source_of, worded
 from alaya_recall.relations import Backing
 from alaya_recall.rules import budget, passages, reasons
@@ -90,6 +90,8 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         miss = reasons.miss(best.found, [hit.one for hit in matching], len(given))
         miss = miss if request.max_results else None
         told = await done.corrections()
+        if done.as_of:
+            told = corrections.since_then(rows[id] for id in (*given, *binds))
         delivery_id = done.deliver("recall", given, binds, miss, told=told, overridden=True)
         if (not at.actor.is_person or request.recent_turn) and not done.as_of:
             turn = [("user", request.recent_turn or request.query)]

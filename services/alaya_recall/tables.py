@@ -58,6 +58,7 @@ objects = Table(
     required("quarantined", Boolean, default=False),
     Column("correction", Text),  # What a session that was given it must be told.
     required("corrected", BigInteger, default=0),  # The last entry to change that, or to hold it.
+    required("reworded", BigInteger, default=0),  # The last entry to give it earlier words back.
     required("notable", Boolean, default=False),  # A commit, or a filed issue.
     Column("last_used_at", Time),
     required("uses", Integer, default=0),
@@ -89,6 +90,8 @@ Index(
 
 is_corrected = (objects.c.corrected > literal_column("0")) & objects.c.dimension.is_not(None)
 Index("objects_corrected", objects.c.corrected, postgresql_where=is_corrected)
+is_merged = objects.c.retired_as == literal_column("'merged'")
+Index("objects_merged", objects.c.superseded_by, postgresql_where=is_merged)
 Index("objects_notable", *objects.c["workspace", "created_at"], postgresql_where=objects.c.notable)
 
 ACTIONS = "/actions"  # After a conversation's id, for the thread of its tool turns.
@@ -144,10 +147,11 @@ asked = Table(
     Column("reporter", Text),
     required("is_found", Boolean),  # It was opened beside another change, and not asked for.
     required("is_open", Boolean, default=True),
+    Column("verdict", Text),
+    Column("edge_type", Text),
 )
 
-# What each memory cites, or was said to derive from.
-derivations = Table("derivations", metadata, key("source"), key("object_id"))
+citations = Table("citations", metadata, key("source"), key("object_id"))
 
 supports = Table(
     "supports",

@@ -90,3 +90,33 @@ def test_what_was_derived_goes_back_to_review_one_step_at_a_time(owner, agent):
     assert "taken back" not in str(agent.recall("Is mail resent?")["results"][0])
     owner("revert", id=citing)
     assert in_review() == {}
+
+
+def test_a_memory_that_was_merged_shares_the_fate_of_the_one_that_it_joined(owner, agent):
+    kept, folded = owner.remember("Icons sit on a grid"), owner.remember("The retry limit is 3")
+    citing = owner.remember("Uploads give up after a minute", evidence=[folded])
+    prompt(agent, "a", "What is the retry limit?")
+    owner("merge", object_id=kept, other_id=folded)
+    assert kinds(prompt(agent, "a")) == []
+    owner("retract", object_id=kept)
+
+    assert [kinds(prompt(agent, "a")) for _ in range(2)] == [[(folded, "retracted")], []]
+    assert [one["object_id"] for one in owner("review.pending")["items"]] == [citing]
+
+
+def test_only_a_session_that_had_the_reverted_words_is_told_of_them(owner, agent):
+    owner("review.accept", id=(id := agent.remember("The retry limit is 3")))
+    change = {"target_object_id": id, "proposed_changes": {"content": "The retry limit is 9"}}
+    owner(
+        "review.accept", id=agent("soul.propose_memory_update", **change, reason="x")["proposal_id"]
+    )
+    prompt(agent, "before", "What is the retry limit?")
+    owner("revert", id=id)
+    prompt(agent, "after", "What is the retry limit?")
+    for operation in ("quarantine", "quarantine.lift"):
+        owner(operation, agent=agent.name)
+
+    told = prompt(agent, "before")
+
+    assert (kinds(told), "The retry limit is 3" in told["block"]) == ([(id, "reworded")], True)
+    assert kinds(prompt(agent, "after")) == kinds(prompt(agent, "before")) == []

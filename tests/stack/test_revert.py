@@ -157,3 +157,52 @@ def test_the_command_line_shows_first_and_needs_a_yes(alaya, owner):
     assert "retract  Logs go to stdout" in asked.stdout and "--yes" in asked.stderr
     assert "--since" in alaya.fails("revert", "--agent", "bot", *place)["message"]
     assert refusal(owner, "revert", id="abcdef12").status == 404
+
+
+def reword(owner, agent, id, text):
+    change = {"target_object_id": id, "proposed_changes": {"content": text}, "reason": "New"}
+    owner("review.accept", id=agent("soul.propose_memory_update", **change)["proposal_id"])
+
+
+def test_words_that_were_forgotten_are_not_gone_back_to(owner, agent):
+    id = owner("lock", text="Sign in as hunterxx")["object_id"]
+    reword(owner, agent, id, "Sign in with your own account")
+    owner("forget", phrase="hunterxx")
+
+    assert steps(owner("revert", id=id)) == {id: ("keep", "locked")}
+    assert owner("show", object_id=id)["text"] == "Sign in with your own account"
+
+
+def test_a_waiting_revert_shows_its_words_and_overwrites_no_later_change(owner):
+    id = owner.remember("The button is red")
+    agent, ann = owner.invite("agent", unique("cy")), owner.invite("reviewer", unique("ann"))
+    owner("policy.set", preset="team")
+    reword(owner, agent, id, "The button is blue")
+    item = ann("revert", id=id)["steps"][0]["review_id"]
+    card = owner("review.show", id=item)
+    assert (card["text"], card["replaces"]["text"]) == ("The button is red", "The button is blue")
+    reword(owner, agent, id, "The button is green")
+
+    assert refusal(owner, "review.accept", id=item).code == "CHANGED"
+
+
+def test_an_exception_to_a_lock_comes_back_only_with_the_quorum(owner):
+    owner("lock", text="The retry limit is 3")
+    narrow = owner("remember", text="The retry limit is 9", path="api")
+    owner("review.settle", id=narrow["disputes"][0], keep="both")
+    owner("retract", object_id=narrow["object_id"])
+    owner("policy.set", preset="team", quorum=2)
+    item = owner("revert", id=narrow["object_id"])["steps"][0]["review_id"]
+
+    decided = owner.invite("reviewer", unique("ann"))("review.accept", id=item)
+
+    assert (decided["verdict"], decided["standing"]) == ("pending", "retired")
+
+
+def test_a_token_for_one_workspace_neither_reverts_nor_holds_a_global_memory(owner, agent):
+    id = agent.remember("Quokkas review every patch", scope="global_domain", domain=unique("d"))
+    owner("review.accept", id=id)
+    limited = owner.invite("admin", only=owner.workspace)
+
+    assert refusal(limited, "revert", id=id).status == 403
+    assert refusal(limited, "quarantine", agent=agent.name).status == 403

@@ -113,14 +113,16 @@ def test_the_past_is_ranked_as_it_was_and_says_what_has_become_of_it(owner, agen
     ]
     assert scores[0] == pytest.approx(scores[1], abs=1e-4)
     assert "Since then it was retracted" in past["results"][0]["staged_warnings"][0]["summary"]
+    assert [one["object_id"] for one in past["corrections"]] == [ids[1]]
     assert ids[1] not in str(owner.recall("vault port")["results"])
     assert owner.recall("vault", as_of="2021-01-01")["results"] == []
 
 
 def test_the_past_is_read_with_todays_permissions(owner, agent):
     stranger = owner.invite("agent", unique("bob"))
-    agent.remember("The vault port is 8200")
+    owner("review.accept", id=(id := agent.remember("The vault port is 8200")))
     time = now()
+    owner("revert", id=id)
     assert len(stranger.texts("vault", as_of=time)) == 1
     owner("policy.set", preset="team")
     assert stranger.texts("vault", as_of=time) == []
@@ -141,6 +143,13 @@ def test_a_memory_is_recalled_only_for_the_time_that_it_holds(owner):
     assert "only until 2024-12-31" in left_out["reason"]
     again = owner("remember", text="The vault port is 7000")
     assert set(again["conflicts_with"]) == {one["object_id"] for one in said[1:]}
+    dispute = next(
+        one for one in owner("review.pending")["items"] if one["other_id"] == said[2]["object_id"]
+    )
+    assert (
+        refusal(owner, "review.settle", id=dispute["id"], keep=dispute["other_id"]).code
+        == "NOT_IN_FORCE"
+    )
     backwards = {"valid_from": "2030-01-01", "valid_until": "2029-01-01"}
     assert refusal(owner, "remember", text="Never", **backwards).status == 400
 

@@ -2,7 +2,9 @@
 
 import sys
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
 from alaya import ids, inbound
 from alaya.encodings import encoding_of
@@ -122,9 +124,28 @@ def call_tool(run: Invocation) -> None:
     given = sys.stdin.buffer.read() if run.args.input == "-" else run.args.input
     body = inbound.clean(inbound.parse(given, "The input"))
     run.client.timeout = patience(run.args.name)
-    reply = run.client.call(run.args.name, body)
+    reply = run.client.call(run.args.name, _pinned(run.args.name, body) if run.signs else body)
     _copy_locks(run, run.args.name)
     run.reply(reply, formats.as_json)
+
+
+def _pinned(name: str, body: Any) -> Any:
+    """A signer and the server would each read "in 3 weeks" as another moment."""
+    from alaya import times
+
+    named = (
+        one
+        for one in catalogue.operations()
+        if name in (one["name"], one["name"].replace(".", "_"))
+    )
+    if not (operation := next(named, None)) or not isinstance(body, dict):
+        return body
+    for field, shape in operation["input"]["properties"].items():
+        if isinstance(body.get(field), str) and "date-time" in str(shape):
+            with suppress(ValueError):  # The server says what is wrong with it.
+                time = times.read(body[field], datetime.now(UTC), end=field in operation["ends"])
+                body = {**body, field: time.isoformat()}
+    return body
 
 
 def _copy_locks(run: Invocation, operation: str) -> None:

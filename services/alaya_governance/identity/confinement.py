@@ -1,6 +1,7 @@
 """Keeping a token that is limited to one workspace from changing what holds in the others."""
 
 from alaya.errors import Forbidden
+from alaya.events.repair import MemoryHeld, MemoryReleased
 from alaya.runtime.decision import Decision
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules.state import subject_of
@@ -8,12 +9,17 @@ from alaya_governance.rules.state import subject_of
 
 async def check(at: Decision) -> None:
     """Judged by what would happen, so that no route misses it. Such a token may still propose."""
-    if not at.call.only or not (changed := set(filter(None, map(subject_of, at.events)))):
+    if not at.call.only:
         return
-    memories = (await (await Lookup.open(at)).state(changed)).memories
-    for memory in filter(None, map(memories.get, changed)):
+    moved = {one.memory_id for one in at.events if isinstance(one, MemoryHeld | MemoryReleased)}
+    if not (changed := set(filter(None, map(subject_of, at.events)))) and not moved:
+        return
+    lookup = await Lookup.open(at)
+    before = (one.memory for one in (await lookup.placed(changed | moved)).values())
+    after = filter(None, map((await lookup.state(changed)).memories.get, changed))
+    for memory in (*(one for one in before if one.is_live), *after):
         if memory.vouched and memory.is_shared and memory.scope.startswith("global_"):
             raise Forbidden(
                 f"A global memory reaches other workspaces, and {at.actor.name} is limited to one.",
-                hint="Add `--propose`, or ask a reviewer whose token is not limited.",
+                hint="Ask a reviewer whose token is not limited, or try `--propose`.",
             )

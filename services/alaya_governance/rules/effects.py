@@ -182,7 +182,11 @@ def _revert(state: State, terms: gov.RevertTerms, rule: str, reason: str | None)
     standings = {id: state.memories[id].standing for id in terms.named}
     for to in terms.restorations:
         memory, standings[to.memory_id] = state.memories[to.memory_id], to.standing
-        if memory.standing != to.was or memory.forgotten:
+        if (
+            memory.standing != to.was
+            or memory.forgotten
+            or to.reworded_from not in (None, memory.text)
+        ):
             raise Refused(
                 f"Memory {memory.name} has changed since the revert was planned.",
                 hint="Reject any item that waits for it, and run `alaya revert` again.",

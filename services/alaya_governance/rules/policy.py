@@ -13,6 +13,7 @@ from alaya.events.governance import (
     MemoryLocked,
     MemoryUpdated,
 )
+from alaya.events.repair import MemoryRestored
 from alaya.vocabulary import ItemKind, Policy
 from alaya_governance.rules.state import Item, Memory, State, subject_of
 
@@ -98,6 +99,8 @@ def _changes_a_lock(state: State, event: Event) -> bool:
         return False
     if memory.standing == "locked" or isinstance(event, MemoryLocked):
         return True
+    if isinstance(event, MemoryRestored):  # What it is an exception to may be a lock.
+        return memory.overrides and event.restoration.standing != "draft"
     if isinstance(event, MemoryUpdated):  # Or approvals would count for words that nobody approved.
         return bool(event.text) and any(item.approvers for item in state.open_items(memory.id))
     return isinstance(event, EdgeAdded) and state.awaits_lock(memory)

@@ -47,7 +47,8 @@ def offer(state: State, act: Act, change: ItemOpened) -> Outcome:
 def ask(state: State, act: Act, change: ItemOpened) -> Outcome:
     """Queue it for a person, unless it waits already."""
     for item in state.open_items(change.object_id):
-        if _asks_the_same(item, change, act):
+        is_hidden = item.author in state.held and item.is_a_request and not state.is_held
+        if _asks_the_same(item, change, act) and not is_hidden:
             return Outcome(waiting=item.id)
     return Outcome([change], waiting=change.item_id)
 
@@ -118,6 +119,14 @@ def settle(
     item = state.items[item_id]
     check_open(item)
     policy.check_settler(state, act.actor, item, winner)
+    if winner and not winner.validity.holds_at(act.now):
+        loser = state.memories[item.opposite(winner.id)]
+        if loser.vouched and loser.validity.holds_at(act.now):
+            raise Refused(
+                f"{winner.name} does not hold now, and it would retire {loser.name}, which does.",
+                hint=f"Supersede {loser.name} with its own words and `valid_until`, or keep both.",
+                code="NOT_IN_FORCE",
+            )
     events = effects.settle(_without(state, item), item.change, winner, reason)
     is_later = winner is not None and winner.id == item.change.object_id
     decided = ItemDecided(

@@ -47,8 +47,10 @@ def plan(
     timelines: Mapping[str, Sequence[Move]],
     chosen: Chosen,
     backed: Collection[str] = (),
+    erased: Collection[str] = (),
 ) -> Plan:
-    """`backed` is what somebody else has said too, which is not the chosen decisions' alone."""
+    """`backed` is what somebody else has said too, which is not the chosen decisions' alone.
+    `erased` is the texts that have been forgotten."""
     found, restorations = Plan(), dict[str, Restoration]()
     for id in dict.fromkeys(id for _, id in chosen):
         memory, moves = memories[id], timelines[id]
@@ -56,6 +58,8 @@ def plan(
         outcome = _put_back(memory, moves, decisions, is_backed=id in backed)
         if isinstance(outcome, str):
             found.kept[id] = outcome
+        elif outcome and outcome.wording in erased:
+            found.kept[id] = "Its earlier words were forgotten, which cannot be undone."
         elif outcome:
             restorations[id] = outcome
         if edges := _edges(moves, decisions):
@@ -107,6 +111,7 @@ def _put_back(
     changed = {name: value for name, value in wanted.items() if value != now[name]}
     if standing == memory.standing and (not changed or standing == "retired"):
         return None
+    changed |= {"reworded_from": memory.text} if "wording" in changed else {}
     named = {"memory_id": memory.id, "was": memory.standing, "standing": standing}
     return Restoration.model_validate(named | changed)
 
@@ -127,7 +132,9 @@ def _changes(event: Event) -> Aspects:
         case gov.MemoryPromoted():
             found = {"origin": "validated"}
         case MemoryRestored(restoration=to):
-            found = to.model_dump(exclude={"memory_id", "was"}) | {"standing": (to.standing, None)}
+            found = to.model_dump(exclude={"memory_id", "was", "reworded_from"}) | {
+                "standing": (to.standing, None)
+            }
     found |= event.model_dump(include={"origin", "confidence", "presence"})
     is_link = isinstance(event, gov.EdgeAdded)  # Its confidence is not the memory's.
     return {} if is_link else {name: one for name, one in found.items() if one is not None}

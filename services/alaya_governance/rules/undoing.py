@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
+from alaya.errors import Refused
 from alaya.events import Event
 from alaya.events.governance import UNDO, Forgotten, ItemDecided, ItemOpened, RevertTerms
 from alaya_governance.rules import policy, queue, statements
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Act, Memory, State
-
-REVERT = "revert"  # The rule under which a span's turns leave recall.
 
 
 def put_back(state: State, act: Act, lead: str, terms: RevertTerms, reason: str | None) -> Outcome:
@@ -23,6 +22,18 @@ def put_back(state: State, act: Act, lead: str, terms: RevertTerms, reason: str 
     named = {"item_id": act.new_id("item"), "object_id": lead, "other_id": next(others, None)}
     change = ItemOpened.model_validate({"kind": "revert", "revert": terms, "text": reason, **named})
     return queue.request(state, act, change)
+
+
+def check_comeback(memory: Memory, rival: Memory) -> None:
+    """For one that a revert or a lift brings back into a dispute."""
+    if memory.standing == rival.standing == "locked" and not (
+        memory.quarantined or rival.quarantined
+    ):
+        raise Refused(
+            f"The lock {memory.name} would come back, and it opposes the lock {rival.name}.",
+            hint="Unlock or retract one of them, and try again.",
+            code="LOCK_CONFLICT",
+        )
 
 
 def shake(state: State, act: Act, derived: Iterable[tuple[str, str]]) -> list[Event]:

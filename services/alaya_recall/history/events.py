@@ -81,8 +81,10 @@ def visible(workspace: str, only: Filter) -> Select[Any]:
 
 
 async def namer(at: Reading, some: Iterable[str | None]) -> Callable[[str], str]:
-    """For ids that the caller may see: each with the start of its words."""
+    """For ids that the caller may see: each with the start of its words. An agent is not shown
+    held words that it did not ask for."""
     query = select(objects.c.id, func.left(words.c.body["text"].astext, 4 * _QUOTED))
+    query = query.where(~objects.c.quarantined | at.actor.is_person)
     query = query.join(words, words.c.id == objects.c.text)
     rows = await at.db.execute(query.where(among(objects.c.id, set(filter(None, some)))))
     said = {row[0]: cut(" ".join(row[1].translate(_UNQUOTING).split()), _QUOTED) for row in rows}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Row, any_, exists, func, literal, select
+from sqlalchemy import Row, Subquery, any_, exists, func, literal, select, union
 
 from alaya.operations import history as ops
 from alaya.runtime.decision import Reading
@@ -18,8 +18,9 @@ from alaya_recall.objects import Found, find
 from alaya_recall.outside import seen
 from alaya_recall.tables import (
     ACTIONS,
+    asked,
+    citations,
     deliveries,
-    derivations,
     objects,
     received,
     uses,
@@ -77,17 +78,31 @@ async def _sessions(at: Reading, id: str, got: Sequence[Any], limit: int) -> Seq
     return (await at.db.execute(query.order_by(r.seq.desc()))).all()
 
 
+def _derivations(sources: list[str]) -> Subquery:
+    """Until a link is accepted, only a memory's own author is believed about its source."""
+    is_own = (asked.c.reporter == objects.c.author) & asked.c.verdict.is_distinct_from("rejected")
+    links = select(asked.c.other_id, asked.c.object_id).join(
+        objects, objects.c.id == asked.c.object_id
+    )
+    links = links.where(
+        asked.c.edge_type == "derives_from", (asked.c.verdict == "accepted") | is_own
+    )
+    cites = select(citations).where(among(citations.c.source, sources))
+    return union(cites, links.where(among(asked.c.other_id, sources))).subquery()
+
+
 async def _derived(found: Found) -> list[ops.Derived]:
     """By any number of steps, the nearest first."""
     _, at, only = found
     derived: dict[str, ops.Derived] = {}
     sources = [found.row.id]
     while sources and len(derived) < _MOST:
+        derivations = _derivations(sources)
         query = (
             select(objects, words.c.body, derivations.c.source)
             .join(derivations, derivations.c.object_id == objects.c.id)
             .outerjoin(words, words.c.id == objects.c.text)
-            .where(among(derivations.c.source, sources), seen(objects, at.workspace, only))
+            .where(seen(objects, at.workspace, only))
             .where(objects.c.supersedes.is_distinct_from(derivations.c.source))
             .where(~among(objects.c.id, [found.row.id, *derived]))
         )

@@ -92,9 +92,14 @@ def _with(source: Table, **others: Any) -> Select[Any]:
 
 
 def _earlier(time: datetime, workspaces: Sequence[str]) -> Select[Any]:
-    """Those that have changed since. Each keeps today's `correction`, to say what became of it."""
+    """Those that have changed since. Each keeps today's `correction`, to say what became of it, and
+    one that is a draft again today is as hidden as a draft."""
     then = func.coalesce(state(objects.c.id, revisions.c.time <= time), literal_column("'{}'"))
-    today = func.jsonb_build_object(literal_column("'correction'"), corrections.FATE)
+    was_vouched = then.op("->>")(literal_column("'vouched'")) == "true"
+    today = func.jsonb_build_object(
+        *(literal_column("'correction'"), corrections.FATE),
+        *(literal_column("'vouched'"), objects.c.vouched & was_vouched.is_(True)),
+    )
     sets = literal_column(_UNTOUCHED).op("||")(then).op("||")(today)
     row = func.jsonb_populate_record(objects.table_valued(), sets)
     rows = row.table_valued(*(one.name for one in objects.c)).lateral("past")

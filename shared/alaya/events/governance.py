@@ -32,6 +32,7 @@ from alaya.vocabulary import (
 
 UNDO = "undo"  # The rule under which an import is taken back. What it forgets may be imported anew.
 RETENTION = "retention"  # The rule under which a raw turn expires.
+REVERT = "revert"  # The rule under which a reverted span's evidence leaves recall.
 LAPSED = "validity"  # The rule under which a lock ends, once its time is over.
 BY_DELIVERY = "solo.delivery"  # The rule under which an agent settles what it was given.
 BY_RULE = "rule:"  # Before the name of one of a policy's own rules.
@@ -181,6 +182,7 @@ class Restoration(BaseModel, frozen=True):
     was: Standing  # Until the revert.
     standing: Standing
     wording: str | None = None  # The id of its text.
+    reworded_from: str | None = None  # And of the text that gives way to that.
     origin: Origin | None = None
     confidence: float | None = None
     presence: Presence | None = None

@@ -92,6 +92,7 @@ class Pointer(Reply):
     object_kind: str
     standing: Standing
     content: PointerContent
+    quarantined: bool = False
 
 
 class ExploreGraph(Request):
