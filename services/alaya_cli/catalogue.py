@@ -65,6 +65,7 @@ def _arguments(operation: dict[str, Any]) -> Iterator[Argument]:
             about += f" One of: {', '.join(choices)}."
         options["help"] = about.strip()
         if name in positional:
+            options |= {"metavar": name.upper()} if options.get("metavar") == "TIME" else {}
             yield f"in_{name}", options if required else {**options, "nargs": "?"}
         else:
             flag = operation["flags"].get(name, "--" + name.replace("_", "-"))

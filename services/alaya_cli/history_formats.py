@@ -61,6 +61,7 @@ def _feed(reply: Json) -> None:
     sentences(reply["events"])
     if not reply["events"]:
         print("Nothing that you may see has happened here, or nothing passes the filters.")
+        terminal.note("--person and --agent take exact names, as `alaya token list` shows them.")
     elif reply["more"]:
         terminal.note("There is more. Raise --limit, or narrow it with --since and --until.")
 
@@ -73,6 +74,7 @@ def _why(reply: Json) -> None:
         while given and (event is None or given[0]["time"] < event["time"]):
             one = given.pop(0)
             said = f"{_who(one['agent'], one['person'])} was given it with {_VIA[one['via']]}"
+            said += f" as of {clock(one['as_of'])}" if one["as_of"] else ""
             _line(
                 one["time"],
                 f"{said}{_USAGE[one['usage']]}.",
@@ -177,7 +179,7 @@ def _session(reply: Json) -> None:
 
 
 def _diff(reply: Json) -> None:
-    print(styled(f"From {clock(reply['since'])} to {clock(reply['until'])}", "dim"))
+    print(styled(f"From {clock(reply['since'])} to {clock(reply['until'], zoned=True)}", "dim"))
     for way, title, mark, colour in (
         ("added", "Came to believe", "+", "green"),
         ("removed", "Stopped believing", "-", "red"),

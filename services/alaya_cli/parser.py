@@ -119,6 +119,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         for before, word in zip(["", *argv], argv, strict=False)
         if not word.startswith("-") and before != "--workspace"
     ]
+    if (
+        words
+        and (parts := tuple(words[0].split(".")))[1:]
+        and parts in {v.words for v in all_verbs}
+    ):
+        at = _place(argv, words[0])  # An operation's own name, such as `quarantine.lift`.
+        argv[at : at + 1] = words[:1] = parts
     if words[:1] == ["help"]:
         words = words[1:]
         argv = [*words, "--help"]

@@ -11,7 +11,7 @@ _BAR = 60  # Columns for a factor of 1.
 
 def recalled(reply: Json) -> None:
     if reply.get("as_of"):
-        print(styled(f"As of {terminal.clock(reply['as_of'])}", "cyan"), end="\n\n")
+        print(styled(f"As of {terminal.clock(reply['as_of'], zoned=True)}", "cyan"), end="\n\n")
     elif corrections := reply.get("corrections"):
         told = (styled(f"Correction: {one['notice']}", "yellow") for one in corrections)
         print(*told, "", sep="\n")

@@ -12,7 +12,6 @@ _LISTED = 10
 _DONE = {
     "retract": "{} retracted",
     "restore": "{} put back",
-    "forget": "{} forgotten",
     "unlink": "{} unlinked",
     "close": "{} with a request closed",
     "keep": "{} kept",
@@ -94,8 +93,8 @@ def preview(reply: Json) -> None:
     if more := sum(reply["counts"].values()) - len(rows):
         print(f"And {more:,} more.")
     if reply["turns"]:
-        fates = {"import": "be forgotten", "agent": "leave recall", "decision": "be put back"}
-        print(f"{count(reply['turns'], 'piece')} of evidence would {fates[reply['of']]}.")
+        fate = "leave recall, or come back" if reply["of"] == "decision" else "leave recall"
+        print(f"{count(reply['turns'], 'piece')} of evidence would {fate}.")
     if not would_change(reply):
         print("There is nothing to revert.")
 
@@ -107,15 +106,15 @@ def _about(step: Json) -> str:
 
 def reverted(reply: Json) -> None:
     done = [_DONE[action].format(_memories(number)) for action, number in reply["counts"].items()]
-    done += [f"{count(reply['turns'], 'piece')} of evidence"] * bool(reply["turns"])
+    done += [f"{count(reply['turns'], 'piece')} of evidence moved"] * bool(reply["turns"])
     if not would_change(reply):
         print("There was nothing to revert.")
     elif reply["waiting"]:
-        print(f"Asked for: {'; '.join(done)}. The policy wants another reviewer for these:")
+        print(f"Asked for: {'; '.join(done)}. Some of it waits for review.")
     else:
         print(f"Reverted: {'; '.join(done)}.")
-    for step in reply["steps"]:
-        if step["waits"] or step["why"]:
+    for number, step in enumerate(reply["steps"]):
+        if step["waits"] or step["why"] or number < _LISTED:
             why = f". {step['why']}" if step["why"] else ""
             print(safe(f"  {short(step['object_id'])}  {_action(step)}{why}"))
 

@@ -74,9 +74,9 @@ def age(time: str, now: datetime | None = None) -> str:
     return "just now"
 
 
-def clock(time: str) -> str:
+def clock(time: str, *, zoned: bool = False) -> str:
     """In this machine's zone, as the command line reads times too."""
-    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M:%S}"
+    return datetime.fromisoformat(time).astimezone().strftime("%Y-%m-%d %H:%M:%S" + " %Z" * zoned)
 
 
 def ahead(time: str) -> str:

@@ -11,9 +11,10 @@ from alaya.events.repair import (
     MemoryHeld,
     MemoryReleased,
     MemoryRestored,
+    Reverted,
 )
 from alaya.runtime.changes import Change, drop, patch, put
-from alaya_governance.tables import endings, exceptions, items, moves, objects, speakers
+from alaya_governance.tables import endings, exceptions, items, moves, objects, reverts, speakers
 
 _MOVES = {
     *(gov.MemoryDrafted, gov.MemoryActivated, gov.MemoryLocked, gov.MemoryUnlocked),
@@ -45,7 +46,10 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 yield put(endings, id=event.memory_id, time=until)
         case MemoryHeld() | MemoryReleased():
             yield patch(objects, id=event.memory_id, quarantined=isinstance(event, MemoryHeld))
+        case Reverted():
+            yield put(reverts, id=entry.id)
         case MemoryRestored():
+            yield put(reverts, id=entry.id)
             yield patch(objects, id=event.memory_id, **_restored(entry, event.restoration))
         case ItemReopened():
             undecided = dict.fromkeys(("verdict", "decided_by", "decision", "keep"))

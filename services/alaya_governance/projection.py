@@ -20,6 +20,7 @@ from alaya_governance.identity import projection as identity
 from alaya_governance.oauth import projection as oauth
 from alaya_governance.tables import (
     deliveries,
+    drawings,
     exceptions,
     imports,
     items,
@@ -59,6 +60,8 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield _evidence(entry, event.signal_id, event.text)
             if event.source:
                 yield put(sources, object_id=event.signal_id, source=event.source)
+            for id in event.deliveries:
+                yield put(drawings, object_id=event.signal_id, delivery_id=id)
             if event.triage == "draft":
                 bulk = bool(import_id and (entry.cause or len(entry.events) > _MANY))
                 yield open_todo(
@@ -88,6 +91,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 session=entry.session,
                 objects=[*event.objects, *event.constraints],
                 borrowed=event.borrowed,
+                telling=event.objects * (len(event.objects) == 1),
                 seq=entry.seq,
             )
         case gov.PolicySet():
@@ -147,6 +151,8 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(objects, id=event.source, overrides=True)
         case ReceiptGiven():
             yield from (patch(objects, id=id, used=True) for id in event.used)
+            if event.used:
+                yield patch(deliveries, id=event.delivery_id, telling=event.used)
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "vouched": True}
             yield patch(objects, id=event.memory_id, standing="active", **approval)

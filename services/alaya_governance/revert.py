@@ -10,6 +10,7 @@ from sqlalchemy import select
 from alaya import ids
 from alaya.errors import Forbidden, Refused
 from alaya.events.governance import REVERT, ItemDecided, RevertTerms
+from alaya.events.repair import Reverted
 from alaya.operations import repair as ops
 from alaya.runtime import words
 from alaya.runtime.calls import Call
@@ -17,10 +18,10 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among
-from alaya_governance import consequences, spans, undo
+from alaya_governance import consequences, spans
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import effects, policy, undoing, wording
-from alaya_governance.rules.state import Act, State
+from alaya_governance.rules.state import Act, State, subject_of
 from alaya_governance.tables import objects
 
 routes = Routes()
@@ -98,9 +99,6 @@ def _parts(selected: spans.Selected, reason: str | None) -> Iterator[tuple[list[
         yield names, partial(_put_back, {id: plan.groups[id] for id in some}, reason)
     for names, some in batches("turns", selected.turns, _TURNS):
         yield names, partial(_set_aside, some)
-    if brought := selected.brought:
-        for names, some in batches("import", brought.objects, _TURNS):
-            yield names, partial(_forget, brought, some)
     for names, some in batches("kept", list(plan.kept), _TURNS):
         yield names, partial(_keep, {id: plan.kept[id] for id in some})
 
@@ -131,6 +129,8 @@ async def _put_back(groups: dict[str, RevertTerms], reason: str | None, at: Deci
         steps += [_step(state, source, "unlink", **waits) for _, source, _ in terms.edges]
         at.record(outcome.events)
         state = state.after(act, outcome.events)
+    if any(map(subject_of, at.events)):
+        at.record([Reverted()])
     return _Done(steps=steps, turns=turns)
 
 
@@ -157,18 +157,6 @@ async def _set_aside(turns: list[str], at: Decision) -> _Done:
         if turn.standing == "evidence":
             at.record(effects.retire(state, turn, "retracted", REVERT))
     return _Done(turns=len(at.events))
-
-
-async def _forget(brought: undo.Brought, some: list[str], at: Decision) -> _Done:
-    """What was accepted has been seen to, with what it replaced."""
-    state = await (await Lookup.open(at)).state(some)
-    undone = await undo.take_back(brought, some, True, at)
-    gone = state.after(Act(at.actor, at.now, ""), at.events).memories
-    drafts = (id for id in some if state.memories[id].is_live and gone[id].forgotten)
-    steps = [_step(state, id, "forget", becomes="retired") for id in drafts]
-    stay = (id for id in undone.kept if state.memories[id].standing == "draft")
-    steps += [_step(state, id, "keep", why="It has been said elsewhere too.") for id in stay]
-    return _Done(steps=steps, turns=undone.evidence)
 
 
 async def _keep(kept: dict[str, str], at: Decision) -> _Done:

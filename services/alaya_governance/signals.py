@@ -1,6 +1,6 @@
 """Turning signals into drafts, unless they repeat what is known."""
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from alaya.access import within
 from alaya.events import governance as gov
@@ -10,7 +10,7 @@ from alaya.places import Place
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
-from alaya.runtime.tables import mentions
+from alaya.runtime.tables import among, mentions
 from alaya.runtime.texts import Words
 from alaya.runtime.todos import Todo
 from alaya.vocabulary import Sensitivity
@@ -52,6 +52,11 @@ async def _react(at: Decision, signal: SignalEmitted) -> _Reacted:
     is_gone = select(objects.c.forgotten & ~objects.c.expired).where(objects.c.id == signal.source)
     if signal.source and await at.db.scalar(is_gone):
         return _Reacted(is_orphaned=True)
+    its = among(objects.c.id, filter(None, (signal.signal_id, signal.source)))
+    is_reverted = exists().where(its, objects.c.standing == "retired", ~objects.c.forgotten)
+    if await at.db.scalar(select(is_reverted)):
+        at.events.append(unused)
+        return _Reacted()
     lookup = await Lookup.open(at)
     links = {(kind, found) for kind, id in signal.links if (found := await lookup.maybe(id))}
     cited = await stating.cited(lookup, said["evidence"])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, exists, select
 
 from alaya import ids
 from alaya.errors import NotFound
@@ -21,7 +21,7 @@ from alaya_governance.identity import roster
 from alaya_governance.lookup import Lookup, is_a_request, memory_of
 from alaya_governance.rules import reverting
 from alaya_governance.rules.reverting import Move, Plan
-from alaya_governance.tables import items, moves, objects
+from alaya_governance.tables import items, moves, objects, reverts
 
 _Chosen = list[tuple[str, str]]
 
@@ -32,7 +32,6 @@ class Selected:
     plan: Plan
     requests: list[str] = field(default_factory=list)  # Open items, to close.
     turns: list[str] = field(default_factory=list)  # To take out of recall.
-    brought: undo.Brought | None = None
 
 
 async def selected(at: Reading, span: Span) -> Selected:
@@ -53,10 +52,17 @@ async def selected(at: Reading, span: Span) -> Selected:
             hint="`alaya why ID` and `alaya feed` show decisions. A setting is changed back by "
             "setting it again, and forgetting cannot be undone.",
         ) from None
-    is_its = (among(objects.c.id, brought.objects), objects.c.vouched)
-    chosen = await _chosen(at, lookup, *is_its, moves.c.event["type"].astext == MemoryDrafted.TYPE)
+    is_its = among(objects.c.id, brought.objects)
+    chosen = await _chosen(at, lookup, is_its, moves.c.event["type"].astext == MemoryDrafted.TYPE)
     backed = await undo.said_elsewhere(at, brought, brought.objects)
-    return Selected("import", await _plan(at, lookup, chosen, backed), brought=brought)
+    return Selected(
+        "import", await _plan(at, lookup, chosen, backed), turns=await _turns(at, lookup, is_its)
+    )
+
+
+async def _turns(at: Reading, lookup: Lookup, *those: ColumnElement[bool]) -> list[str]:
+    query = lookup.objects.with_only_columns(objects.c.id).where(objects.c.standing == "evidence")
+    return list(await at.db.scalars(query.where(*those).order_by(objects.c.id)))
 
 
 def _moves(lookup: Lookup, *columns: Any) -> Select[Any]:
@@ -71,13 +77,15 @@ async def _chosen(at: Reading, lookup: Lookup, *those: ColumnElement[bool]) -> _
 
 
 async def _of_id(at: Reading, lookup: Lookup, given: str) -> _Chosen:
+    """A memory's id never names a revert, or asking twice would undo the undoing."""
+    is_a_revert = exists().where(reverts.c.id == moves.c.decision)
     with suppress(NotFound):
         named = _moves(lookup, moves.c.decision.label("id")).distinct()
         found = await one(at.db, named.where(starts_with(moves.c.decision, given)), "id", given)
         return await _chosen(at, lookup, moves.c.decision == found.id)
     try:
         ends = [(await lookup.memory(given)).id]
-        made = await _chosen(at, lookup, moves.c.memory_id == ends[0])
+        made = await _chosen(at, lookup, moves.c.memory_id == ends[0], ~is_a_revert)
         decision = made[-1][0] if made else None
     except NotFound:
         item = await one(at.db, lookup.items.where(starts_with(items.c.id, given)), "item", given)
@@ -115,14 +123,11 @@ async def _of_agent(at: Reading, lookup: Lookup, agent: str, span: Span) -> Sele
     chosen += [pair for pair in decided if pair in granted]
     found = await footings.of(at, among(objects.c.id, {id for _, id in chosen}))
     backed = [id for id, footing in found.items() if footing.is_backed_beyond([agent])]
-    turns = lookup.objects.with_only_columns(objects.c.id).where(
-        objects.c.standing == "evidence", objects.c.author == agent, within(objects.c.created_at)
-    )
     return Selected(
         "agent",
         await _plan(at, lookup, chosen, backed),
         [row.id for row in rows if not row.verdict],
-        list(await at.db.scalars(turns.order_by(objects.c.id))),
+        await _turns(at, lookup, objects.c.author == agent, within(objects.c.created_at)),
     )
 
 

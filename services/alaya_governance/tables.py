@@ -110,6 +110,11 @@ moves = Table(
     required("event", JSONB),
 )
 
+reverts = Table("reverts", metadata, key())  # The decisions that were one.
+
+# The deliveries that each signal names as its source.
+drawings = Table("drawings", metadata, key("object_id"), key("delivery_id"))
+
 # When each memory that has an end stops holding.
 endings = Table("endings", metadata, key(), required("time", Time))
 
@@ -155,5 +160,6 @@ deliveries = Table(
     Column("session", Id),
     required("objects", ARRAY(Text)),
     required("borrowed", ARRAY(Text)),
+    required("telling", ARRAY(Text)),  # What was used of it; or its result, if it had only one.
     required("seq", BigInteger),
 )

@@ -45,7 +45,7 @@ async def undo(service: Service, call: Call, request: Undo) -> Undone:
     for start in range(0, len(found.objects), _AT_ONCE):
         some = found.objects[start : start + _AT_ONCE]
         step = call.model_copy(update={"command": ids.derive(call.command, *some)})
-        part = partial(take_back, found, some, request.keep_accepted)
+        part = partial(_take_back, found, some, request.keep_accepted)
         done = await service.decide(step, part, Undone)
         counts.update(done.model_dump(exclude={"import_id", "kept"}))
         kept += done.kept
@@ -63,7 +63,7 @@ async def said_elsewhere(at: Reading, of: Brought, some: list[str]) -> set[str]:
     return {*await at.db.scalars(supported), *(r.memory_id for r in repeats if r.id in others)}
 
 
-async def take_back(of: Brought, some: list[str], keep_accepted: bool, at: Decision) -> Undone:
+async def _take_back(of: Brought, some: list[str], keep_accepted: bool, at: Decision) -> Undone:
     lookup = await Lookup.open(at)
     state, counts, kept = await lookup.state(some), Counter[str](), []
     once_active = select(objects.c.id).where(among(objects.c.id, some), objects.c.vouched)

@@ -125,7 +125,7 @@ def staged(
 
 def shaken(done: Searched, row: Row[Any]) -> Iterator[ops.StagedWarning]:
     if row.is_shaken:
-        summary = "What it was derived from was taken back, so it is in review again."
+        summary = "Its source was taken back, so it is in review again."
         yield _warning(done, "low_confidence", summary, row.id)
     for one in corrections.since_then([row] if done.as_of else ()):
         summary = f"Since then it {notices.fate(one.kind)}"

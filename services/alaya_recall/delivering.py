@@ -22,6 +22,7 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
         objects=[*event.objects, *event.constraints],
         borrowed=event.borrowed,
         named=[*all_given, *corrected],
+        telling=event.objects * (len(event.objects) == 1),
         via=event.via,
         session=entry.session,
         conversation=event.conversation,
@@ -51,5 +52,7 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
 
 def reported(entry: Entry, event: ReceiptGiven) -> Iterator[Change]:
     yield patch(deliveries, id=event.delivery_id, usage=event.usage, skipped=event.skipped)
+    if event.used:
+        yield patch(deliveries, id=event.delivery_id, telling=event.used)
     for id in event.used:
         yield put(uses, delivery_id=event.delivery_id, object_id=id, agent=entry.actor.name)

@@ -41,6 +41,7 @@ from alaya_recall.tables import (
     deliveries,
     disputes,
     domains,
+    drawings,
     edges,
     gists,
     metadata,
@@ -87,6 +88,8 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
         case SignalEmitted():
             searchable = event.triage == "evidence"
             yield from _object(entry, event.signal_id, event.text, searchable=searchable)
+            for id in event.deliveries:
+                yield put(drawings, delivery_id=id, object_id=event.signal_id)
         case ExcerptOffered():
             yield from _object(entry, event.excerpt_id, event.text, searchable=False)
             yield put(

@@ -38,6 +38,12 @@ class _Hit(NamedTuple):
     one: Ranked
 
 
+def _why_empty(done: Searched, miss: Miss | None) -> str:
+    if done.as_of and miss == "empty_workspace":
+        return "This workspace held nothing then that you can recall."
+    return _WHY_EMPTY[miss]
+
+
 def _wanted(request: ops.Recall) -> Wanted:
     def only(viewer: Viewer) -> Filter:
         return Filter(
@@ -124,7 +130,7 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         active_constraints=constraints,
         active_constraints_count=len(binding),
         warnings=done.warnings,
-        empty_reason=None if results else _WHY_EMPTY["over_budget" if leading else miss],
+        empty_reason=None if results else _why_empty(done, "over_budget" if leading else miss),
         explanation=explanations.reading(best) if request.explain else None,
         left_out=explanations.left_out(done, given, [hit.one.item.id for hit in leading]),
     )

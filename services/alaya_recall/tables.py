@@ -151,6 +151,7 @@ asked = Table(
     Column("edge_type", Text),
 )
 
+drawings = Table("drawings", metadata, key("delivery_id"), key("object_id"))  # By signals.
 citations = Table("citations", metadata, key("source"), key("object_id"))
 
 supports = Table(
@@ -192,6 +193,7 @@ deliveries = Table(
     required("seen", BigInteger),
     required("named", ARRAY(Text)),  # All that it gave, or corrected.
     required("details", JSONB),
+    required("telling", ARRAY(Text)),  # What was used of it; or its result, if it had only one.
     Column("conversation", Id),
     Column("as_of", Time),
     Column("usage", Text),  # It and the one below are from its latest receipt.

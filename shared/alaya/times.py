@@ -65,7 +65,8 @@ def _read(text: str, now: datetime, zone: tzinfo | None, hour: time_of_day) -> d
     try:
         return datetime.fromisoformat(text.upper().replace(" UTC", "Z"))
     except ValueError:
-        raise ValueError(FORMS) from None
+        is_shaped = re.match("[0-9]{4}-[0-9]{2}-[0-9]{2}", text)
+        raise ValueError("there is no such day or hour; " * bool(is_shaped) + FORMS) from None
 
 
 def _ambiguous(why: str) -> ValueError:
@@ -86,7 +87,7 @@ def _placed(time: datetime, zone: tzinfo | None) -> datetime:
         return time.astimezone(UTC)
     first, second = (time.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
     if first != second and time.time() not in (datetime.min.time(), datetime.max.time()):
-        raise ValueError(
-            "that time is ambiguous, since the clocks changed then; add an offset, such as +01:00"
-        )
+        offsets = " or ".join(one.astimezone(zone).isoformat()[-6:] for one in (first, second))
+        why = "that hour came twice" if first < second else "the clocks skipped that hour"
+        raise ValueError(f"that time is ambiguous, since {why}; add an offset, {offsets}")
     return max(first, second)

@@ -70,6 +70,12 @@ def every_draft_waits_for_a_decision(step):
     assert {id for id, one in step.after.memories.items() if one.standing == "draft"} <= asked
 
 
+def no_draft_item_waits_about_what_is_accepted(step):
+    for item in step.waiting():
+        if item.change.kind == "draft":
+            assert step.after.memories[item.change.object_id].standing == "draft"
+
+
 def what_is_retired_stays_retired(step):
     back = {new.id for old, new in step.changes() if old and not old.is_live and new.is_live}
     assert back <= {one.memory_id for one in step.events if isinstance(one, MemoryRestored)}
@@ -89,6 +95,7 @@ PROMISES = (
     two_locks_are_never_left_in_a_dispute_that_comparing_found,
     only_an_erasure_or_a_revert_waits_about_what_is_retired,
     every_draft_waits_for_a_decision,
+    no_draft_item_waits_about_what_is_accepted,
     what_is_retired_stays_retired,
 )
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from tests.support import kill, refusal, turn, unique
+from tests.support import kill, refusal, signal, turn, unique
 
 
 def now():
@@ -93,6 +93,8 @@ def test_under_team_an_agent_sees_only_its_own_persons_deliveries(owner, agent):
     assert refusal(stranger, "delivery", delivery_id=delivery).status == 404
     reviewer = owner.invite("reviewer", unique("cy"))
     assert reviewer("delivery", delivery_id=delivery)["objects"][0]["usage"] == "used"
+    empty = agent("context", prompt="Hello", session="quiet")["delivery_id"]
+    assert reviewer("delivery", delivery_id=empty)["objects"] == []
 
 
 def test_impact_finds_the_sessions_what_was_derived_and_the_commits_that_followed(owner, agent):
@@ -113,6 +115,11 @@ def test_impact_finds_the_sessions_what_was_derived_and_the_commits_that_followe
     child = asker.remember("Uploads give up after a minute", evidence=[id])
     grandchild = asker.remember("The spinner shows a warning", evidence=[child])
 
+    given = [asker.recall("retry limit", max_results=1)["delivery_id"]]
+    drawn = asker(
+        "soul.emit_candidate_signal", **signal("Mail is resent", source_delivery_ids=given)
+    )
+
     reach = owner("impact", object_id=id)
 
     assert {one["agent"]: one["used"] for one in reach["agents"]} == {agent.name: 0, asker.name: 1}
@@ -120,10 +127,13 @@ def test_impact_finds_the_sessions_what_was_derived_and_the_commits_that_followe
         (asker.name, True),
         (agent.name, False),
     ]
-    assert [one["object_id"] for one in reach["derived"]] == [child, grandchild]
+    assert [one["object_id"] for one in reach["derived"]] == [child, drawn["signal_id"], grandchild]
     commits = [(one["text"], one["same_session"]) for one in reach["commits"]]
     assert commits == [("Commit after", True), ("Commit asked", False)]
     assert owner.invite("admin", unique("cy"))("impact", object_id=id)["commits"] == []
+    owner("retract", object_id=id)
+    asked = owner("review.pending", kind="evidence_refresh")["items"]
+    assert {one["object_id"] for one in asked} == {child, drawn["signal_id"]}
 
 
 def test_diff_says_what_came_to_be_believed_and_what_stopped(owner, agent):

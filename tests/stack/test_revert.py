@@ -28,7 +28,15 @@ def test_a_reverted_acceptance_waits_again_and_the_lock_that_it_replaced_binds(
     assert [one for one in stores.entries(head) if one.service == "governance"] == []
     assert steps(owner("revert", id=decision)) == steps(preview)
     assert [one["object_id"] for one in agent("hook.locks")["locks"]] == [old]
-    assert owner("revert", id=decision)["steps"] == []
+    assert owner("revert", id=decision)["steps"] == owner("revert", id=new)["steps"] == []
+    again = owner("revert", id=last_decision(owner, new))
+    assert steps(again) == {new: ("restore", "locked"), old: ("retract", "retired")}
+    assert owner("show", object_id=old)["superseded_by"] == new
+    assert (owner("show", object_id=new)["approved_by"], owner("review.pending")["items"]) == (
+        "owner",
+        [],
+    )
+    owner("revert", id=last_decision(owner, new))
     assert owner("review.accept", id=new)["retired"] == [old]
 
 
@@ -118,10 +126,12 @@ def test_a_reverted_import_gives_back_what_it_replaced(owner):
         == {
             new["id"]: ("retract", "retired"),
             old: ("restore", "active"),
-            draft["id"]: ("forget", "retired"),
+            draft["id"]: ("retract", "retired"),
         }
     )
     assert owner("status")["counts"] == {"evidence": 0, "draft": 0, "active": 1, "locked": 0}
+    assert owner("show", object_id=draft["id"])["text"] == draft["text"]
+    assert owner("undo", import_id=import_id)["evidence"] == 2
 
 
 def test_under_team_a_revert_needs_another_reviewer_and_its_signatures_hold(owner):

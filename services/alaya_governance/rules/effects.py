@@ -180,7 +180,8 @@ def move(memory: Memory, presence: Presence) -> list[Event]:
 def _revert(state: State, terms: gov.RevertTerms, rule: str, reason: str | None) -> list[Event]:
     events: list[Event] = [EdgeRemoved(edge_id=e, source=s, target=t) for e, s, t in terms.edges]
     standings = {id: state.memories[id].standing for id in terms.named}
-    for to in terms.restorations:
+    # A draft is accepted again as any draft is, which replaces what it had replaced.
+    for to in sorted(terms.restorations, key=lambda one: not one.is_an_acceptance):
         memory, standings[to.memory_id] = state.memories[to.memory_id], to.standing
         if (
             memory.standing != to.was
@@ -193,11 +194,17 @@ def _revert(state: State, terms: gov.RevertTerms, rule: str, reason: str | None)
                 code="CHANGED",
             )
         if to.standing == "retired":
-            events += retire(state, memory, "retracted", rule, reason=reason)
+            if memory.id not in map(subject_of, events):
+                events += retire(state, memory, "retracted", rule, reason=reason)
             continue
+        events += activate(state, memory, rule) if to.is_an_acceptance else []
         events.append(MemoryRestored(memory_id=memory.id, restoration=to, rule=rule, text=reason))
         if to.standing == "locked" != to.was:
-            events.append(MemoryLocked(memory_id=memory.id, rule=rule))
+            events += (
+                _lock(state, memory, rule)
+                if to.is_an_acceptance
+                else [MemoryLocked(memory_id=memory.id, rule=rule)]
+            )
         if to.standing == "draft" != to.was:
             events.append(ItemReopened(item_id=memory.id, object_id=memory.id))
         events += move(memory, to.presence) if to.presence else []

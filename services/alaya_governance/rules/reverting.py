@@ -75,10 +75,11 @@ def plan(
     return found
 
 
-def _lead(id: str, memories: Mapping[str, Memory], restorations: Collection[str]) -> str:
+def _lead(id: str, memories: Mapping[str, Memory], restorations: Mapping[str, Restoration]) -> str:
     while (heir := memories[id].superseded_by) and heir in restorations:
         id = heir
-    return id
+    accepted = (other for other, one in restorations.items() if one.is_an_acceptance)
+    return next((other for other in accepted if memories[other].supersedes == id), id)
 
 
 def _put_back(

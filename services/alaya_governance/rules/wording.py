@@ -39,7 +39,7 @@ def summary(change: ItemOpened, replaces: str | None, proposal: Words) -> str:
     if change.revert:
         return f"{ask}: {'; '.join(_reverting(change.revert, change))}"
     if change.shaken_by:
-        return f"{ask}: what it was derived from was taken back"
+        return f"{ask}, now that its source was taken back"
     if changes := proposal.get("changes"):
         parts = (name if name == "content" else f"{name}={changes[name]}" for name in changes)
         return f"{ask}: {', '.join(parts)}"

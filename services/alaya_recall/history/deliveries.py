@@ -46,10 +46,8 @@ def has_something_seen(at: Reading, only: Filter) -> ColumnElement[bool]:
 
 
 def _allowed(at: Reading, only: Filter) -> Select[Any]:
-    """Another person's, only if it held something that the caller may see."""
-    is_own = deliveries.c.person == at.actor.person
-    is_open = events.overseen(only, deliveries.c.person) & has_something_seen(at, only)
-    return select(deliveries).where(deliveries.c.workspace == at.workspace, is_own | is_open)
+    is_open = events.overseen(only, deliveries.c.person)
+    return select(deliveries).where(deliveries.c.workspace == at.workspace, is_open)
 
 
 @routes.query(ops.DELIVERY)
@@ -87,7 +85,7 @@ async def _sessions(at: Reading, only: Filter, given: str) -> list[str]:
         return [(await one(at.db, by_id, "session", given)).id]
     except NotFound:
         raise NotFound(
-            "No session that you may see has that id, or has asked for anything here.",
+            "No session that you may see has asked for anything here under that id.",
             hint="`alaya impact ID` lists the sessions that were given a memory.",
         ) from None
 

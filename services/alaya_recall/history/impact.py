@@ -9,7 +9,7 @@ from sqlalchemy import Row, Subquery, any_, exists, func, literal, select, union
 from alaya.operations import history as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
-from alaya.runtime.tables import among, words
+from alaya.runtime.tables import Id, among, words
 from alaya.runtime.visibility import visible
 from alaya.vocabulary import COMMITTER
 from alaya_recall.history import deliveries as delivered
@@ -21,6 +21,7 @@ from alaya_recall.tables import (
     asked,
     citations,
     deliveries,
+    drawings,
     objects,
     received,
     uses,
@@ -88,7 +89,14 @@ def _derivations(sources: list[str]) -> Subquery:
         asked.c.edge_type == "derives_from", (asked.c.verdict == "accepted") | is_own
     )
     cites = select(citations).where(among(citations.c.source, sources))
-    return union(cites, links.where(among(asked.c.other_id, sources))).subquery()
+    each = func.unnest(deliveries.c.telling, type_=Id).collate("C").label("source")
+    drawn = (
+        select(each, drawings.c.object_id)
+        .join_from(drawings, deliveries, deliveries.c.id == drawings.c.delivery_id)
+        .subquery()
+    )
+    shown = select(drawn).where(among(drawn.c.source, sources))
+    return union(cites, links.where(among(asked.c.other_id, sources)), shown).subquery()
 
 
 async def _derived(found: Found) -> list[ops.Derived]:
@@ -103,6 +111,7 @@ async def _derived(found: Found) -> list[ops.Derived]:
             .join(derivations, derivations.c.object_id == objects.c.id)
             .outerjoin(words, words.c.id == objects.c.text)
             .where(seen(objects, at.workspace, only))
+            .where(objects.c.dimension.is_not(None))
             .where(objects.c.supersedes.is_distinct_from(derivations.c.source))
             .where(~among(objects.c.id, [found.row.id, *derived]))
         )

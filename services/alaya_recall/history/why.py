@@ -121,7 +121,7 @@ async def _deliveries(at: Reading, found: Found, limit: int) -> list[ops.Handed]
         verdicts.c.object_id == id, verdicts.c.agent == d.agent, verdicts.c.time > d.time
     )
     query = (
-        select(*d["id", "agent", "person", "session", "time", "via", "usage", "skipped"])
+        select(*d["id", "agent", "person", "session", "time", "via", "as_of", "usage", "skipped"])
         .add_columns(is_used.label("is_used"))
         .add_columns(verdict.order_by(verdicts.c.time).limit(1).scalar_subquery().label("verdict"))
         .join(handed, handed.c.seq == d.seq)

@@ -46,7 +46,7 @@ _PLAIN = {
     "memory.promoted": "{who} marked {it} as checked",
     "memory.held": "A quarantine took {it} out of recall",
     "memory.released": "{who} released {it} from quarantine",
-    "object.forgotten": "{who} had the words of {it} destroyed",
+    "object.forgotten": "{who} erased {it}",
     "presence.requested": "{who} made {it} {presence}",
     "edge.added": "{who} linked {it} to {other} ({edge_type})",
     "edge.removed": "{who} reverted the link from {it} to {other}",
@@ -73,7 +73,7 @@ _VERDICTS = {
     "expired": "The request to {request} expired",
 }
 _SETTLEMENTS = {
-    "accepted": "{who} settled the dispute between {it} and {other} for the first",
+    "accepted": "{who} settled the dispute with {other}, and kept {it}",
     "rejected": "{who} settled the dispute between {it} and {other}",
     "superseded": "A change by {who} ended the dispute between {it} and {other}",
 }
@@ -144,7 +144,7 @@ def _pattern(event: Told) -> str:
         case "item.opened" if event.is_found and event.request == "merge":
             return "Comparing found that {it} repeats {other}"
         case "item.opened" if event.is_found:
-            return "What {it} was derived from was taken back, so it went back to review"
+            return "A source was taken back, which sent {it} back to review"
         case "item.opened":
             return "{who} asked to {request}"
         case "item.decided":

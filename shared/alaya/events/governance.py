@@ -187,6 +187,10 @@ class Restoration(BaseModel, frozen=True):
     confidence: float | None = None
     presence: Presence | None = None
 
+    @property
+    def is_an_acceptance(self) -> bool:
+        return self.was == "draft" and self.standing in ("active", "locked")
+
 
 class RevertTerms(BaseModel, frozen=True):
     """What must be put back together: a memory, with those that it replaced."""

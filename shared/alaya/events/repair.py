@@ -35,6 +35,12 @@ class MemoryReleased(Governed):
     memory_id: str
 
 
+class Reverted(Governed):
+    """The other events of this entry undo earlier ones."""
+
+    TYPE = "revert.made"
+
+
 class MemoryRestored(Governed, Worded):
     """A revert put a memory or a turn back as it had been. Words: `reason`."""
 

@@ -64,6 +64,7 @@ class Handed(Reply):
     session: str | None
     time: datetime
     via: Via
+    as_of: datetime | None = Field(description="Set if it was a search of the past.")
     usage: Usage | Literal["harmful"] | None = Field(description="Null if it never said.")
 
 

@@ -94,7 +94,7 @@ class PreviewRevert(Span):
     """List what `revert` would do, and change nothing."""
 
 
-Action = Literal["retract", "restore", "unlink", "close", "forget", "keep"]
+Action = Literal["retract", "restore", "unlink", "close", "keep"]
 
 
 class Step(Reply):

@@ -45,7 +45,8 @@ _PROPOSALS = ("update", "dispute", "evidence_refresh")  # Asking never brings th
 
 # What a revert may do to whichever memories the server finds in its span.
 REVERTING = (
-    *("memory.retired:retracted", "memory.retired:rejected", "memory.locked", "object.forgotten"),
+    *("memory.retired:retracted", "memory.retired:rejected", "memory.locked"),
+    *("memory.activated", "memory.retired:superseded"),
     *("item.opened:revert", "item.opened:retraction", "item.decided:rejected"),
     "presence.requested",
 )
@@ -112,6 +113,8 @@ def of_deciding(past: History, claim: Claim, item: gov.ItemOpened) -> Iterator[M
             yield from _retiring(loser, ("rejected", "retracted", "superseded"))
     elif verdict == "accept" and item.revert:
         for one in item.revert.restorations:
+            if one.is_an_acceptance:
+                yield from _effects(past, "draft", (one.memory_id,))
             yield from _retiring(one.memory_id, ["retracted"] * (one.standing == "retired"))
             yield from [("memory.locked", one.memory_id)] * (one.standing == "locked")
             yield from [("presence.requested", one.memory_id)] * bool(one.presence)
