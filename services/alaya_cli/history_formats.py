@@ -124,7 +124,7 @@ def _impact(reply: Json) -> None:
     if rows:
         terminal.table(("Session", "First given", "Used", "Corrected", "Agent"), rows)
     if reply["session_count"] > len(rows):
-        print(styled(f"These are the latest {len(rows):,}.", "dim"))
+        print(styled(f"These are the {len(rows):,} that were active last.", "dim"))
     if reply["derived"]:
         print(f"\n{styled('Derived from it', 'bold')}")
     for one in reply["derived"]:

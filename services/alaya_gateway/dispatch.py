@@ -98,7 +98,7 @@ class Dispatcher:
                     hint="Use an admin token that is not limited.",
                 )
             return (await self.report(call)).model_dump_json().encode()
-        answer = self._ask(operation.owner, call, operation.patience)
+        answer = self._ask(operation.owner, call, max(operation.patience, request.patience))
         if getattr(request, "more", False):
             # Waiting only for the requests before it overlaps the work, and still bounds the lag.
             return (await asyncio.gather(answer, self._settle(operation.followed_by, call)))[0]

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, CompoundSelect, Text, func, literal, selec
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import Id, among, words
+from alaya.runtime.tables import among, words
 from alaya_governance.rules.holding import Footing
 from alaya_governance.tables import (
     deliveries,
@@ -34,11 +34,7 @@ def derivations(
         .where(items.c.change["edge"]["type"].astext == "derives_from")
         .where((items.c.verdict == "accepted") | is_own)
     )
-    drawn = select(
-        drawings.c.object_id,
-        func.unnest(deliveries.c.telling, type_=Id).collate("C").label("source"),
-    )
-    shown = drawn.join(deliveries, deliveries.c.id == drawings.c.delivery_id).subquery()
+    shown = drawings.pairs
     of, to = list(of), list(to)
     return cites.where(among(sources.c.source, of) | among(sources.c.object_id, to)).union(
         links.where(among(items.c.other_id, of) | among(items.c.object_id, to)),

@@ -60,8 +60,6 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield _evidence(entry, event.signal_id, event.text)
             if event.source:
                 yield put(sources, object_id=event.signal_id, source=event.source)
-            for id in event.deliveries:
-                yield put(drawings, object_id=event.signal_id, delivery_id=id)
             if event.triage == "draft":
                 bulk = bool(import_id and (entry.cause or len(entry.events) > _MANY))
                 yield open_todo(
@@ -91,7 +89,6 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 session=entry.session,
                 objects=[*event.objects, *event.constraints],
                 borrowed=event.borrowed,
-                telling=event.objects * (len(event.objects) == 1),
                 seq=entry.seq,
             )
         case gov.PolicySet():
@@ -107,6 +104,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield from triage.project(entry, event)
             yield from identity.project(entry, event)
             yield from oauth.project(entry, event)
+    yield from drawings.project(entry, event)
 
 
 def _memories(entry: Entry, event: Event) -> Iterator[Change]:
@@ -151,8 +149,6 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(objects, id=event.source, overrides=True)
         case ReceiptGiven():
             yield from (patch(objects, id=id, used=True) for id in event.used)
-            if event.used:
-                yield patch(deliveries, id=event.delivery_id, telling=event.used)
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "vouched": True}
             yield patch(objects, id=event.memory_id, standing="active", **approval)

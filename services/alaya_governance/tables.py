@@ -3,6 +3,7 @@
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, MetaData, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from alaya.runtime.drawings import Drawings
 from alaya.runtime.tables import Id, Time, key, required
 
 metadata = MetaData()
@@ -112,8 +113,6 @@ moves = Table(
 
 reverts = Table("reverts", metadata, key())  # The decisions that were one.
 
-# The deliveries that each signal names as its source.
-drawings = Table("drawings", metadata, key("object_id"), key("delivery_id"))
 
 # When each memory that has an end stops holding.
 endings = Table("endings", metadata, key(), required("time", Time))
@@ -160,6 +159,6 @@ deliveries = Table(
     Column("session", Id),
     required("objects", ARRAY(Text)),
     required("borrowed", ARRAY(Text)),
-    required("telling", ARRAY(Text)),  # What was used of it; or its result, if it had only one.
     required("seq", BigInteger),
 )
+drawings = Drawings(metadata, deliveries)

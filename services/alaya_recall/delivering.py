@@ -6,7 +6,7 @@ from alaya.events import Entry
 from alaya.events.recall import Delivered, ReceiptGiven
 from alaya.runtime.changes import Change, patch, put
 from alaya_recall.history.tables import handed
-from alaya_recall.tables import AFRESH, deliveries, given, lenders, received, uses
+from alaya_recall.tables import AFRESH, deliveries, given, lenders, listeners, received, uses
 
 
 def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
@@ -14,15 +14,13 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
     all_given = list(dict.fromkeys((*event.objects, *event.constraints, *event.borrowed)))
     corrected = [id for one in event.corrections for id in (one[0], one[2]) if id]
     seen = entry.seq if event.seen is None else event.seen
-    results, rules = event.order or ((*event.objects, *event.borrowed), event.constraints)
-    details = event.model_dump(include={"afresh", "parts", "overridden", "corrections"})
+    details = event.model_dump(include={"afresh", "order", "parts", "overridden", "corrections"})
     yield put(
         deliveries,
         id=event.delivery_id,
         objects=[*event.objects, *event.constraints],
         borrowed=event.borrowed,
-        named=[*all_given, *corrected],
-        telling=event.objects * (len(event.objects) == 1),
+        corrected=corrected,
         via=event.via,
         session=entry.session,
         conversation=event.conversation,
@@ -30,17 +28,17 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
         seq=entry.seq,
         seen=seen,
         as_of=event.as_of,
-        details={"results": results, "rules": rules, **details},
+        details={"results": len(event.objects), **details},
         **whose,
     )
     for id in event.lenders:
         yield put(lenders, workspace=entry.workspace, agent=entry.actor.name, lender=id)
+    if entry.session and all_given:
+        yield put(listeners, session=entry.session, seq=entry.seq, **whose)
     for id in all_given:
         yield put(handed, object_id=id, seq=entry.seq)
         if entry.session:
-            yield put(
-                received, session=entry.session, object_id=id, seq=entry.seq, seen=seen, **whose
-            )
+            yield put(received, session=entry.session, object_id=id, seq=entry.seq, seen=seen)
         if event.via != "recall":
             yield put(given, session=entry.session, object_id=id, seq=entry.seq)
     for id, kind, _ in event.corrections:
@@ -52,7 +50,5 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
 
 def reported(entry: Entry, event: ReceiptGiven) -> Iterator[Change]:
     yield patch(deliveries, id=event.delivery_id, usage=event.usage, skipped=event.skipped)
-    if event.used:
-        yield patch(deliveries, id=event.delivery_id, telling=event.used)
     for id in event.used:
         yield put(uses, delivery_id=event.delivery_id, object_id=id, agent=entry.actor.name)

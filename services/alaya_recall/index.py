@@ -3,6 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +19,7 @@ from alaya_recall.tables import deliveries, edges, gists, is_global, objects
 
 _WORKSPACES = 128  # Past this, the least recently used is dropped and built again on demand.
 _WARMED = 3
+_PAST_KEPT = 60.0  # Seconds.
 _AT_ONCE = 500  # Objects. Other calls are served between two such reads.
 
 WORKSPACE = bindparam("workspace", type_=objects.c.workspace.type)
@@ -139,6 +141,7 @@ _kind = lru_cache(maxsize=4096)(Kind)  # There are few, so objects share them.
 class Indexes:
     def __init__(self) -> None:
         self._open: OrderedDict[str, _Index] = OrderedDict()
+        self._past: dict[tuple[str, int, datetime], Corpus] = {}
 
     async def warm(self, db: AsyncConnection) -> None:
         """For the workspaces that were asked last."""
@@ -156,9 +159,15 @@ class Indexes:
         latest = await db.scalar(select(LATEST), {"workspace": workspace})
         await self.current(db, workspace, latest or 0)
 
-    async def afresh(self, db: AsyncConnection, workspace: str, latest: int) -> Corpus:
-        """One that is not kept, of whatever the tables' names stand for on this connection."""
-        return await _Index(workspace).caught_up(db, latest)
+    async def past(
+        self, db: AsyncConnection, workspace: str, latest: int, time: datetime
+    ) -> Corpus:
+        """On a connection that shows that time. It is kept a while: one question leads to more."""
+        if (key := (workspace, latest, time)) not in self._past:
+            self._past.clear()
+            self._past[key] = await _Index(workspace).caught_up(db, latest)
+            asyncio.get_running_loop().call_later(_PAST_KEPT, self._past.pop, key, None)
+        return self._past[key]
 
     async def current(self, db: AsyncConnection, workspace: str, latest: int) -> Corpus:
         """`latest` is what `LATEST` gave."""

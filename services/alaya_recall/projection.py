@@ -57,6 +57,7 @@ from alaya_recall.tables import (
 def project(entry: Entry, event: Event) -> Iterator[Change]:
     changes = list(_present(entry, event))
     yield from changes
+    yield from drawings.project(entry, event)
     yield from history.project(entry, event, changes)
 
 
@@ -88,8 +89,6 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
         case SignalEmitted():
             searchable = event.triage == "evidence"
             yield from _object(entry, event.signal_id, event.text, searchable=searchable)
-            for id in event.deliveries:
-                yield put(drawings, delivery_id=id, object_id=event.signal_id)
         case ExcerptOffered():
             yield from _object(entry, event.excerpt_id, event.text, searchable=False)
             yield put(

@@ -206,8 +206,10 @@ class Search:
         if has_globals and not lender:
             only = replace(only, outside=await outside.reaching(at, only.viewer, wanted.domains))
         asked_about, successor = await _asked_about(at, wanted.why_not)
-        indexed = self._indexes.afresh if wanted.as_of else self._indexes.current
-        corpus = await indexed(db, at.workspace, latest)
+        if wanted.as_of:
+            corpus = await self._indexes.past(db, at.workspace, latest, wanted.as_of)
+        else:
+            corpus = await self._indexes.current(db, at.workspace, latest)
 
         found = Matches(corpus, question.read(wanted.query, wanted.today), only)
         meant, boost, calibration, near = None, None, Calibration(), {}

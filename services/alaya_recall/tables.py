@@ -16,6 +16,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from alaya.runtime.drawings import Drawings
 from alaya.runtime.tables import CACHE, WORDED, Id, Time, key, required, words
 
 metadata = MetaData()
@@ -151,7 +152,7 @@ asked = Table(
     Column("edge_type", Text),
 )
 
-drawings = Table("drawings", metadata, key("delivery_id"), key("object_id"))  # By signals.
+
 citations = Table("citations", metadata, key("source"), key("object_id"))
 
 supports = Table(
@@ -191,9 +192,8 @@ deliveries = Table(
     required("time", Time),
     required("seq", BigInteger, index=True),
     required("seen", BigInteger),
-    required("named", ARRAY(Text)),  # All that it gave, or corrected.
+    required("corrected", ARRAY(Text)),  # With their successors.
     required("details", JSONB),
-    required("telling", ARRAY(Text)),  # What was used of it; or its result, if it had only one.
     Column("conversation", Id),
     Column("as_of", Time),
     Column("usage", Text),  # It and the one below are from its latest receipt.
@@ -206,20 +206,28 @@ deliveries = Table(
     Index("deliveries_to", "session", "seq"),
 )
 
+drawings = Drawings(metadata, deliveries)
+
+listeners = Table(
+    "listeners",
+    metadata,
+    key("session"),
+    required("workspace", Id),
+    required("agent", Text),
+    required("person", Text),
+    required("seq", BigInteger),  # Of its last delivery.
+)
+
 # The last time that each session was given each object, and what it has been told of it since.
 received = Table(
     "received",
     metadata,
-    key("session"),
     key("object_id"),
-    required("workspace", Id),
-    required("agent", Text),
-    required("person", Text),
+    Column("session", Id, primary_key=True, index=True),
     required("seq", BigInteger),
     required("seen", BigInteger),
     Column("told", Text),
     Column("told_in", BigInteger),
-    Index("received_lately", "object_id", "seq"),
 )
 
 # What each session was told unasked. Under AFRESH stands the last time that it lost all that.

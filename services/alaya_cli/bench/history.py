@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
 from alaya.errors import Unavailable
 from alaya.settings import Settings
@@ -66,13 +67,16 @@ def _questions(memory: str, rule: str) -> dict[str, tuple[str, Json]]:
 def _as_of(alaya: Alaya, events: int) -> Json:
     client, past, present = alaya.client(longlog.WORKSPACE), list[float](), list[float]()
     query = client.call("feed", {"limit": 1})["events"][0]["sentence"]
+    again = list[float]()
     for _ in range(_OF_THE_PAST):
-        with timed(past):
-            client.call("soul.recall", {"query": query, "as_of": "9 days ago"})
+        time = (datetime.now(UTC) - timedelta(days=9)).isoformat()
+        for seconds in (past, again):
+            with timed(seconds):
+                client.call("soul.recall", {"query": query, "as_of": time})
         with timed(present):
             client.call("soul.recall", {"query": query})
     result, baseline = (
-        f"{milliseconds(past, 50) / 1000:.1f} s",
+        f"{milliseconds(past, 50) / 1000:.1f} s; again, {milliseconds(again, 50) / 1000:.1f} s",
         f"now: {milliseconds(present, 50)} ms",
     )
-    return figure(f"Recall as of the log's last tenth, at {events:,} events", result, baseline)
+    return figure(f"Recall as of 9 of its 90 days ago, at {events:,} events", result, baseline)

@@ -24,6 +24,7 @@ from alaya_recall.tables import deliveries, objects, uses
 routes = Routes()
 
 _ROOM = 2_000_000  # Bytes. A reply is one NATS message.
+_NAMED = deliveries.c.objects + deliveries.c.borrowed + deliveries.c.corrected
 
 
 def may_see(at: Reading, only: Filter, table: Table) -> ColumnElement[bool]:
@@ -41,7 +42,7 @@ def _seen(at: Reading, only: Filter) -> ColumnElement[bool]:
 
 
 def has_something_seen(at: Reading, only: Filter) -> ColumnElement[bool]:
-    named = exists().where(objects.c.id == any_(deliveries.c.named), _seen(at, only))
+    named = exists().where(objects.c.id == any_(_NAMED), _seen(at, only))
     return named.correlate(deliveries)
 
 
@@ -90,6 +91,12 @@ async def _sessions(at: Reading, only: Filter, given: str) -> list[str]:
         ) from None
 
 
+def _in_order(row: Row[Any]) -> Sequence[Sequence[str]]:
+    """Its results, and its rules."""
+    count = row.details["results"]
+    return row.details["order"] or (row.objects[:count] + row.borrowed, row.objects[count:])
+
+
 async def _told(at: Reading, only: Filter, rows: Sequence[Row[Any]]) -> list[ops.Delivery]:
     d = deliveries.c
     had_happened = (revisions.c.seq <= d.seen) & (revisions.c.time <= d.as_of).is_not(False)
@@ -97,7 +104,7 @@ async def _told(at: Reading, only: Filter, rows: Sequence[Row[Any]]) -> list[ops
     query = (
         select(d.id.label("delivery"), *objects.c["id", "text", "standing"])
         .add_columns(past.state(objects.c.id, had_happened).label("then"), is_used.label("is_used"))
-        .join_from(deliveries, objects, objects.c.id == any_(d.named))
+        .join_from(deliveries, objects, objects.c.id == any_(_NAMED))
         .where(among(d.id, (row.id for row in rows)), _seen(at, only))
     )
     given = {(one.delivery, one.id): one for one in await at.db.execute(query)}
@@ -129,9 +136,9 @@ async def _told(at: Reading, only: Filter, rows: Sequence[Row[Any]]) -> list[ops
             | {
                 "delivery_id": row.id,
                 "objects": [
-                    handed(row, id, as_rule=part == "rules")
-                    for part in ("results", "rules")
-                    for id in row.details[part]
+                    handed(row, id, as_rule=bool(part))
+                    for part, some in enumerate(_in_order(row))
+                    for id in some
                     if (row.id, id) in given
                 ],
                 "corrections": [

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Row, Subquery, any_, exists, func, literal, select, union
+from sqlalchemy import Row, Select, Subquery, any_, exists, func, literal, select, union
 
 from alaya.operations import history as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
-from alaya.runtime.tables import Id, among, words
+from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import visible
 from alaya.vocabulary import COMMITTER
 from alaya_recall.history import deliveries as delivered
@@ -22,6 +22,7 @@ from alaya_recall.tables import (
     citations,
     deliveries,
     drawings,
+    listeners,
     objects,
     received,
     uses,
@@ -38,10 +39,11 @@ _A_SITTING = timedelta(hours=12)
 @routes.query(ops.IMPACT)
 async def impact(at: Reading, request: ops.Impact) -> ops.Reach:
     found = await find(at, request.object_id)
-    id, r = found.row.id, received.c
-    got = (r.object_id == id, delivered.may_see(at, found.only, received))
-    tally = select(r.agent, r.person, func.count().label("sessions")).where(*got)
-    tallies = tally.group_by(r.agent, r.person).subquery()
+    id, whose = found.row.id, listeners.c["agent", "person"]
+    got = select(listeners).join(received, received.c.session == listeners.c.session)
+    got = got.where(received.c.object_id == id, delivered.may_see(at, found.only, listeners))
+    tally = got.with_only_columns(*whose, func.count().label("sessions"))
+    tallies = tally.group_by(*whose).subquery()
     has_used = exists().where(uses.c.object_id == id, uses.c.agent == tallies.c.agent)
     has_said = exists().where(verdicts.c.object_id == id, verdicts.c.agent == tallies.c.agent)
     counted = select(tallies, (has_used | has_said).label("used")).order_by(tallies.c.agent)
@@ -60,9 +62,13 @@ async def impact(at: Reading, request: ops.Impact) -> ops.Reach:
     )
 
 
-async def _sessions(at: Reading, id: str, got: Sequence[Any], limit: int) -> Sequence[Row[Any]]:
-    latest = select(received).where(*got).order_by(received.c.seq.desc()).limit(limit).subquery()
-    d, r, last = deliveries.c, latest.c, deliveries.alias("last")
+async def _sessions(at: Reading, id: str, got: Select[Any], limit: int) -> Sequence[Row[Any]]:
+    active = got.order_by(listeners.c.seq.desc()).limit(limit).subquery()
+    latest = select(received, *active.c["workspace", "agent", "person"]).where(
+        received.c.object_id == id
+    )
+    given = latest.join(active, active.c.session == received.c.session).subquery()
+    d, r, last = deliveries.c, given.c, deliveries.alias("last")
     its = (d.session == r.session, literal(id) == any_(d.objects + d.borrowed))
     first = select(d.time).where(*its).order_by(d.seq).limit(1).scalar_subquery()
     has_receipt = exists().where(
@@ -74,7 +80,7 @@ async def _sessions(at: Reading, id: str, got: Sequence[Any], limit: int) -> Seq
         select(*r["session", "agent", "person", "workspace"], *last.c["conversation", "via"])
         .add_columns(first.label("first_at"), last.c.time.label("last_at"), told.label("told_at"))
         .add_columns((has_receipt | has_feedback).label("used"))
-        .join_from(latest, last, last.c.seq == r.seq)
+        .join_from(given, last, last.c.seq == r.seq)
     )
     return (await at.db.execute(query.order_by(r.seq.desc()))).all()
 
@@ -89,13 +95,8 @@ def _derivations(sources: list[str]) -> Subquery:
         asked.c.edge_type == "derives_from", (asked.c.verdict == "accepted") | is_own
     )
     cites = select(citations).where(among(citations.c.source, sources))
-    each = func.unnest(deliveries.c.telling, type_=Id).collate("C").label("source")
-    drawn = (
-        select(each, drawings.c.object_id)
-        .join_from(drawings, deliveries, deliveries.c.id == drawings.c.delivery_id)
-        .subquery()
-    )
-    shown = select(drawn).where(among(drawn.c.source, sources))
+    drawn = drawings.pairs
+    shown = select(drawn.c.source, drawn.c.object_id).where(among(drawn.c.source, sources))
     return union(cites, links.where(among(asked.c.other_id, sources)), shown).subquery()
 
 

@@ -125,7 +125,7 @@ class Commit(Reply):
 
 class Reach(Brief):
     agents: list[Reached]
-    sessions: list[Listener] = Field(description="The latest first.")
+    sessions: list[Listener] = Field(description="Of those that were active last.")
     session_count: int
     derived: list[Derived]
     commits: list[Commit] = Field(description="Only your own: turns are their person's alone.")

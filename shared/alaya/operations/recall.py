@@ -91,6 +91,10 @@ class Recall(Request):
             raise ValueError("`since` must not be after `until`")
         return self
 
+    @property
+    def patience(self) -> float:
+        return 55.0 if self.as_of else 0  # It builds an index. Clients wait for a minute.
+
 
 class Source(Reply):
     ref: str | None = Field(description="The id given to the turn that this is, or came from.")

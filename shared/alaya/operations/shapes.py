@@ -64,6 +64,11 @@ class Request(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
+    @property
+    def patience(self) -> float:
+        """Seconds, where it takes longer than its operation usually does."""
+        return 0
+
 
 class Reply(BaseModel):
     """An operation's output. It may gain fields, and never loses one."""
