@@ -48,6 +48,9 @@ services:
 
   nats:
     image: nats:2.15-alpine
+    labels:
+      # Raise it when `alaya secrets` writes other users or rights, so that `up` restarts NATS.
+      alaya.accounts: "1"
     restart: unless-stopped
     command:
       - nats-server

@@ -54,7 +54,7 @@ class Dispatcher:
         self._log: Log | None = None
 
     async def connect(self) -> None:
-        self._log = Log(await bus.connect(self._broker))
+        self._log = Log(await bus.connect(self._broker, may_create=False))
 
     @property
     def connected(self) -> bool:

@@ -95,6 +95,10 @@ class Settings:
     def nats_url(self) -> str | None:
         return self._secret("nats_url")
 
+    def nats_url_of(self, part: str) -> str | None:
+        """Parts that share a process can each have a user: ALAYA_NATS_URL_RECALL, and so on."""
+        return self._secret(f"nats_url_{part}") or self.nats_url
+
     @property
     def database_url(self) -> str | None:
         return self._secret("database_url")

@@ -83,7 +83,7 @@ class Deployment:
         server = f"postgresql://{env['POSTGRES_USER']}:{password}@127.0.0.1:{self.ports['5432']}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as db:
             db.execute(f"CREATE DATABASE {env['POSTGRES_DB']}")
-        bus = (self.folder / "secrets/gateway/nats-url").read_text().strip()
+        bus = (self.folder / "secrets/nats/nats-url").read_text().strip()
         self.stores = Stores(bus, f"{server}/{env['POSTGRES_DB']}")
         for script in Path(env["POSTGRES_PASSWORD_FILE"]).parent.glob("*.sql"):
             self.stores.sql(script.read_text())

@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from alaya import __version__, ids, reach
 from alaya.errors import AlayaError, Invalid, Unavailable
@@ -174,9 +175,11 @@ class Stack:
     def ensure_servers(self) -> tuple[str, str]:
         """The URLs of NATS and Postgres. The services wait for them, so nothing waits here."""
         settings = self._settings
-        return settings.nats_url or self._nats(), settings.database_url or self._postgres()
+        return self.ensure_nats(), settings.database_url or self._postgres()
 
-    def _nats(self) -> str:
+    def ensure_nats(self) -> str:
+        if self._settings.nats_url:
+            return self._settings.nats_url
         home = self._home
         password = secret(home.path / "nats.password", new_password)
 
@@ -206,7 +209,6 @@ class Stack:
         env = {
             "ALAYA_HOME": str(home.path),
             "ALAYA_CACHE": str(settings.cache),
-            "ALAYA_NATS_URL": nats_url,
             "ALAYA_DATABASE_URL": database_url,
             "ALAYA_OWNER_TOKEN": home.owner_token(),
             "ALAYA_EMBEDDINGS": settings.embeddings,
@@ -234,21 +236,33 @@ class Stack:
         # `up` has tried the download, where progress shows. Two arenas keep threads small.
         full_env = {**outside, **env, "HF_HUB_OFFLINE": "1", "MALLOC_ARENA_MAX": "2"}
         command = [sys.executable, "-P", "-m", "alaya_cli", "serve"]
+        envs = {name: full_env | self._nats_users(nats_url, name) for name in _PARTS}
 
         def start_core() -> None:
             # Bound here and handed over, so that two homes cannot both choose one port.
             with self._listen("gateway", self._wanted_port, _GATEWAY_PORT) as listener:
                 fd = listener.fileno()
                 parts = [*_PARTS[CORE], "--fd", str(fd)]
-                processes.start(home, CORE, [*command, *parts], full_env, pass_fds=[fd])
+                processes.start(home, CORE, [*command, *parts], envs[CORE], pass_fds=[fd])
 
         if self._wanted_port not in (None, self._ports.get("gateway")):
             _bind(self._wanted_port or 0).close()  # Fail before stopping what works.
             processes.stop(home, CORE)
-        recipe = [__version__, *env.values()]
+        recipe = [__version__, nats_url, *env.values()]
         self._ensure(CORE, [*recipe, *models.missing(settings)], start_core)
         garden = [*command, *_PARTS["garden"]]
-        self._ensure("garden", recipe, lambda: processes.start(home, "garden", garden, full_env))
+        self._ensure(
+            "garden", recipe, partial(processes.start, home, "garden", garden, envs["garden"])
+        )
+
+    def _nats_users(self, url: str, process: str) -> dict[str, str]:
+        """A process is given the users of its own parts, and never the operator's."""
+        if self._settings.nats_url:
+            return {"ALAYA_NATS_URL": url}
+        users = nats.urls_of_parts(url).items()
+        return {
+            f"ALAYA_NATS_URL_{part.upper()}": own for part, own in users if part in _PARTS[process]
+        }
 
     def _ensure(self, name: str, recipe: Sequence[str | int], start: Callable[[], None]) -> None:
         """Start it if it is not running, or was started from another recipe."""

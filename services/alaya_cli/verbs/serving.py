@@ -9,7 +9,7 @@ from alaya.errors import Unavailable
 from alaya.grants import WAL_GRANTS
 from alaya.vocabulary import SERVICES
 from alaya_cli import home
-from alaya_cli.embedded import nats
+from alaya_cli.embedded import accounts, nats
 from alaya_cli.invocation import Invocation
 
 if TYPE_CHECKING:
@@ -90,12 +90,15 @@ def secrets(run: Invocation) -> None:
     def password(part: str, name: str) -> str:
         return home.secret(folders[part] / name, home.new_password, 0o644)
 
-    nats_password = password("nats", "password")
+    # Every part was once given the one in `password`, so that cannot be the operator's.
+    (folders["nats"] / "password").unlink(missing_ok=True)
+    nats_password = password("nats", "operator-password")
+    put("nats", "nats-url", nats.url(run.args.nats, nats_password))
     put("nats", "nats.conf", nats.configuration(nats_password))
     password("postgres", "password")
     script = ["CREATE EXTENSION vector;"]
-    for part in ("gateway", *SERVICES):
-        put(part, "nats-url", nats.url(run.args.nats, nats_password))
+    for part in accounts.PARTS:
+        put(part, "nats-url", nats.url(run.args.nats, nats_password, part))
     for service in SERVICES:
         role, secret = f"alaya_{service}", password(service, "password")
         put(service, "database-url", f"postgresql://{role}:{secret}@{run.args.postgres}/alaya")

@@ -45,7 +45,7 @@ async def _raw(message: StreamMessage[Any]) -> bytes:
 
 
 def make_broker(settings: Settings, name: str) -> NatsBroker:
-    if not settings.nats_url:
+    if not (url := settings.nats_url_of(name)):
         raise Invalid("ALAYA_NATS_URL is not set.", hint="Set it, or run `alaya up` instead.")
     last_trouble = ""
 
@@ -56,7 +56,7 @@ def make_broker(settings: Settings, name: str) -> NatsBroker:
             logger.warning("%s cannot use NATS: %s", name, error or type(error).__name__)
 
     return NatsBroker(
-        settings.nats_url.split(","),
+        url.split(","),
         name=name,
         error_cb=note,
         max_reconnect_attempts=-1,
@@ -152,12 +152,14 @@ async def last_sequence(nc: Client, stream: str) -> int:
     return int(reply["state"]["last_seq"])
 
 
-async def connect(broker: NatsBroker) -> Client:
+async def connect(broker: NatsBroker, *, may_create: bool = True) -> Client:
     """Wait for NATS for as long as it takes: processes may be started in any order."""
     nc: Client = await broker.connect()
     while True:
         try:
-            await ensure_streams(nc)
+            await (ensure_streams(nc) if may_create else nc.jetstream().stream_info(LOG_STREAM))
+        except NotFoundError:
+            await asyncio.sleep(0.05)  # The first service to start makes it.
         except nats.errors.Error as error:
             logger.warning("JetStream is not ready (%s). Is it enabled?", type(error).__name__)
             await asyncio.sleep(0.5)

@@ -1,0 +1,86 @@
+"""What each part may do in NATS.
+
+Permissions alone would not hold. NATS does not check a request's reply subject, so a user who may
+ask anything at all could have the server itself publish to another's subjects, or to the one that
+deletes a stream. So the streams are in one account, and each part is alone in another, which
+imports only the subjects that the part needs. A reply is published in the asker's account.
+"""
+
+import hmac
+import json
+from typing import Any
+
+from alaya.vocabulary import SERVICES
+
+OPERATOR = "alaya"  # May do anything. No part is given its password.
+PARTS = ("gateway", *SERVICES)
+
+# An account's name is its folder in the store. A server with no accounts uses `$G`, a reserved
+# name, and this one leads to the same folder. So a store opens with accounts or without them.
+_STORE = "$G/"
+_VOID = "void"  # Nobody is in it.
+_ANSWER = "2h"  # Longer than any operation's patience.
+_REPLIES = "_R_.>"  # Where NATS has an answer to another account sent.
+_API = "$JS.API"
+_LOG, _TEXT = "ALAYA_LOG", "ALAYA_TEXT"
+_PULL = f"{_API}.CONSUMER.MSG.NEXT.*.*"
+_LOOKING = (f"{_API}.STREAM.INFO.*", f"{_API}.STREAM.MSG.GET.{_LOG}")
+_SERVING = (
+    f"{_API}.STREAM.CREATE.{_LOG}",  # NATS refuses it for a stream that exists with other settings.
+    f"{_API}.STREAM.CREATE.{_TEXT}",
+    f"{_API}.CONSUMER.CREATE.>",
+    f"{_API}.CONSUMER.INFO.*.*",
+    _PULL,
+    f"{_API}.STREAM.MSG.GET.{_TEXT}",
+    f"{_API}.DIRECT.GET.{_TEXT}.>",
+    # A decision that loses a race erases its texts at once, since no erasure would find them.
+    f"{_API}.STREAM.MSG.DELETE.{_TEXT}",
+    "alaya.text.>",
+)
+
+
+def password_of(part: str, operators: str) -> str:
+    return hmac.digest(operators.encode(), part.encode(), "sha256")[:24].hex()
+
+
+def _of_store(part: str) -> tuple[str, ...]:
+    return _LOOKING if part == "gateway" else (*_LOOKING, *_SERVING, f"alaya.log.*.{part}.>")
+
+
+def _export(subject: str, to: list[str]) -> dict[str, Any]:
+    many = {"response_type": "stream", "response_threshold": "30s"} if subject == _PULL else {}
+    return {"service": subject, "accounts": to, **many}
+
+
+def _account(part: str, operators: str) -> dict[str, Any]:
+    sources = dict.fromkeys(_of_store(part), _STORE)
+    exports = []
+    if part == "gateway":
+        sources |= {f"alaya.ask.{service}": service for service in SERVICES}
+    else:
+        exports.append(_export(f"alaya.ask.{part}", ["gateway"]) | {"response_threshold": _ANSWER})
+    imports: list[dict[str, Any]] = [
+        {"service": {"account": account, "subject": subject}}
+        for subject, account in sources.items()
+    ]
+    # Unless an account imports the whole API, NATS also answers "JetStream not enabled" to it.
+    imports.append({"service": {"account": _VOID, "subject": "void.>"}, "to": f"{_API}.>"})
+    # The imports are what holds. Permissions make a refusal loud, also in the server's log.
+    permissions = {"publish": [*sources, _REPLIES]}
+    user = {"user": part, "password": password_of(part, operators), "permissions": permissions}
+    return {"users": [user], "imports": imports, "exports": exports}
+
+
+def configuration(operators: str) -> str:
+    subjects = dict.fromkeys(subject for part in PARTS for subject in _of_store(part))
+    store = {
+        "jetstream": "enabled",
+        "users": [{"user": OPERATOR, "password": operators}],
+        "exports": [
+            _export(subject, [part for part in PARTS if subject in _of_store(part)])
+            for subject in subjects
+        ],
+    }
+    accounts: dict[str, Any] = {_STORE: store, _VOID: {"exports": [{"service": "void.>"}]}}
+    accounts |= {part: _account(part, operators) for part in PARTS}
+    return f"accounts: {json.dumps(accounts, indent=1)}\n"
