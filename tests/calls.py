@@ -231,5 +231,7 @@ TABLE = {
     "key.revoke": everywhere(writes("reviewer")),
     "invite": everywhere(writes("admin", {"person": "$fresh"})),
     "people.remove": everywhere(writes("admin", {"person": "$fresh"})),
+    "audit.verify": everywhere(reads("admin", {}, {"against": "0" * 64})),
+    "audit.export": everywhere(reads("admin", {}, {"cursor": "1.0.0"})),
     "rebuild": everywhere(writes("admin")),
 }

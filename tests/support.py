@@ -18,7 +18,7 @@ import psycopg
 
 from alaya.errors import AlayaError
 from alaya.events import Entry
-from alaya.runtime import bus
+from alaya.runtime import bus, streams
 from alaya.settings import Settings
 from alaya_cli.client import Client
 from alaya_cli.embedded import existing
@@ -36,7 +36,9 @@ def clean_env(**settings):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("ALAYA_")}
     # A test holds whether or not the inference model can be fetched, so it is off unless asked for.
     inference = os.environ.get("ALAYA_TEST_INFERENCE", "off")
-    return {**kept, "ALAYA_CACHE": str(CACHE), "ALAYA_INFERENCE": inference, **settings}
+    # A seal comes by the clock, and would move the log's head under any test that watches it.
+    usual = {"ALAYA_CACHE": str(CACHE), "ALAYA_INFERENCE": inference, "ALAYA_SEAL_SECONDS": "0"}
+    return {**kept, **usual, **settings}
 
 
 def unique(prefix):
@@ -185,6 +187,16 @@ class Alaya:
         given = {"ALAYA_NATS_URL": stores.nats_url, "ALAYA_DATABASE_URL": stores.database_url}
         until(lambda: existing.check(Settings(self.env | given)) is None)
         return stores
+
+    def only_nats(self):
+        self.home.create()
+        url = Servers(Settings(self.env)).ensure_nats()
+
+        async def wait():
+            async with streams.connected(url):
+                return Stores(url, None)
+
+        return asyncio.run(wait())
 
 
 class Stores:

@@ -11,6 +11,7 @@ from typing import Any
 from alaya_cli.grammar import (
     Argument,
     Verb,
+    auditing,
     benching,
     forgetting,
     history,
@@ -23,7 +24,10 @@ from alaya_cli.grammar import (
     tools,
 )
 
-_GRAMMARS = (running, importing, hosts, tools, benching, joining, reviewing, rulefiles, forgetting)
+_GRAMMARS = (
+    *(running, importing, hosts, tools, benching),
+    *(joining, reviewing, rulefiles, forgetting, auditing),
+)
 _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
 
 _AS_FLAGS = ("revert.preview",)  # It is `alaya revert --dry-run`.

@@ -12,7 +12,7 @@ from alaya_cli.grammar import Verb
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import undo",
     "Governing": "contradict merge promote policy agent rules domain privacy erasure",
-    "Looking back": "why impact feed diff delivery session quarantine revert",
+    "Looking back": "why impact feed diff delivery session quarantine revert audit",
     "Your agents": "hosts attach detach package extract continuity hook",
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
@@ -29,6 +29,7 @@ _GROUPS = {
     "policy": "See or choose who decides.",
     "privacy": "See or choose what is masked, and apply that to what is stored.",
     "erasure": "See who erased what, and each erasure's receipt.",
+    "audit": "Check that the log and its texts are as they were written, or export the log.",
     "agent": "See each agent's record, and set its trust.",
     "quarantine": "Take all that rests on one agent out of recall, or put it back.",
     "rules": "Keep the accepted rules in the repository, as files.",

@@ -2,17 +2,25 @@
 
 import asyncio
 from collections.abc import Coroutine, Sequence
+from io import BufferedReader
 from typing import Any
 
+import nats.errors
 from sqlalchemy import select
 
 from alaya.events.maintenance import PresenceChanged
+from alaya.operations.admin import ServiceReport
+from alaya.operations.audit import EXPORT, VERIFY, Verdict
+from alaya.runtime.decision import Reading
 from alaya.runtime.failures import explain
+from alaya.runtime.routes import Route
 from alaya.runtime.service import Reaction, Service
 from alaya.runtime.tables import todos
 from alaya.runtime.todos import Todo
 from alaya.settings import Settings
 from alaya_maintenance import erasures, scrubs
+from alaya_maintenance.audit import checking, exports
+from alaya_maintenance.audit.auditor import Auditor
 from alaya_maintenance.garden import Queue, Worker
 from alaya_maintenance.projection import PROJECTION
 
@@ -29,7 +37,13 @@ class Maintenance(Service):
             "end_scrub": self._end_scrub,
             "move": _move,
         }
-        super().__init__(settings, PROJECTION, erasures.routes, reactions)
+        self._auditor = auditor = Auditor(settings.nats_url_of("maintenance") or "")
+        routes: dict[str, Route] = {
+            **erasures.routes,
+            VERIFY.name: lambda _, call, request: auditor.verify(self._nc, call, request),
+            EXPORT.name: lambda _, call, request: auditor.export(self._nc, call, request),
+        }
+        super().__init__(settings, PROJECTION, routes, reactions)
         self._queue = Queue(self.database)
 
     async def _erase(self, _: Service, todo: Todo) -> None:
@@ -50,7 +64,13 @@ class Maintenance(Service):
             await self._queue.send("end_scrub", todo.data["scrub"])
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [self._schedule()]
+        return [self._schedule(), self._auditor.run(self._nc, self.settings.seal_seconds)]
+
+    async def report(self, at: Reading) -> ServiceReport:
+        report = await super().report(at)
+        if (damage := self._auditor.damage) and not report.problem:
+            return report.model_copy(update={"problem": damage.message, "hint": damage.hint})
+        return report
 
     async def _schedule(self) -> None:
         pause = _SETTLING
@@ -79,3 +99,15 @@ def build(settings: Settings) -> Service:
 
 def build_worker(settings: Settings, clear_home: scrubs.ClearHome) -> Worker:
     return Worker(settings, clear_home)
+
+
+def verify_store(nats_url: str, against: str | None) -> Verdict:
+    """With no service running. It writes nothing."""
+    try:
+        return asyncio.run(checking.of_server(nats_url, against))
+    except nats.errors.Error as error:
+        raise explain(error, "checking the log") from None
+
+
+def verify_export(file: BufferedReader, name: str, against: str | None) -> Verdict:
+    return exports.check(file, name, against)

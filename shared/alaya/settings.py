@@ -27,6 +27,7 @@ KEYS = (
     "policy",
     "privacy",
     "owner_token",
+    "seal_seconds",
     "nats_server",
     "nats_fallback",
     "capture",
@@ -152,6 +153,14 @@ class Settings:
         """The preset of a workspace that has not been given one."""
         presets: tuple[PrivacyPreset, ...] = get_args(PrivacyPreset)
         return _choice("ALAYA_PRIVACY", self._get("privacy") or "personal", presets)
+
+    @property
+    def seal_seconds(self) -> float:
+        """The longest that an entry waits for its seal. With 0, it waits for an audit."""
+        given = self._get("seal_seconds") or "30"
+        if not (given.isascii() and given.replace(".", "", 1).isdigit()):
+            raise Invalid(f"ALAYA_SEAL_SECONDS is {given!r}.", hint="Set it to a number, or to 0.")
+        return float(given)
 
     @property
     def nats_server(self) -> str | None:

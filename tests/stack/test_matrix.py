@@ -10,6 +10,8 @@ from alaya.operations import OPERATIONS
 from tests.calls import ROLES, TABLE, answer, filled
 from tests.support import Caller, unique
 
+WHOLE_LOG = ("audit.verify", "audit.export")
+
 
 def request(row, index=0):
     """Well formed, and about nothing that exists."""
@@ -74,6 +76,8 @@ def test_a_role_reaches_its_operations_and_no_others(owner, role, limits):
     caller = owner.invite(role, unique("ann"), **limits)
     names = but_rebuild() if role == "admin" else TABLE
     expected = {name: None if TABLE[name].allows(role) else "FORBIDDEN" for name in names}
+    if limits:
+        expected |= dict.fromkeys(WHOLE_LOG, "FORBIDDEN")
     assert gates(caller, names) == expected
 
 
@@ -114,7 +118,7 @@ def test_an_admin_of_one_workspace_learns_nothing_of_another(alaya, owner):
     bob = there.invite("admin", person, only=there.workspace)
     bob.remember("The retry limit is 3")
     admin = owner.invite("admin", unique("ann"), only=owner.workspace)
-    reaching_further = dict.fromkeys(("rebuild", "people.remove"), "FORBIDDEN")
+    reaching_further = dict.fromkeys(("rebuild", "people.remove", *WHOLE_LOG), "FORBIDDEN")
     assert gates(admin) == dict.fromkeys(TABLE) | reaching_further
 
     listed = [answer(admin, name, request(row)) for name, row in TABLE.items() if not row.writes]

@@ -135,7 +135,7 @@ class Entry(BaseModel, frozen=True):
 
     @classmethod
     def decode(cls, data: bytes, seq: int) -> "Entry":
-        fields = from_json(data)
+        fields = from_json(data, cache_strings="keys")  # Most values are ids, and never recur.
         if fields["format"] > FORMAT:
             raise UnknownFormat(f"an entry in format {fields['format']}")
         events = tuple(map(read_event, fields["events"]))

@@ -1,4 +1,4 @@
-"""What maintenance records: presence and erasure."""
+"""What maintenance records: presence, erasure, and seals."""
 
 from typing import ClassVar
 
@@ -25,3 +25,14 @@ class Erased(_Maintenance):
     TYPE = "object.erased"
     object_id: str
     texts: tuple[str, ...]
+
+
+class LogSealed(_Maintenance):
+    """The Auditor found these entries sound, and folded them into the hash chain."""
+
+    TYPE = "log.sealed"
+    first: int
+    last: int
+    previous: str  # The chain's hash before `first`.
+    hash: str  # And after `last`.
+    marks: str  # The start of each entry's own digest, which tells where a change was made.

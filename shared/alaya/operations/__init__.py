@@ -5,6 +5,7 @@ from typing import Any
 from alaya.errors import NotFound
 from alaya.operations import (
     admin,
+    audit,
     context,
     continuity,
     erasure,
@@ -99,6 +100,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *rulefiles.OPERATIONS,
     *identity.OPERATIONS,
     *oauth.OPERATIONS,
+    *audit.OPERATIONS,
     admin.STATUS,
     admin.REBUILD,
 )
@@ -109,6 +111,7 @@ INTERNAL: dict[str, Operation[Any, Any]] = {oauth.STEP.name: oauth.STEP}
 # Those whose replies may quote what is stored. A decision's reply is logged, so it quotes nothing.
 # Who may call is no memory, and a signature is checked on words exactly as they are stored.
 _UNQUOTING = {one.name for one in (*identity.OPERATIONS, *oauth.OPERATIONS, admin.STATUS)}
+_UNQUOTING |= {one.name for one in audit.OPERATIONS}  # The log holds no words.
 QUOTING = {one.name for one in OPERATIONS if one.effect == "reads"} - _UNQUOTING
 QUOTING.add(perception.CLAIM_TASK.name)
 

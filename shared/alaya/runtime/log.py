@@ -153,7 +153,7 @@ class Log:
                         if position == start and message.metadata.sequence.consumer == 1:
                             raise Unavailable(
                                 f"Entries {position + 1} to {seq - 1} are missing from the log.",
-                                hint="Restore NATS's store from a backup.",
+                                hint="Run `alaya audit verify`, and restore NATS's store.",
                             )
                         raise Interrupted
                     entries.append(Entry.decode(message.data, seq))

@@ -43,8 +43,9 @@ class Diverged(Unavailable):
     def __init__(self) -> None:
         super().__init__(
             "Postgres was projected from another log, or from a longer one, than NATS now holds.",
-            hint="Restore NATS's store. To go on with the log as it is, empty the database "
-            "(in an Alaya home, run `alaya down` and remove the `postgres` folder).",
+            hint="Run `alaya audit verify`, and restore NATS's store. To go on with the log as it "
+            "is, empty the database (in an Alaya home, run `alaya down` and remove the "
+            "`postgres` folder).",
         )
 
 

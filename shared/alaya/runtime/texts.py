@@ -24,7 +24,7 @@ from alaya.signing.words import salts_for, salts_kept
 Words = dict[str, Any]
 
 FORMAT = 1
-_PREFIX = "alaya.text.words."
+PREFIX = "alaya.text.words."
 _READS_AT_ONCE = 200
 _ALREADY_DELETED = (10043, 10057)
 
@@ -79,7 +79,7 @@ class Texts:
         self._keys: dict[str, bytes] = {}
 
     async def store(self, texts: Sequence[Text]) -> None:
-        messages = [bus.Message(_PREFIX + text.id, text.data) for text in texts]
+        messages = [bus.Message(PREFIX + text.id, text.data) for text in texts]
         for start in range(0, len(messages), bus.BATCH):
             await bus.publish(self._nc, messages[start : start + bus.BATCH])
 
@@ -92,7 +92,7 @@ class Texts:
         found = {}
         for start in range(0, len(ids), _READS_AT_ONCE):
             some = ids[start : start + _READS_AT_ONCE]
-            records = await asyncio.gather(*(self._read(_PREFIX + id) for id in some))
+            records = await asyncio.gather(*(self._read(PREFIX + id) for id in some))
             for id, data in zip(some, records, strict=True):
                 if data:
                     record = from_json(data)
@@ -116,7 +116,7 @@ class Texts:
         if latest := await self._latest(text.id):
             guard = {"Nats-Expected-Last-Subject-Sequence": str(latest)}
             with suppress(bus.Conflict):
-                await bus.publish(self._nc, [bus.Message(_PREFIX + text.id, text.data, guard)])
+                await bus.publish(self._nc, [bus.Message(PREFIX + text.id, text.data, guard)])
                 return True
         return False
 
@@ -133,10 +133,10 @@ class Texts:
                 await self._delete(seq)
 
     async def _latest(self, id: str) -> int:
-        return await _sequence(self._js.get_last_msg(bus.TEXT_STREAM, _PREFIX + id))
+        return await _sequence(self._js.get_last_msg(bus.TEXT_STREAM, PREFIX + id))
 
     async def _earliest(self, id: str) -> int:
-        return await _sequence(self._js.get_msg(bus.TEXT_STREAM, 1, _PREFIX + id, next=True))
+        return await _sequence(self._js.get_msg(bus.TEXT_STREAM, 1, PREFIX + id, next=True))
 
     async def _delete(self, seq: int) -> None:
         try:
@@ -156,14 +156,14 @@ class Texts:
             inactive_threshold=60,
             mem_storage=True,
         )
-        reader = await self._js.pull_subscribe(f"{_PREFIX}*", stream=bus.TEXT_STREAM, config=config)
+        reader = await self._js.pull_subscribe(f"{PREFIX}*", stream=bus.TEXT_STREAM, config=config)
         try:
             pending = (await reader.consumer_info()).num_pending
             while pending:
                 messages = await reader.fetch(min(pending, bus.BATCH), timeout=bus.TIMEOUT)
                 pending = messages[-1].metadata.num_pending
                 yield [
-                    (m.metadata.sequence.stream, m.subject[len(_PREFIX) :], m.metadata.timestamp)
+                    (m.metadata.sequence.stream, m.subject[len(PREFIX) :], m.metadata.timestamp)
                     for m in messages
                 ]
         finally:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from alaya.events import Entry
 from alaya.events import governance as gov
-from alaya.events.envelope import Signature
+from alaya.events.envelope import Claim, Signature
 from alaya.events.repair import AgentReleased, MemoryReleased, MemoryRestored
 from alaya.operations.erasure import READING_ALL
 from alaya.operations.identity import HeldKey, StoredText
@@ -78,7 +78,7 @@ def check(
         if signature and person not in pins:
             report.unpinned[person] += 1
         elif signature:
-            doubts = [*_check_signature(workspace, entry, signature, pins, keys, seen)]
+            doubts = [*check_signature(workspace, entry, signature, pins, keys, seen)]
             doubts = doubts or [*binding.doubts(past, entry, signature.claim)]
             gone = {text.id for text in entry.texts if text.digest and text.id not in texts}
             if not gone <= erased:
@@ -126,7 +126,11 @@ def _erased(entries: Sequence[Entry]) -> set[str]:
     return {text.id for entry in entries for text in entry.texts if forgotten & set(text.about)}
 
 
-def _check_signature(
+def is_in_steps(claim: Claim) -> bool:
+    return claim.operation in _IN_STEPS and "object_id" not in claim.terms
+
+
+def check_signature(
     workspace: str,
     entry: Entry,
     signature: Signature,
@@ -136,7 +140,7 @@ def _check_signature(
 ) -> Iterator[Doubt]:
     claim, person = signature.claim, entry.actor.person
     held, use = keys.get((person, signature.key)), (signature.key, claim.nonce)
-    in_steps = claim.operation in _IN_STEPS and "object_id" not in claim.terms
+    in_steps = is_in_steps(claim)
     if signature.key not in pins[person]:
         yield Doubt("forged", f"It is signed by a key that is not pinned for {person}.")
     elif not claims.is_genuine(signature):
