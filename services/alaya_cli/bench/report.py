@@ -98,7 +98,7 @@ def _tables(report: Json) -> Iterator[str]:
         "Extraction", heading, (list(row.values()) for row in report.get("extraction", ()))
     )
     yield from _conflicts(report)
-    for part in ("scale", "footprint", "hooks", "contention", "redaction", "erasure"):
+    for part in ("scale", "footprint", "hooks", "contention", "redaction", "erasure", "audit"):
         figures = (list(row.values()) for row in report.get(part, ()))
         yield _table(part.capitalize(), ("Measure", "Alaya", "Baseline", "Target"), figures)
 

@@ -6,7 +6,7 @@ from alaya_cli.grammar import Verb
 
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
-    *("extraction", "conflicts", "contention", "redaction", "erasure"),
+    *("extraction", "conflicts", "contention", "redaction", "erasure", "audit"),
 )
 VERBS = (
     Verb(
@@ -17,10 +17,10 @@ VERBS = (
             (
                 "paths",
                 {
-                    "nargs": "+",
+                    "nargs": "*",
                     "type": Path,
                     "metavar": "PATH",
-                    "help": "A set, or a folder of sets.",
+                    "help": "A set, or a folder of sets. `contention` and `audit` need none.",
                 },
             ),
             (
@@ -49,7 +49,8 @@ VERBS = (
                     "type": int,
                     "default": 100_000,
                     "metavar": "N",
-                    "help": "The workspace of `scale` and `erasure`. `hooks` has a tenth of it.",
+                    "help": "The workspace of `scale` and `erasure`. `hooks` has a tenth of it, "
+                    "and `audit` that many events and then ten times as many.",
                 },
             ),
             (

@@ -13,6 +13,7 @@ from alaya.settings import Settings
 from alaya_cli import terminal
 from alaya_cli.bench import (
     answers,
+    audit,
     conflicts,
     contention,
     datasets,
@@ -33,7 +34,7 @@ from alaya_cli.client import Json
 from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
-_WITHOUT_SETS = {"extraction", "conflicts", "contention"}
+_WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit"}
 
 
 def run(invocation: Invocation) -> None:
@@ -52,7 +53,8 @@ def run(invocation: Invocation) -> None:
     chats = [data for data in sets if not data.unasked]
     if not chats and parts - {"quality", *_WITHOUT_SETS}:
         raise Invalid(
-            "Only `quality`, `extraction`, `conflicts` and `contention` run without conversations.",
+            "Only `quality`, `extraction`, `conflicts`, `contention` and `audit` run without "
+            "conversations.",
             hint="Name a set of turns.",
         )
     judge = answers.Judge(args.answers, args.answer_model) if args.answers else None
@@ -111,11 +113,20 @@ def run(invocation: Invocation) -> None:
                 keep("scale", scale.growing(settings, large, chats, args.size))
             if "erasure" in parts:
                 keep("erasure", erasure.measure(large, chats, args.size))
+    if "audit" in parts:
+        measured: list[Json] = []
+        for size in (args.size, 10 * args.size):
+            terminal.note(f"Writing and verifying a log of {size:,} events.")
+            with harness.running(settings) as alaya:
+                measured += audit.measure(alaya, size)
+            keep("audit", measured)
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
 
 
 def _sets(paths: Sequence[Path], parts: set[str]) -> list[DataSet]:
     if parts - _WITHOUT_SETS:
+        if not paths:
+            raise Invalid("No data set was named.", hint="See `alaya bench --help`.")
         return datasets.find(paths)
     holding = [one for one in paths if any(one.glob("*/prompts.jsonl")) or _is_store(one)]
     return datasets.find(holding) if "conflicts" in parts else []
