@@ -1,6 +1,7 @@
 """How fast a long log is verified, and in how much memory."""
 
 import asyncio
+import socket
 import subprocess
 import time
 from collections.abc import Iterator
@@ -18,7 +19,6 @@ from alaya_cli.bench.harness import COMMAND, Alaya, figure, milliseconds, timed
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import existing, nats
 from alaya_cli.embedded.stack import Stack
-from alaya_cli.home import read_json
 
 _RUNS = 3
 _STARTING = 60.0
@@ -46,11 +46,13 @@ def measure(alaya: Alaya, size: int) -> list[Json]:
         with _watching(process, gateway) as watched:
             with timed(first):
                 alaya.run("audit", "verify", **there)
+            before = sum(process.cpu_times()[:2])
             for _ in range(_RUNS):
                 with timed(later):
                     verdict = alaya.run("audit", "verify", **there)
                 with timed(reading):
                     asyncio.run(_read_both(users["maintenance"]))
+            computing = (sum(process.cpu_times()[:2]) - before) / _RUNS
         with timed(exporting):
             alaya.run("audit", "export", file, **there)
     with timed(offline):
@@ -71,6 +73,7 @@ def measure(alaya: Alaya, size: int) -> list[Json]:
             f"reading both streams and doing nothing: {rate(reading)}",
             "20,000 events/s",
         ),
+        figure("By the serving process's own CPU time", rate([computing])),
         figure("The first time, when it also seals them all", rate(first)),
         figure("Peak memory", f"{watched.peak / 1e6:.0f} MB", f"at rest: {idle / 1e6:.0f} MB"),
         figure(
@@ -93,13 +96,16 @@ def _await_nats(url: str) -> None:
 
 @contextmanager
 def _serving(alaya: Alaya, users: dict[str, str]) -> Iterator[tuple[psutil.Process, Client]]:
-    port = read_json(alaya.home.ports)["gateway"]
     env = alaya.env | {f"ALAYA_NATS_URL_{part.upper()}": url for part, url in users.items()}
     env["ALAYA_DATABASE_URL"] = f"postgresql:///none?host={alaya.home.run}"
     env |= {"ALAYA_SEAL_SECONDS": "0", "MALLOC_ARENA_MAX": "2"}
-    command = [*COMMAND, "serve", "gateway", "maintenance", "--port", str(port)]
-    gateway = Client(f"http://127.0.0.1:{port}", None, "-")
-    with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as process:
+    # Bound here and handed over: the port that the home had may be another's by now.
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        gateway = Client(f"http://127.0.0.1:{listener.getsockname()[1]}", None, "-")
+        fd = listener.fileno()
+        command = [*COMMAND, "serve", "gateway", "maintenance", "--fd", str(fd)]
+        started = subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL, pass_fds=[fd])
+    with started as process:
         try:
             deadline = time.monotonic() + _STARTING
             while not _is_answering(gateway) and time.monotonic() < deadline:
