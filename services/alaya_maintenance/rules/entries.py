@@ -146,5 +146,5 @@ class LogCheck:
 def once(entry: Entry, digest: bytes) -> bytes:
     """What no other entry may have: its bytes, and a signature that is for one entry."""
     if (signature := entry.signature) and not authorship.is_in_steps(signature.claim):
-        return claims.command_of(signature).encode()
+        return f"{entry.service} {claims.command_of(signature)}".encode()
     return digest[:16]
