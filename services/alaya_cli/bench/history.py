@@ -21,7 +21,7 @@ def fill(alaya: Alaya, events: int) -> list[str]:
     """Returns the memories. The first is a rule that came with every delivery."""
     alaya.env["ALAYA_EMBEDDINGS"] = "off"  # None of these reads has any use for a vector.
     alaya.run("up")
-    nats_url, _ = Stack(Settings(alaya.env)).ensure_servers()
+    nats_url = Stack(Settings(alaya.env)).ensure_nats()
     return longlog.fill(nats_url, events, with_a_rule=True).memories
 
 

@@ -98,7 +98,10 @@ def _tables(report: Json) -> Iterator[str]:
         "Extraction", heading, (list(row.values()) for row in report.get("extraction", ()))
     )
     yield from _conflicts(report)
-    for part in ("scale", "footprint", "hooks", "contention", "redaction", "erasure", "audit"):
+    for part in (
+        *("scale", "footprint", "hooks", "contention"),
+        *("redaction", "erasure", "audit", "history"),
+    ):
         figures = (list(row.values()) for row in report.get(part, ()))
         yield _table(part.capitalize(), ("Measure", "Alaya", "Baseline", "Target"), figures)
 

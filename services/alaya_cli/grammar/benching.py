@@ -6,7 +6,7 @@ from alaya_cli.grammar import Verb
 
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
-    *("extraction", "conflicts", "contention", "redaction", "erasure", "audit"),
+    *("extraction", "conflicts", "contention", "redaction", "erasure", "audit", "history"),
 )
 VERBS = (
     Verb(
@@ -20,7 +20,7 @@ VERBS = (
                     "nargs": "*",
                     "type": Path,
                     "metavar": "PATH",
-                    "help": "A set, or a folder of sets. `contention` and `audit` need none.",
+                    "help": "A set, or a folder of sets. Some parts need none.",
                 },
             ),
             (
@@ -50,7 +50,7 @@ VERBS = (
                     "default": 100_000,
                     "metavar": "N",
                     "help": "The workspace of `scale` and `erasure`. `hooks` has a tenth of it, "
-                    "and `audit` that many events and then ten times as many.",
+                    "and `audit` and `history` that many events and ten times as many.",
                 },
             ),
             (

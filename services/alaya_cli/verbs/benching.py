@@ -20,6 +20,7 @@ from alaya_cli.bench import (
     erasure,
     footprint,
     harness,
+    history,
     hooking,
     quality,
     redaction,
@@ -34,7 +35,7 @@ from alaya_cli.client import Json
 from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
-_WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit"}
+_WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit", "history"}
 
 
 def run(invocation: Invocation) -> None:
@@ -53,8 +54,8 @@ def run(invocation: Invocation) -> None:
     chats = [data for data in sets if not data.unasked]
     if not chats and parts - {"quality", *_WITHOUT_SETS}:
         raise Invalid(
-            "Only `quality`, `extraction`, `conflicts`, `contention` and `audit` run without "
-            "conversations.",
+            "Only `quality`, `extraction`, `conflicts`, `contention`, `audit` and `history` run "
+            "without conversations.",
             hint="Name a set of turns.",
         )
     judge = answers.Judge(args.answers, args.answer_model) if args.answers else None
@@ -120,6 +121,9 @@ def run(invocation: Invocation) -> None:
             with harness.running(settings) as alaya:
                 measured += audit.measure(alaya, size)
             keep("audit", measured)
+    if "history" in parts:
+        terminal.note(f"Projecting logs of {args.size:,} events, and of ten times as many.")
+        keep("history", history.measure(settings, 10 * args.size))
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
 
 
