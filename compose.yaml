@@ -53,12 +53,13 @@ services:
       alaya.accounts: "1"
     restart: unless-stopped
     command:
-      - nats-server
-      - --config=/secrets/nats/nats.conf
-      - --store_dir=/data
-      - --addr=0.0.0.0
-      - --port=4222
-      - --http_port=8222
+      - sh
+      - -c
+      # Streams that were made with no accounts are in the folder `$G`, and move to Alaya's.
+      - >-
+        test -d /data/jetstream/ALAYA || mv /data/jetstream/?G /data/jetstream/ALAYA 2>/dev/null;
+        exec nats-server --config=/secrets/nats/nats.conf --store_dir=/data
+        --addr=0.0.0.0 --port=4222 --http_port=8222
     volumes:
       - nats-secrets:/secrets/nats:ro,nocopy
       - nats:/data

@@ -93,3 +93,13 @@ def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
     assert {reply["imported"] for reply in turns.acknowledged} == {5}
     texts = [owner("show", object_id=id)["text"] for id in acknowledged]
     assert texts == [f"Memory {number}" for number in range(len(acknowledged))]
+
+
+def test_streams_that_were_made_with_no_accounts_are_kept(deployment):
+    head, store = deployment.stores.head(), deployment.folder / "nats/jetstream"
+    deployment.kill("nats")
+    (store / "ALAYA").rename(store / "$G")
+
+    until(lambda: deployment.healthy("nats"))
+
+    assert deployment.stores.head() >= head > 0

@@ -101,6 +101,8 @@ class Workspace:
                 supports[row["memory_id"]] = {**known, row["source"]: row["person"]}
             elif change.table in (tables.objects, tables.items):
                 key = (change.table, row["id"])
+                if change.action == "patch" and key not in self._rows:
+                    continue
                 (self._rows[key],) = merge([self._rows.get(key, change), change])
                 is_item = change.table is tables.items
                 kept, read = (items, item_of) if is_item else (memories, memory_of)

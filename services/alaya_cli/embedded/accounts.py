@@ -8,6 +8,7 @@ imports only the subjects that the part needs. A reply is published in the asker
 
 import hmac
 import json
+from pathlib import Path
 from typing import Any
 
 from alaya.vocabulary import SERVICES
@@ -15,9 +16,7 @@ from alaya.vocabulary import SERVICES
 OPERATOR = "alaya"  # May do anything. No part is given its password.
 PARTS = ("gateway", *SERVICES)
 
-# An account's name is its folder in the store. A server with no accounts uses `$G`, a reserved
-# name, and this one leads to the same folder. So a store opens with accounts or without them.
-_STORE = "$G/"
+_STORE = "ALAYA"  # An account's name is also its folder in the store.
 _VOID = "void"  # Nobody is in it.
 _ANSWER = "2h"  # Longer than any operation's patience.
 _REPLIES = "_R_.>"  # Where NATS has an answer to another account sent.
@@ -37,6 +36,14 @@ _SERVING = (
     f"{_API}.STREAM.MSG.DELETE.{_TEXT}",
     "alaya.text.>",
 )
+
+
+def adopt(store: Path) -> None:
+    """A server with no accounts keeps its streams under `$G`, which no other account can read.
+    NATS must be stopped. `compose.yaml` does the same."""
+    old, new = (store / "jetstream" / name for name in ("$G", _STORE))
+    if old.is_dir() and not new.exists():
+        old.rename(new)
 
 
 def password_of(part: str, operators: str) -> str:

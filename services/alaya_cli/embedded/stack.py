@@ -18,7 +18,7 @@ from alaya.extractors import check as check_extraction
 from alaya.settings import Settings
 from alaya_cli import terminal
 from alaya_cli.client import Client
-from alaya_cli.embedded import existing, models, nats, postgres, processes
+from alaya_cli.embedded import accounts, existing, models, nats, postgres, processes
 from alaya_cli.home import CORE, Home, locked, new_password, read_json, reinstate, secret, write
 from alaya_cli.hooks import spool
 
@@ -188,6 +188,7 @@ class Stack:
             program, file = nats.binary(self._settings), home.path / "nats.conf"
             write(file, nats.configuration(password))
             (home.path / "nats").mkdir(mode=0o700, exist_ok=True)
+            accounts.adopt(home.path / "nats")
             place = ["--addr", "127.0.0.1", "--port", str(self._choose_port("nats"))]
             files = ["--config", str(file), "--store_dir", str(home.path / "nats")]
             processes.start(home, "nats", [str(program), *place, *files], {})

@@ -9,7 +9,13 @@ from alaya.access import EVERYONE, Actor, audience
 from alaya.events import Event
 from alaya.events import governance as gov
 from alaya.events.governance import ItemOpened, PolicyTerms
-from alaya.events.repair import ItemReopened, MemoryHeld, MemoryReleased, MemoryRestored
+from alaya.events.repair import (
+    EdgeRemoved,
+    ItemReopened,
+    MemoryHeld,
+    MemoryReleased,
+    MemoryRestored,
+)
 from alaya.validity import Validity
 from alaya.vocabulary import (
     Dimension,
@@ -198,6 +204,8 @@ class State:
                     memories[id] = replace(memories[id], origin="validated")
                 case MemoryHeld(memory_id=id) | MemoryReleased(memory_id=id) if id in memories:
                     memories[id] = replace(memories[id], quarantined=isinstance(event, MemoryHeld))
+                case EdgeRemoved(edge_id=id) if id in items:
+                    items[id] = replace(items[id], verdict="rejected")
                 case ItemReopened(item_id=id) if id in items:
                     items[id] = Item(items[id].change, items[id].person, author=items[id].author)
                 case ItemOpened():
