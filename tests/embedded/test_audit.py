@@ -130,8 +130,9 @@ def empty(log, at):
     ("change", "kinds"),
     [
         (alter, "altered"),
-        (remove, "removed altered"),  # Which it looks like depends on where the clock put a seal.
-        (reorder, "reordered altered"),
+        # What these two look like depends on where the clock put a seal. Their place does not.
+        (remove, "removed altered"),
+        (reorder, "reordered altered inserted"),
         (insert, "inserted"),
         (garble, "altered"),
         (empty, "altered"),
