@@ -37,7 +37,8 @@ async def _question_the_derived(at: Decision, wrong: list[MemoryRetired]) -> Non
         among(objects.c.superseded_by, named), moves.c.event["how"].astext == "merged"
     )
     links = footings.derivations(of=[*named, *await at.db.scalars(folded)]).subquery()
-    derived = select(links).join(objects, objects.c.id == links.c.object_id).where(is_live)
+    derived = select(links).join(objects, objects.c.id == links.c.object_id)
+    derived = derived.where(is_live, objects.c.workspace == at.workspace)
     if rows := (await at.db.execute(derived.order_by(*links.c))).all():
         lookup = await Lookup.open(at)
         state = await lookup.state(row.object_id for row in rows)
