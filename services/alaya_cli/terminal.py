@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TextIO
 
+from alaya.sizes import cut
+
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 # Stored text could otherwise move the cursor, or reverse what a reviewer thinks they are reading.
 # The last range is of tags, which a model reads and a terminal does not draw.
@@ -30,8 +32,7 @@ def one_line(text: object) -> str:
 
 
 def start_of(text: object, most: int) -> str:
-    words = one_line(text)
-    return words if len(words) <= most else f"{words[: most - 1]}…"
+    return cut(one_line(text), most)
 
 
 def width() -> int:

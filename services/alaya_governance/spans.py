@@ -24,6 +24,7 @@ from alaya_governance.rules.reverting import Move, Plan
 from alaya_governance.tables import items, moves, objects, reverts
 
 _Chosen = list[tuple[str, str]]
+_IS_DRAFTED = moves.c.event["type"].astext == MemoryDrafted.TYPE
 
 
 @dataclass
@@ -53,7 +54,7 @@ async def selected(at: Reading, span: Span) -> Selected:
             "setting it again, and forgetting cannot be undone.",
         ) from None
     is_its = among(objects.c.id, brought.objects)
-    chosen = await _chosen(at, lookup, is_its, moves.c.event["type"].astext == MemoryDrafted.TYPE)
+    chosen = await _chosen(at, lookup, is_its, _IS_DRAFTED)
     backed = await undo.said_elsewhere(at, brought, brought.objects)
     return Selected(
         "import", await _plan(at, lookup, chosen, backed), turns=await _turns(at, lookup, is_its)
@@ -137,8 +138,7 @@ def _texts_of(named: Collection[str]) -> Select[Any]:
 
 async def _plan(at: Reading, lookup: Lookup, chosen: _Chosen, backed: Collection[str] = ()) -> Plan:
     pairs = dict.fromkeys(chosen)
-    is_drafted = moves.c.event["type"].astext == MemoryDrafted.TYPE
-    drafted = await _chosen(at, lookup, among(objects.c.id, {id for _, id in pairs}), is_drafted)
+    drafted = await _chosen(at, lookup, among(objects.c.id, {id for _, id in pairs}), _IS_DRAFTED)
     made = [id for decision, id in drafted if (decision, id) in pairs]
     # What they replaced comes back, though it was a later decision that accepted them.
     is_replaced = (among(moves.c.successor, made), objects.c.superseded_by == moves.c.successor)

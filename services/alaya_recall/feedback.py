@@ -15,7 +15,7 @@ from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among
-from alaya.runtime.visibility import HELD
+from alaya.runtime.visibility import in_quarantine
 from alaya_recall import excerpts
 from alaya_recall.objects import find_own
 from alaya_recall.rules import receipts, trust
@@ -80,7 +80,7 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
 
 async def _is_held(at: Decision) -> bool:
     """What a quarantined agent says is recorded, and moves no weight."""
-    return at.actor.name in (await at.db.scalar(select(HELD), {"workspace": at.workspace}) or ())
+    return await in_quarantine(at, at.workspace, at.actor.name)
 
 
 async def _live(at: Decision, given: str, hint: str) -> Row[Any]:

@@ -16,7 +16,7 @@ from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
-from alaya.runtime.visibility import HELD, viewer_of, visible
+from alaya.runtime.visibility import in_quarantine, viewer_of, visible
 from alaya.runtime.words import read
 from alaya.validity import Validity
 from alaya_recall import outside, relations
@@ -66,7 +66,7 @@ async def is_quarantined(at: Reading, row: Row[Any]) -> bool:
     """Evidence is held by its agent's name, with no event of its own."""
     if row.dimension:
         return bool(row.quarantined)
-    return row.author in (await at.db.scalar(select(HELD), {"workspace": row.workspace}) or ())
+    return await in_quarantine(at, row.workspace, row.author)
 
 
 async def find_own(at: Reading, given: str) -> Row[Any]:

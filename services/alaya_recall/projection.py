@@ -233,7 +233,7 @@ def _item(entry: Entry, event: gov.ItemOpened | gov.ItemDecided | ItemReopened) 
         yield patch(asked, id=id, is_open=True, verdict=None)
         yield from [put(disputes, id=id, **where, **sides)] if event.other_id else ()
         return
-    is_found = bool(event.shaken_by or (event.pair and event.pair.basis == "comparison"))
+    is_found = event.is_found
     where["reporter"] = None if is_found else entry.actor.name
     about = event.model_dump(include={"kind", "object_id", "other_id"})
     about["edge_type"] = event.edge and event.edge.type

@@ -136,9 +136,7 @@ class Item:
     @property
     def is_a_request(self) -> bool:
         """Its author's own wish, and not a draft's item or what was found beside a change."""
-        pair, change = self.change.pair, self.change
-        is_found = change.shaken_by or (pair and pair.basis == "comparison")
-        return self.id != change.object_id and not is_found
+        return self.id != self.change.object_id and not self.change.is_found
 
     def opposite(self, memory_id: str) -> str:
         (other,) = set(self.ends) - {memory_id}

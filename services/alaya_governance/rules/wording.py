@@ -5,6 +5,7 @@ from typing import Any
 
 from alaya import ids
 from alaya.events.governance import ItemOpened, RevertTerms
+from alaya.sizes import cut
 from alaya.vocabulary import ItemKind
 
 Words = Mapping[str, Any]
@@ -61,7 +62,7 @@ def _reverting(terms: RevertTerms, change: ItemOpened) -> Iterator[str]:
 
 
 def start(whole: str) -> str:
-    return whole if len(whole) <= _SHOWN else f"{whole[: _SHOWN - 1]}…"
+    return cut(whole, _SHOWN)
 
 
 def passage(turn: str, statement: str | None) -> str:

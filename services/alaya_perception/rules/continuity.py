@@ -6,6 +6,7 @@ from itertools import groupby
 
 from alaya import block, ids
 from alaya.errors import Refused
+from alaya.sizes import cut
 from alaya.vocabulary import TurnRole
 
 _QUOTED = 160  # Characters of one turn.
@@ -43,7 +44,7 @@ def exchanges(gap: Sequence[Turn]) -> Iterator[list[Turn]]:
 
 def brief(text: str, length: int = _QUOTED) -> str:
     line = " ".join(text[: 4 * length].split())
-    return line if len(line) <= length else f"{line[: length - 1]}…"
+    return cut(line, length)
 
 
 def observation(exchange: Sequence[tuple[Turn, str]]) -> str:

@@ -10,6 +10,7 @@ from alaya.operations import history as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among, words
 from alaya.runtime.words import read
+from alaya.sizes import cut
 from alaya_recall.history.tables import happenings
 from alaya_recall.outside import seen
 from alaya_recall.rules import sentences
@@ -28,12 +29,8 @@ _IS_DRAFTS_OWN = (asked.c.id == asked.c.object_id) & happenings.c.type.in_(
 _IS_PAIR = asked.c.kind.in_(("dispute", "merge"))
 
 
-def cut(text: str, most: int = START) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
 def start_of(body: Any) -> str | None:
-    return cut(body["text"]) if body and "text" in body else None
+    return cut(body["text"], START) if body and "text" in body else None
 
 
 def brief(row: Row[Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import visible
+from alaya.sizes import cut
 from alaya.vocabulary import COMMITTER
 from alaya_recall.history import deliveries as delivered
 from alaya_recall.history import events
@@ -147,7 +148,7 @@ async def _commits(at: Reading, found: Found, sessions: Sequence[Row[Any]]) -> l
         ]
         if session := next((one for one in those if one and one.first_at <= row.created_at), None):
             made = {"object_id": row.id, "time": row.created_at, "agent": row.author}
-            text, is_same = events.cut(row.body["text"]), session is same
+            text, is_same = cut(row.body["text"], events.START), session is same
             commits.append(
                 ops.Commit(**made, text=text, session=session.session, same_session=is_same)
             )

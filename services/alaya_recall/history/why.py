@@ -10,6 +10,7 @@ from alaya.operations import history as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
+from alaya.sizes import cut
 from alaya_recall import relations
 from alaya_recall.history import deliveries as delivered
 from alaya_recall.history import events
@@ -56,7 +57,7 @@ def _evidence(row: Row[Any]) -> ops.Evidence:
     body = row.body or {}
     return ops.Evidence(
         object_id=row.id,
-        text=body.get("text") and events.cut(body["text"], _QUOTED),
+        text=body.get("text") and cut(body["text"], _QUOTED),
         standing=row.standing,
         time=row.created_at,
         **{name: body.get(name) for name in ("ref", "speaker", "session")},

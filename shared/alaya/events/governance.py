@@ -231,6 +231,11 @@ class ItemOpened(Governed, Worded):
     expires: datetime | None = None
     deliveries: tuple[str, ...] = ()
 
+    @property
+    def is_found(self) -> bool:
+        """It was opened beside another change, and not asked for."""
+        return bool(self.shaken_by or (self.pair and self.pair.basis == "comparison"))
+
 
 class ItemAssigned(Governed):
     """A review item was given to a person, or a deadline, in place of any earlier ones."""

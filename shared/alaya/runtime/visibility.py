@@ -19,6 +19,10 @@ HELD = (
 )
 
 
+async def in_quarantine(at: Reading, workspace: str, agent: str) -> bool:
+    return agent in (await at.db.scalar(select(HELD), {"workspace": workspace}) or ())
+
+
 async def viewer_of(at: Reading) -> Viewer:
     policy = await at.db.scalar(_POLICY, {"workspace": at.workspace})
     return Viewer(at.actor, policy or at.settings.policy)
