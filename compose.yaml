@@ -146,6 +146,7 @@ services:
     command: [alaya, serve, maintenance, --health-file=/tmp/healthy]
     environment:
       ALAYA_SEAL_SECONDS: ${ALAYA_SEAL_SECONDS:-30}
+      ALAYA_GARDEN_SECONDS: ${ALAYA_GARDEN_SECONDS:-60}
       ALAYA_NATS_URL: file:/secrets/maintenance/nats-url
       ALAYA_DATABASE_URL: file:/secrets/maintenance/database-url
     volumes:

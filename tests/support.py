@@ -36,8 +36,9 @@ def clean_env(**settings):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("ALAYA_")}
     # A test holds whether or not the inference model can be fetched, so it is off unless asked for.
     inference = os.environ.get("ALAYA_TEST_INFERENCE", "off")
-    # A seal comes by the clock, and would move the log's head under any test that watches it.
-    usual = {"ALAYA_CACHE": str(CACHE), "ALAYA_INFERENCE": inference, "ALAYA_SEAL_SECONDS": "0"}
+    usual = {"ALAYA_CACHE": str(CACHE), "ALAYA_INFERENCE": inference}
+    # These come by the clock, and would move the log's head under any test that watches it.
+    usual |= {"ALAYA_SEAL_SECONDS": "0", "ALAYA_GARDEN_SECONDS": "0"}
     return {**kept, **usual, **settings}
 
 

@@ -258,6 +258,8 @@ class World:
         assert reply.get("error", {}).get("status", 200) < 500, (name, body, reply)
         if name == "status":  # The log's position is the installation's, like the time.
             reply = reply["counts"]
+        if name == "garden.status":  # And so is how much work there has been.
+            reply.pop("tasks")
         self._keep(stage, name, body, reply)
 
     def _keep(self, stage, name, body, reply):

@@ -48,7 +48,10 @@ def shown(reply: Json) -> None:
         "Reason": reply["reason"],
         "Used": reply["uses"] and terminal.count(reply["uses"], "time"),
         "Harmful": reply["harms"] and terminal.count(reply["harms"], "time"),
-        "Believed": (reply["uses"] or reply["harms"]) and f"{reply['confidence']:.2f}",
+        "Believed": (reply["uses"] or reply["harms"] or reply["conflicts_with"])
+        and f"{reply['confidence']:.2f}",
+        "Sums up": ", ".join(map(short, reply["members"])),
+        "Retention": reply["retention"] != "working" and reply["retention"],
         "Presence": reply["presence"] != "hot" and reply["presence"],
     }
     terminal.facts(facts)

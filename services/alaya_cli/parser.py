@@ -13,11 +13,12 @@ _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import undo",
     "Governing": "contradict merge promote policy agent rules domain privacy erasure",
     "Looking back": "why impact feed diff delivery session quarantine revert audit",
+    "Keeping it sharp": "health checkpoint stale keep garden",
     "Your agents": "hosts attach detach package extract continuity hook",
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
     "Teams": "admin invite login logout whoami people token key consent",
-    "Programs": "mcp tools soul garden serve secrets completion",
+    "Programs": "mcp tools soul serve secrets completion",
 }
 _GROUPS = {
     "review": "Decide what waits, with one key each. Piped, it lists the queue.",
@@ -40,7 +41,8 @@ _GROUPS = {
     "consent": "List or revoke what MCP clients were allowed.",
     "tools": "List the MCP tools, or call one with JSON.",
     "soul": "The soul.* tools, as verbs.",
-    "garden": "The garden.* tools, as verbs.",
+    "garden": "See or run the upkeep of this workspace, and the paths that it has learned.",
+    "checkpoint": "Keep, remove or lock this week's few, with one key each. Piped, it lists them.",
 }
 # What a group does by itself.
 _BARE = {
@@ -52,7 +54,10 @@ _BARE = {
     "privacy": "show",
     "erasure": "list",
     "quarantine": "list",
+    "garden": "status",
+    "checkpoint": "list",
 }
+_WALKS = {"review": "reviewing:walk", "checkpoint": "gardening:checkpoint"}  # At a terminal.
 # What a group does with a word that is none of its verbs.
 _USUAL = {"quarantine": "add"}
 _EXAMPLES = """\
@@ -148,8 +153,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if is_bare:
         argv.insert(_place(argv, words[0]) + 1, _BARE[words[0]])
     args, unknown = build(chosen).parse_known_args(argv)
-    if is_bare and words[0] == "review":
-        args.handler = "reviewing:walk"
+    if is_bare:
+        args.handler = _WALKS.get(words[0], args.handler)
     if unknown:
         raise Invalid(
             f"`alaya {args.verb}` does not take {unknown[0]!r}.",

@@ -21,6 +21,8 @@ def rival(item: Json) -> Json | None:
 
 
 def asker(item: Json) -> str:
+    if item["suggested_as"]:
+        return "the garden"
     who = item["author"] + f" (for {item['person']})" * (item["author"] != item["person"])
     return who if item["trust"] is None else f"{who}, trust {item['trust']:.2f}"
 

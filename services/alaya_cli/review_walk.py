@@ -141,7 +141,8 @@ class Walk:
 
     def _decide(self, item: Json, verdict: str) -> str | None:
         if item["kind"] == "erasure" and verdict == "accept":
-            self._show_erasure(item["object_id"])
+            if not item["suggested_as"]:  # The garden's takes nothing else along.
+                self._show_erasure(item["object_id"])
             say("This destroys the words for good.", "red")
             if self._keyboard.key("Erase them? [y/N] ") != "y":
                 say("Nothing was erased.", "dim")

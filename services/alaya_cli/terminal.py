@@ -27,6 +27,10 @@ def styled(text: object, style: str, stream: TextIO | None = None) -> str:
     return safe(text)
 
 
+def can_ask(as_json: bool) -> bool:
+    return not as_json and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def one_line(text: object) -> str:
     return " ".join(safe(text).split())
 

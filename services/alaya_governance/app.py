@@ -16,6 +16,7 @@ from alaya_governance import (
     consequences,
     expiry,
     forgetting,
+    lapses,
     listings,
     memories,
     pending,
@@ -31,6 +32,7 @@ from alaya_governance import (
     rulefiles,
     second_opinion,
     signals,
+    suggestions,
     undo,
     verdicts,
 )
@@ -99,10 +101,17 @@ def build(settings: Settings) -> Service:
         undo,
         revert,
         quarantine,
+        lapses,
         rulefiles,
         identity,
         oauth,
     )
     routes = {name: route for module in modules for name, route in module.routes.items()}
-    reactions = {"signal": signals.draft_from_signal, "verdict": verdicts.weigh}
+    reactions = {
+        "signal": signals.draft_from_signal,
+        "verdict": verdicts.weigh,
+        "suggestion": suggestions.weigh,
+        "withdrawal": suggestions.withdraw,
+        "gist": suggestions.propose_gist,
+    }
     return Governance(settings, PROJECTION, routes, reactions)

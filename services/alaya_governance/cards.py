@@ -200,6 +200,7 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Ite
         duplicates=around.paired(memory.id, "merge"),
         overrides=[one for id in broader for one in around.beside(id)],
         neighbours=[one for id in memory.neighbours or () for one in around.beside(id)],
+        suggested_as=change.garden.kind if change.garden else None,
         why=entry.why,
         is_yours=entry.is_yours,
         approvers=row.approvers,

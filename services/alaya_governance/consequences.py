@@ -8,7 +8,7 @@ from alaya.events.repair import MemoryRestored
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.tables import among
-from alaya_governance import footings, stating
+from alaya_governance import capsules, footings, stating
 from alaya_governance.identity import confinement
 from alaya_governance.lookup import Lookup, is_live
 from alaya_governance.rules import undoing
@@ -18,6 +18,7 @@ from alaya_governance.tables import items, moves, objects
 
 async def follow(at: Decision) -> None:
     await confinement.check(at)
+    await capsules.follow(at)
     retired = [one for one in at.events if isinstance(one, MemoryRetired)]
     if wrong := [one for one in retired if one.how in ("rejected", "retracted", "superseded")]:
         await _question_the_derived(at, wrong)
@@ -39,6 +40,7 @@ async def _question_the_derived(at: Decision, wrong: list[MemoryRetired]) -> Non
     links = footings.derivations(of=[*named, *await at.db.scalars(folded)]).subquery()
     derived = select(links).join(objects, objects.c.id == links.c.object_id)
     derived = derived.where(is_live, objects.c.workspace == at.workspace)
+    derived = derived.where(objects.c.members.is_(None))  # A capsule has let go of it.
     if rows := (await at.db.execute(derived.order_by(*links.c))).all():
         lookup = await Lookup.open(at)
         state = await lookup.state(row.object_id for row in rows)

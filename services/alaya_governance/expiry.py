@@ -3,6 +3,7 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -60,33 +61,41 @@ async def hourly(
 
 async def sweep(service: Service) -> None:
     async with service.reading(_call(ids.SYSTEM)) as at:
-        lapsed = await _lapsed(at)
-    for workspace, found in lapsed.items():
-        for start in range(0, len(found), _AT_ONCE):
-            some = found[start : start + _AT_ONCE]
-            await service.decide(_call(workspace), partial(_expire, some), Done)
+        found = await lapsed(at, at.now)
+    for workspace, rows in found.items():
+        await close(service, workspace, rows, at.now)
+
+
+async def close(service: Service, workspace: str, rows: list[Row[Any]], now: datetime) -> None:
+    for start in range(0, len(rows), _AT_ONCE):
+        some = rows[start : start + _AT_ONCE]
+        await service.decide(_call(workspace), partial(_expire, some, now), Done)
 
 
 async def end_locks(service: Service) -> float | None:
     """Recall drops a lock by the clock. This is so that the log, and the quorum, know it too."""
     async with service.reading(_call(ids.SYSTEM)) as at:
-        workspaces = set(await at.db.scalars(_ended(at, objects.c.workspace)))
+        workspaces = set(await at.db.scalars(ended(at.now, objects.c.workspace)))
         upcoming = await at.db.scalar(
             select(func.min(endings.c.time)).where(endings.c.time > at.now)
         )
     for workspace in workspaces:
-        await service.decide(_call(workspace), _unlock, Done)
+        await unlock(service, workspace, at.now)
     return float((upcoming - at.now).total_seconds()) if upcoming else None
 
 
-def _ended(at: Reading, column: Column[str]) -> Select[Any]:
-    is_over = (endings.c.time <= at.now, objects.c.standing == "locked")
+async def unlock(service: Service, workspace: str, now: datetime) -> None:
+    await service.decide(_call(workspace), partial(_unlock, now), Done)
+
+
+def ended(now: datetime, column: Column[str]) -> Select[Any]:
+    is_over = (endings.c.time <= now, objects.c.standing == "locked")
     return select(column).join(endings, endings.c.id == objects.c.id).where(*is_over)
 
 
-async def _unlock(at: Decision) -> Done:
-    ended = _ended(at, objects.c.id).where(objects.c.workspace == at.workspace)
-    state = await (await Lookup.open(at)).state(over := (await at.db.scalars(ended)).all())
+async def _unlock(now: datetime, at: Decision) -> Done:
+    locks = ended(now, objects.c.id).where(objects.c.workspace == at.workspace)
+    state = await (await Lookup.open(at)).state(over := (await at.db.scalars(locks)).all())
     for id in over:
         at.record(effects.apply(state, ItemOpened(item_id=id, kind="unlock", object_id=id), LAPSED))
     return Done()
@@ -97,27 +106,32 @@ def _call(workspace: str) -> Call:
     return Call(operation=waiting.EXPIRY, workspace=workspace, actor=ALAYA, command=command)
 
 
-async def _lapsed(at: Reading, only: list[str] | None = None) -> dict[str, list[Row[Any]]]:
+async def lapsed(
+    at: Reading, now: datetime, only: list[str] | None = None
+) -> dict[str, list[Row[Any]]]:
+    """In the caller's workspace, or with no caller, in each."""
     may_lapse = and_(items.c.id == items.c.object_id, among(objects.c.origin, waiting.LAPSING))
     query = (
         select(*(column for column in items.c if column.name != "change"), *COLUMNS)
         .join(objects, objects.c.id == items.c.object_id)
-        .where(items.c.verdict.is_(None), or_(items.c.expires <= at.now, may_lapse))
+        .where(items.c.verdict.is_(None), or_(items.c.expires <= now, may_lapse))
         .where(~objects.c.quarantined)
     )
+    if at.workspace != ids.SYSTEM:
+        query = query.where(items.c.workspace == at.workspace)
     rows = await at.db.execute(query if only is None else query.where(among(items.c.id, only)))
     policies = await at.db.execute(select(terms))
     chosen = defaultdict(PolicyTerms, {id: PolicyTerms(**body) for id, body in policies})
     found = defaultdict(list)
     for row in rows:
-        if (end := waiting.expires_at(wait_of(row), chosen[row.workspace])) and end <= at.now:
+        if (end := waiting.expires_at(wait_of(row), chosen[row.workspace])) and end <= now:
             found[row.workspace].append(row)
     return found
 
 
-async def _expire(some: list[Row[Any]], at: Decision) -> Done:
+async def _expire(some: list[Row[Any]], now: datetime, at: Decision) -> Done:
     """Each is checked again: it may have been decided or supported meanwhile."""
-    rows = (await _lapsed(at, [row.id for row in some]))[at.workspace]
+    rows = (await lapsed(at, now, [row.id for row in some]))[at.workspace]
     lookup = await Lookup.open(at)
     state = await lookup.state(row.object_id for row in rows)
     for row in rows:

@@ -17,7 +17,7 @@ from alaya.runtime.service import Service
 from alaya.runtime.tables import among, forgotten
 from alaya.runtime.texts import Texts
 from alaya.signing.words import strings
-from alaya_governance import copies, selecting, writings
+from alaya_governance import capsules, copies, selecting, writings
 from alaya_governance.lookup import Lookup
 from alaya_governance.provenance import Plan, drawn_from
 from alaya_governance.rules import erasing, queue, statements
@@ -78,6 +78,7 @@ async def _betrays(store: Texts, request: ops.Forget, plan: Plan) -> bool:
 async def _forget_one(request: ops.Forget, at: Decision) -> ops.Forgot:
     lookup = await Lookup.open(at)
     memory = await lookup.memory(request.object_id or "")
+    await capsules.check_not_quoted(at, memory)
     plan = await copies.plan_for(at, lookup, memory.id)
     is_kept = not await _betrays(at.store, request, plan)
     # Unless it repeats them, it is about the request, and so outlasts the words.

@@ -63,7 +63,7 @@ def _restored(entry: Entry, to: gov.Restoration) -> dict[str, Any]:
     values = to.model_dump(include={"standing", "origin", "confidence"}, exclude_none=True)
     values |= {"superseded_by": None, **({"text": to.wording} if to.wording else {})}
     if to.standing == "draft":
-        values |= {"vouched": False, "approved_by": None, "judged": None}
+        values |= {"vouched": False, "approved_by": None}
     elif to.standing != "evidence" and to.was in ("draft", "retired"):
-        values |= {"vouched": True, "approved_by": entry.actor.name, "judged": "accepted"}
+        values |= {"vouched": True, "approved_by": entry.actor.name}
     return values

@@ -30,10 +30,10 @@ from alaya.runtime.tables import among, policies, words
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import HELD, visible
 from alaya.runtime.words import fingerprint
-from alaya_governance import records, tables
+from alaya_governance import tables
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Act, Item, Memory, State
-from alaya_governance.tables import items, objects, supports
+from alaya_governance.tables import items, objects, records, supports
 
 _MEMORY_FIELDS = [field.name for field in fields(Memory)]
 

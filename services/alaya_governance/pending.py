@@ -6,16 +6,17 @@ from typing import Any
 
 from sqlalchemy import Row, Select, or_
 
+from alaya.access import ALAYA
 from alaya.operations import review as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
-from alaya_governance import cards, expiry, records
+from alaya.trust import Record
+from alaya_governance import cards, expiry
 from alaya_governance.cards import Entry
 from alaya_governance.lookup import Lookup, other
 from alaya_governance.rules import policy, priority, queue
 from alaya_governance.rules.state import Memory
-from alaya_governance.rules.trust import Record
-from alaya_governance.tables import items, objects
+from alaya_governance.tables import items, objects, records
 
 routes = Routes()
 
@@ -95,6 +96,7 @@ def _weighed(
         record = trust.get(row.author)
         facts = priority.Facts(
             kind=row.kind,
+            is_gardens=row.author == ALAYA.name and row.kind in ("erasure", "draft"),
             created_at=row.created_at,
             dimension=row.dimension,
             confidence=row.confidence if row.standing == "draft" else 1,

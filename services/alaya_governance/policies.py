@@ -7,11 +7,11 @@ from alaya.events.governance import AcceptRule, PolicySet, PolicyTerms, TrustSet
 from alaya.operations import policy as ops
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
+from alaya.trust import Record
 from alaya.vocabulary import Policy
-from alaya_governance import records
 from alaya_governance.identity import roster
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules.trust import Record
+from alaya_governance.tables import records
 
 routes = Routes()
 

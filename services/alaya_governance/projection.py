@@ -1,18 +1,18 @@
 """How events change governance's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from alaya.access import audience
-from alaya.events import Entry, Event
+from alaya.events import Entry, Event, garden
 from alaya.events import governance as gov
 from alaya.events.judging import VerdictWeighed
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, PairJudged, SignalEmitted, TurnCaptured
 from alaya.events.privacy import TextMasked
-from alaya.events.recall import Delivered, DomainJoined, ExcerptOffered, ReceiptGiven
+from alaya.events.recall import Delivered, DomainJoined, ExcerptOffered, FeedbackGiven, ReceiptGiven
 from alaya.events.repair import AgentQuarantined
-from alaya.runtime.changes import Change, drop, patch, put
+from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
 from alaya_governance import clues, journal, triage
@@ -27,11 +27,11 @@ from alaya_governance.tables import (
     merges,
     metadata,
     objects,
+    records,
     revisions,
     sources,
     supports,
     terms,
-    trusted,
     writings,
 )
 
@@ -93,14 +93,12 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             )
         case gov.PolicySet():
             yield put(terms, id=entry.workspace, body=event.terms.model_dump(mode="json"))
-        case gov.TrustSet():
-            whose = {"workspace": entry.workspace, "agent": event.agent}
-            is_set = event.score is not None
-            yield put(trusted, score=event.score, **whose) if is_set else drop(trusted, **whose)
         case _:
             yield from _memories(entry, event)
             yield from _queue(entry, event)
             yield from journal.project(entry, event)
+            yield from records.project(entry, event)
+            yield from _garden(entry, event)
             yield from triage.project(entry, event)
             yield from identity.project(entry, event)
             yield from oauth.project(entry, event)
@@ -152,8 +150,6 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.MemoryActivated():
             approval = {"approved_by": entry.actor.name, "vouched": True}
             yield patch(objects, id=event.memory_id, standing="active", **approval)
-            if _is_judgement(entry, event.rule):
-                yield patch(objects, id=event.memory_id, judged="accepted")
         case gov.MemoryUnlocked():
             yield patch(objects, id=event.memory_id, standing="active")
         case gov.MemoryLocked():
@@ -164,8 +160,6 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(
                 objects, id=event.memory_id, standing="retired", superseded_by=event.successor
             )
-            if event.how in ("rejected", "retracted") and _is_judgement(entry, event.rule):
-                yield patch(objects, id=event.memory_id, judged=event.how)
         case gov.Forgotten():
             gone = {"forgotten": True, "expired": event.rule == gov.RETENTION, "text": None}
             yield patch(objects, id=event.object_id, standing="retired", **gone)
@@ -173,9 +167,39 @@ def _memories(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(objects, id=event.memory_id, presence=event.presence)
 
 
-def _is_judgement(entry: Entry, rule: str) -> bool:
-    """An agent earns nothing from itself, from a model or from a policy's rule."""
-    return entry.actor.is_person and not rule.startswith(gov.BY_RULE)
+def _garden(entry: Entry, event: Event) -> Iterator[Change]:
+    match event:
+        case garden.Suggested(suggestion_id=id):
+            yield open_todo(entry, "suggestion", id, event=event.stored(), cause=entry.id)
+        case garden.SuggestionWithdrawn(suggestion_id=id):
+            yield open_todo(entry, "withdrawal", id, cause=entry.id)
+        case garden.GistWritten(task_id=id, text=str()):
+            yield open_todo(entry, "gist", id, event=event.stored(), **origin_of(entry))
+        case garden.SuggestionWeighed():
+            yield close_todo(event.suggestion_id)
+        case garden.CapsuleFilled():
+            yield patch(objects, id=event.memory_id, members=event.members)
+        case garden.RetentionChanged() | gov.MemoryUpdated() if event.retention:
+            yield patch(objects, id=event.memory_id, retention=event.retention)
+    for id in _stirred(event):
+        yield patch(objects, id=id, stirred=entry.seq)
+
+
+def _stirred(event: Event) -> Iterable[str]:
+    match event:
+        case ReceiptGiven():
+            return event.uses
+        case FeedbackGiven(verdict="used") | garden.Kept():
+            return [event.object_id]
+        case (
+            gov.MemorySupported() | gov.MemoryUpdated() | gov.MemoryPromoted() | gov.MemoryLocked()
+        ):
+            return [event.memory_id]
+        case gov.EdgeAdded():
+            return [event.source, event.target]
+        case gov.MemoryDrafted():
+            return event.evidence
+    return ()
 
 
 def _queue(entry: Entry, event: Event) -> Iterator[Change]:
@@ -241,7 +265,7 @@ def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    7,
+    8,
     metadata,
     project,
     keeps=(
@@ -249,6 +273,7 @@ PROJECTION = Projection(
         gov.MemoryDrafted,
         gov.MemoryUpdated,
         gov.ItemOpened,
+        garden.GistWritten,
         AgentQuarantined,
         *identity.KEEPS,
         *oauth.KEEPS,

@@ -13,6 +13,7 @@ from alaya.runtime import words
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among, mentions
 from alaya.runtime.visibility import visible
+from alaya_governance import capsules
 from alaya_governance.lookup import Lookup, memory_of
 from alaya_governance.rules import erasing, policy
 from alaya_governance.rules.erasing import PROVENANCE, Target
@@ -126,7 +127,11 @@ class Trail:
         self.carry(await self.find(among(objects.c.superseded_by, some)), "earlier")
         merged = select(merges.c.id).where(among(merges.c.memory_id, some))
         self.carry(await self.find(objects.c.id.in_(merged)), "duplicate")
-        said = select(sources.c.source).where(among(sources.c.object_id, some))
+        summing = await capsules.going_with(self._at, some)
+        self.carry(await self.find(among(objects.c.id, summing)) if summing else (), "drawn")
+        # A capsule's evidence is its members' own.
+        stated = [id for id in some if not self.plan.rows[id].members]
+        said = select(sources.c.source).where(among(sources.c.object_id, stated))
         self.carry(await self.find(objects.c.id.in_(said), objects.c.dimension.is_(None)), "source")
         twins = select(items.c.object_id, items.c.other_id).where(
             items.c.kind == "merge",

@@ -2,7 +2,7 @@
 stays."""
 
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from sqlalchemy import select
@@ -22,22 +22,30 @@ from alaya_governance.tables import objects
 
 
 async def sweep(service: Service) -> None:
-    call = Call(operation=RETENTION, workspace=ids.SYSTEM, actor=ALAYA, command=RETENTION)
-    async with service.reading(call) as at:
-        expired = await _expired(at)
-    for workspace, found in expired.items():
-        erasure = ids.derive(RETENTION, *found)
-        for start in range(0, len(found), AT_ONCE):
-            step = {"workspace": workspace, "command": ids.derive(erasure, start)}
-            expire = partial(_expire, found[start : start + AT_ONCE], erasure)
-            await service.decide(call.model_copy(update=step), expire, Done)
+    async with service.reading(_call(ids.SYSTEM, RETENTION)) as at:
+        found = await expired(at, at.now)
+    for workspace, turns in found.items():
+        await forget(service, workspace, turns)
 
 
-async def _expired(at: Reading) -> dict[str, list[str]]:
+async def forget(service: Service, workspace: str, turns: list[str]) -> None:
+    erasure = ids.derive(RETENTION, *turns)
+    for start in range(0, len(turns), AT_ONCE):
+        expire = partial(_expire, turns[start : start + AT_ONCE], erasure)
+        await service.decide(_call(workspace, ids.derive(erasure, start)), expire, Done)
+
+
+def _call(workspace: str, command: str) -> Call:
+    return Call(operation=RETENTION, workspace=workspace, actor=ALAYA, command=command)
+
+
+async def expired(at: Reading, now: datetime) -> dict[str, list[str]]:
     """A turn's age runs from when it was stored, or an old transcript would go as it came."""
     expiring = select(privacy_terms.c.workspace).where(
         privacy_terms.c.body["turn_days"].as_float() > 0
     )
+    if at.workspace != ids.SYSTEM:
+        expiring = expiring.where(privacy_terms.c.workspace == at.workspace)
     found = defaultdict(list)
     for workspace in (await at.db.scalars(expiring.distinct())).all():
         terms = await masks.terms_of(at.db, workspace)
@@ -47,11 +55,11 @@ async def _expired(at: Reading) -> dict[str, list[str]]:
         old = select(*objects.c["id", "person", "created_at"]).where(
             objects.c.workspace == workspace,
             objects.c.is_raw & ~objects.c.forgotten,
-            objects.c.created_at <= at.now - soonest,
+            objects.c.created_at <= now - soonest,
         )
         for id, person, stored in await at.db.execute(old.order_by(objects.c.id)):
             days = privacy.turn_days(terms[WORKSPACE_ITSELF], terms[person])
-            if days and stored <= at.now - timedelta(days=days):
+            if days and stored <= now - timedelta(days=days):
                 found[workspace].append(id)
     return found
 

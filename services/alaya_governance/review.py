@@ -9,7 +9,7 @@ from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import Verdict
-from alaya_governance import forgetting, stating
+from alaya_governance import forgetting, stating, suggestions
 from alaya_governance.identity import roster
 from alaya_governance.listings import matching_edges
 from alaya_governance.lookup import Lookup, item_of
@@ -124,7 +124,10 @@ async def _decide(
     elif (
         item.change.kind == "erasure" and verdict == "accepted" and not state.items[item.id].verdict
     ):
-        found = await forgetting.along_with(at, lookup, item.change.object_id)
+        if item.change.garden:
+            await suggestions.check_erasure(at, item.change.object_id, item.change.garden.seen)
+        else:
+            found = await forgetting.along_with(at, lookup, item.change.object_id)
     note = at.note(item.ends, reason=reason)
     outcome = queue.decide(
         state, lookup.act, item.id, verdict, reason=note, revised=revised, found=found
@@ -171,6 +174,7 @@ async def _revised(
     new = {word: changes[name] for name, word in _WORDED_CHANGES.items() if name in changes}
     if not new or memory.text not in said:
         return None, []
+    new |= {"covers": None} if "text" in new else {}  # A capsule no longer quotes its members.
     revised = at.write({**said[memory.text], **new}, about=[memory.id]).id
     if "text" not in new:
         return revised, []

@@ -4,6 +4,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Meta
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from alaya.runtime.drawings import Drawings
+from alaya.runtime.records import Records
 from alaya.runtime.tables import Id, Time, key, required
 
 metadata = MetaData()
@@ -39,14 +40,17 @@ objects = Table(
     Column("evidence", ARRAY(Text)),
     Column("neighbours", ARRAY(Text)),
     Column("approved_by", Text),
-    Column("judged", Text),  # What a person made of it: its author's record.
+    Column("retention", Text),
+    Column("members", ARRAY(Text)),  # If it is a capsule or a template.
+    required("stirred", BigInteger, default=0),  # The last entry to use it, keep it or change it.
     Column("used", Boolean),
     required("overrides", Boolean, default=False),
     required("quarantined", Boolean, default=False),
     Column("valid_from", Time),
     Column("valid_until", Time),
 )
-Index("objects_by_author", objects.c.workspace, postgresql_where=objects.c.by_agent)
+records = Records(metadata, objects)
+Index("objects_summing_up", objects.c.workspace, postgresql_where=objects.c.members.is_not(None))
 Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
 
 Index(
@@ -121,7 +125,6 @@ exceptions = Table("exceptions", metadata, key("narrower"), key("broader"))
 
 terms = Table("terms", metadata, key(), required("body", JSONB))
 
-trusted = Table("trusted", metadata, key("workspace"), key("agent"), required("score", Double))
 
 items = Table(
     "items",

@@ -21,8 +21,9 @@ from alaya.settings import Settings
 from alaya_maintenance import erasures, scrubs
 from alaya_maintenance.audit import checking, exports
 from alaya_maintenance.audit.auditor import Auditor
-from alaya_maintenance.garden import Queue, Worker
+from alaya_maintenance.garden import atlas, health, scheduler, serving
 from alaya_maintenance.projection import PROJECTION
+from alaya_maintenance.workers import Queue, Worker
 
 _QUEUED = 3
 _SWEEP_EVERY = 300.0
@@ -39,7 +40,7 @@ class Maintenance(Service):
         }
         self._auditor = auditor = Auditor(settings.nats_url_of("maintenance") or "")
         routes: dict[str, Route] = {
-            **erasures.routes,
+            **erasures.routes | serving.routes | health.routes | atlas.routes,
             VERIFY.name: lambda _, call, request: auditor.verify(self._nc, call, request),
             EXPORT.name: lambda _, call, request: auditor.export(self._nc, call, request),
         }
@@ -64,15 +65,20 @@ class Maintenance(Service):
             await self._queue.send("end_scrub", todo.data["scrub"])
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [self._schedule(), self._auditor.run(self._nc, self.settings.seal_seconds)]
+        return [
+            self._sweep(),
+            scheduler.run(self, self._queue.send),
+            self._auditor.run(self._nc, self.settings.seal_seconds),
+        ]
 
     async def report(self, at: Reading) -> ServiceReport:
         report = await super().report(at)
+        report = report.model_copy(update={"warnings": await scheduler.warnings(at)})
         if (damage := self._auditor.damage) and not report.problem:
             return report.model_copy(update={"problem": damage.message, "hint": damage.hint})
         return report
 
-    async def _schedule(self) -> None:
+    async def _sweep(self) -> None:
         pause = _SETTLING
         try:
             while True:

@@ -12,8 +12,8 @@ from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import Id, among
-from alaya_maintenance.projection import parts, scrubs
 from alaya_maintenance.rules import receipts
+from alaya_maintenance.tables import parts, scrubs
 
 routes = Routes()
 

@@ -14,8 +14,8 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import among, condemned, mentions, todos
 from alaya.runtime.todos import Todo
-from alaya_maintenance.projection import erased, swept
 from alaya_maintenance.rules import sweeping
+from alaya_maintenance.tables import erased, swept
 
 _LATE = 1000  # Texts in one entry.
 _UNERASED = condemned.where(~exists().where(erased.c.id == mentions.c.text_id))

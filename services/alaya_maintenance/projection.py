@@ -1,9 +1,6 @@
-"""Maintenance's tables, and how events change them."""
+"""How events change maintenance's tables."""
 
 from collections.abc import Iterator
-
-from sqlalchemy import BigInteger, Boolean, Column, MetaData, Table, Text
-from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya import ids
 from alaya.events import Entry, Event
@@ -13,44 +10,16 @@ from alaya.events.privacy import SCRUBBED, ScrubBegan, ScrubEnded, TablesScrubbe
 from alaya.events.recall import FeedbackGiven, ReceiptGiven
 from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
-from alaya.runtime.tables import CACHE, Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo
 from alaya.vocabulary import Presence
+from alaya_maintenance.garden import projection as garden
+from alaya_maintenance.tables import erased, metadata, parts, scrubs
 
 _MANY = 100  # In one entry. Then it is a step of something large, and smaller erasures go first.
 
-metadata = MetaData()
-
-erased = Table("erased", metadata, key())
-# How far the text stream has been searched for orphans.
-swept = Table("swept", metadata, key(), required("seq", BigInteger), info=CACHE)
-# A row for each entry that forgot or masked something. An erasure may take several.
-parts = Table(
-    "parts",
-    metadata,
-    key(),
-    required("erasure", Id, index=True),
-    required("workspace", Id, index=True),
-    required("agent", Text),
-    required("person", Text),
-    required("time", Time),
-    required("rules", ARRAY(Text)),
-    required("objects", ARRAY(Text)),
-    Column("erased_at", Time),  # From the text store.
-    Column("scrub", Id, index=True),
-)
-scrubs = Table(
-    "scrubs",
-    metadata,
-    key(),
-    *(required(service, Boolean, default=False) for service in SCRUBBED),
-    Column("ended_at", Time),
-    required("gaps", ARRAY(Text), default=()),
-    required("home", Boolean, default=False),
-)
-
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
+    yield from garden.project(entry, event)
     match event:
         case Forgotten() | TextMasked() if event is next(_destroying(entry)):
             yield from _erasure(entry)  # One job for all of an entry's.
@@ -69,7 +38,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case ReceiptGiven() | FeedbackGiven():
             for memory_id in event.woken:
                 yield _move(entry, memory_id, "hot")
-        case PresenceChanged():
+        case PresenceChanged(why=None):
             yield close_todo(ids.derive(entry.cause or "", event.memory_id))
 
 
@@ -122,4 +91,4 @@ def _move(entry: Entry, memory_id: str, presence: Presence) -> Change:
     return open_todo(entry, "move", id, cause=entry.id, memory_id=memory_id, presence=presence)
 
 
-PROJECTION = Projection("maintenance", 4, metadata, project)
+PROJECTION = Projection("maintenance", 5, metadata, project)

@@ -12,7 +12,7 @@ from alaya.runtime.tables import todos
 from alaya.runtime.todos import Todo
 from alaya_maintenance import wal
 from alaya_maintenance.jobs import own_call
-from alaya_maintenance.projection import parts, scrubs
+from alaya_maintenance.tables import parts, scrubs
 
 # Removes the local copies of these objects, and says whether there was a home to clear.
 ClearHome = Callable[[Collection[str]], bool]

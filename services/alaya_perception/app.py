@@ -5,7 +5,7 @@ from alaya.operations.admin import ServiceReport
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya.settings import Settings
-from alaya_perception import continuity, drafts, heuristics, intake, signals, tasks
+from alaya_perception import continuity, drafts, gists, heuristics, intake, signals, tasks
 from alaya_perception.projection import PROJECTION
 from alaya_perception.reading import Reader
 
@@ -20,15 +20,20 @@ class Perception(Service):
             settings,
             PROJECTION,
             routes,
-            {"extract": self._reader, "deferred": heuristics.read_later},
+            {
+                "extract": self._reader,
+                "deferred": heuristics.read_later,
+                "gist": gists.ask_the_model,
+            },
         )
 
     async def report(self, at: Reading) -> ServiceReport:
         troubles = [f"{one.message} {one.hint}" for one in self._reader.trouble.values()]
         # A failing extractor costs only its own findings, so it is no problem of the service's.
-        notes = (
+        notes: dict[str, object] = (
             {"problem": None, "hint": None, "extraction": " ".join(troubles)} if troubles else {}
         )
+        notes["warnings"] = await tasks.warnings(at)
         return (await super().report(at)).model_copy(update=notes)
 
 

@@ -20,12 +20,16 @@ _INSTRUCTIONS = (
 )
 
 
-async def extract(settings: Settings, role: str, text: str) -> list[Candidate]:
+def chat(settings: Settings) -> Chat:
     url, model = settings.extraction_url or "", settings.extraction_model or ""
-    chat = Chat("extraction", url, model, settings.extraction_key)
-    found = findings.read(await chat.ask(_INSTRUCTIONS, {"role": role, "text": text}))
+    return Chat("extraction", url, model, settings.extraction_key)
+
+
+async def extract(settings: Settings, role: str, text: str) -> list[Candidate]:
+    server = chat(settings)
+    found = findings.read(await server.ask(_INSTRUCTIONS, {"role": role, "text": text}))
     if found is None:
         raise Unavailable(
-            "The extraction server's answer was not a list of signals.", hint=chat.hint
+            "The extraction server's answer was not a list of signals.", hint=server.hint
         )
     return [one for one in found if findings.is_grounded(one.text, text)]

@@ -18,6 +18,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from alaya.access import audience
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
+from alaya.events.garden import GistWanted, GistWritten
 from alaya.events.perception import (
     ExtractionDeferred,
     Observed,
@@ -128,6 +129,9 @@ doubts = Table(
     Index("doubts_in_order", "workspace", "person", "created_at"),
 )
 
+# And those that are about a capsule.
+gists = Table("gists", metadata, *_of_any_task(), required("memory_id", Id), required("text", Id))
+_ALL_TASKS = (tasks, doubts, gists)
 # The live ones, with as much as it takes to tell whether a doubt still stands and who may see it.
 memories = Table(
     "memories",
@@ -177,10 +181,17 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             )
         case TaskClaimed():
             lease = {"claimant": entry.actor.name, "lease_until": event.until}
-            yield from (patch(table, id=event.task_id, **lease) for table in (tasks, doubts))
+            yield from (patch(table, id=event.task_id, **lease) for table in _ALL_TASKS)
         case TaskFinished():
-            for table in (tasks, doubts):
+            for table in _ALL_TASKS:
                 yield patch(table, id=event.task_id, result=event.result)
+            yield close_todo(event.task_id)
+        case GistWanted(task_id=id):
+            whose = {"workspace": entry.workspace, "person": entry.actor.person}
+            times = {"created_at": entry.time, "expires": entry.time + LIFE}
+            yield put(gists, id=id, memory_id=event.memory_id, text=event.wording, **whose, **times)
+            yield open_todo(entry, "gist", id, cause=entry.id)
+        case GistWritten():
             yield close_todo(event.task_id)
         case Observed():
             fields = event.model_dump(exclude={"observation_id"})
@@ -267,5 +278,5 @@ def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Ch
 
 
 PROJECTION = Projection(
-    "perception", 5, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
+    "perception", 6, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
 )

@@ -3,7 +3,6 @@
 import logging
 import shlex
 from collections import Counter
-from datetime import UTC, datetime
 from typing import Literal
 
 from alaya import extractors
@@ -39,7 +38,7 @@ class Reader:
         failures: list[Unavailable] = []
         # Consent is to the settings of now, which may not be those that it was opened under.
         is_wanted = task.extractor in extractors.wanted(service.settings)
-        if said and is_wanted and task.expires > datetime.now(UTC):
+        if said and is_wanted and task.expires > at.now:
             found = await _read(service.settings, task, tasks.excerpt(said["text"]), failures)
             self.trouble.pop(task.extractor, None)
         if failures:

@@ -14,7 +14,9 @@ def delivered(entry: Entry, event: Delivered) -> Iterator[Change]:
     all_given = list(dict.fromkeys((*event.objects, *event.constraints, *event.borrowed)))
     corrected = [id for one in event.corrections for id in (one[0], one[2]) if id]
     seen = entry.seq if event.seen is None else event.seen
-    details = event.model_dump(include={"afresh", "order", "parts", "overridden", "corrections"})
+    details = event.model_dump(
+        include={"afresh", "order", "parts", "overridden", "corrections", "lead"}
+    )
     yield put(
         deliveries,
         id=event.delivery_id,

@@ -10,12 +10,13 @@ from typing import Any
 from sqlalchemy import Row, any_, bindparam, case, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from alaya.paths import Path
 from alaya.runtime.tables import words
 from alaya_recall.rules import gist
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Kind
 from alaya_recall.rules.gist import Gist
-from alaya_recall.tables import deliveries, edges, gists, is_global, objects
+from alaya_recall.tables import deliveries, edges, gists, is_global, objects, paths
 
 _WORKSPACES = 128  # Past this, the least recently used is dropped and built again on demand.
 _WARMED = 3
@@ -26,10 +27,11 @@ WORKSPACE = bindparam("workspace", type_=objects.c.workspace.type)
 _AFTER = bindparam("after", type_=objects.c.changed.type)
 # An index also holds every workspace's global memories. Each search says which of them it may see.
 _IS_OWN = objects.c.workspace == WORKSPACE
-# The last entry that changed any of that, or the workspace's edges.
+# The last entry that changed any of that, or the workspace's edges or paths.
 LATEST = func.greatest(
     select(func.max(objects.c.changed)).where(objects.c.workspace == WORKSPACE).scalar_subquery(),
     select(func.max(edges.c.seq)).where(edges.c.workspace == WORKSPACE).scalar_subquery(),
+    select(func.max(paths.c.seq)).where(paths.c.workspace == WORKSPACE).scalar_subquery(),
     select(func.max(objects.c.changed)).where(is_global).scalar_subquery(),
     0,
 )
@@ -57,6 +59,7 @@ _ROWS = (
     .add_columns(words.c.body["path"].astext, words.c.body["domain"].astext)
     .add_columns(*objects.c["quarantined", "valid_from", "valid_until"])
     .add_columns(case((objects.c.dimension.is_(None), objects.c.author)))
+    .add_columns(objects.c.covers)
     .add_columns(*(gists.c[name] for name in Gist._fields))
     .outerjoin(words, words.c.id == objects.c.text)
     .outerjoin(gists, (gists.c.text == objects.c.text) & objects.c.searchable)
@@ -70,6 +73,12 @@ _EDGES = _EDGE.where(edges.c.workspace == WORKSPACE).union_all(
     _EDGE.join(objects, objects.c.id == edges.c.source).where(
         is_global, objects.c.changed > _AFTER, ~_IS_OWN
     )
+)
+_PATHS = (
+    select(paths.c.body)
+    .where(paths.c.workspace == WORKSPACE, paths.c.seq > _AFTER)
+    .distinct(paths.c.id)
+    .order_by(paths.c.id, paths.c.seq.desc())
 )
 
 
@@ -96,13 +105,15 @@ class _Index:
                     self._take((await db.execute(_ROWS, some)).all())
                 for edge in await db.execute(_EDGES, since):
                     self._corpus.link(*edge)
+                for body in await db.scalars(_PATHS, since):
+                    self._corpus.learn(Path.model_validate(body))
                 self._position = latest
             return self._corpus
 
     def _take(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
         corpus = self._corpus
         for row in rows:
-            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[28:])
+            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[29:])
             for cited in item.evidence if retired_as in ("retracted", "superseded") else ():
                 corpus.withdrawn[cited].add(item.kind.audience)
             if item.kind.standing == "retired" or stored.terms is None:
@@ -131,6 +142,7 @@ def _item(row: tuple[Any, ...]) -> Item:
         tags=tags or (),
         conversation=conversation,
         speaker=speaker,
+        covers=row[28] or (),
         by_assistant=role not in (None, "user", "document"),
     )
 

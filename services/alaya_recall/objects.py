@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, Select, any_, bindparam, case, exists, func, or_, select
 
@@ -19,6 +19,7 @@ from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import in_quarantine, viewer_of, visible
 from alaya.runtime.words import read
 from alaya.validity import Validity
+from alaya.vocabulary import OPPOSING_EDGES
 from alaya_recall import outside, relations
 from alaya_recall.outside import seen
 from alaya_recall.rules import precedence, trust
@@ -98,7 +99,7 @@ def _worded(workspace: str, only: Filter) -> Select[Any]:
         select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
         .add_columns(*objects.c["workspace", "origin", "person", "supported", "sensitivity"])
         .add_columns(objects.c.evidence, objects.c.supersedes, body, is_shaken.label("is_shaken"))
-        .add_columns(*objects.c["valid_from", "valid_until", "correction"])
+        .add_columns(*objects.c["valid_from", "valid_until", "correction", "members"])
         .add_columns(challenger.scalar_subquery().label("challenger"))
         .join(words, words.c.id == objects.c.text)
         .where(seen(objects, workspace, only), objects.c.id == any_(bindparam("ids")))
@@ -132,6 +133,10 @@ def placed(row: Row[Any], workspace: str) -> dict[str, Any]:
     return {**where, "valid_from": row.valid_from, "valid_until": row.valid_until}
 
 
+def kind_of(row: Row[Any]) -> Literal["memory_entry", "synthesis_capsule"]:
+    return "synthesis_capsule" if row.members else "memory_entry"
+
+
 def source_of(row: Row[Any], cited: Mapping[str, Row[Any]]) -> Source:
     """The turn that it is, or the first that it cites and the viewer may see."""
     bodies = (row.body or {}, *(cited[id].body for id in row.evidence if id in cited))
@@ -151,7 +156,15 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
     )
     holds = is_governed & ~objects.c.quarantined & ~(edges.c.unreviewed & is_to_a_lock)
     exceptions = await _neighbors(Found(row, there, only), excepting, holds)
-    body, belief = row.body or {}, trust.belief(row.confidence, row.uses, row.harms, row.standing)
+    opposing = ops.ExploreGraph(memory_id=row.id, edge_types=list(OPPOSING_EDGES))
+    opposed = await _neighbors(
+        Found(row, there, only), opposing, is_governed & ~objects.c.quarantined
+    )
+    rivals = len(
+        {*(one.memory_id for one in opposed), *(one.id for one in sides if one.is_accepted)}
+    )
+    belief = trust.belief(row.confidence, row.uses, row.harms, row.standing, rivals)
+    body, has_moved = row.body or {}, row.uses or row.harms or (rivals and row.standing != "locked")
     return ops.Shown.model_validate(
         {
             **row._asdict(),
@@ -159,6 +172,7 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
             "quarantined": await is_quarantined(there, row),
             "text": body.get("text"),
             "presence": row.presence if row.body else "erased",
+            "members": row.members or [],
             "tags": body.get("tags", []),
             **asdict(backing),
             **placed(row, at.workspace),
@@ -167,7 +181,7 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
             "exceptions": [one.memory_id for one in exceptions if one.direction == "inbound"],
             "exception_to": [one.memory_id for one in exceptions if one.direction == "outbound"],
             "source": source_of(row, await worded(there, only, (), row.evidence)),
-            "confidence": belief.mean if row.uses or row.harms else row.confidence,
+            "confidence": belief.mean if has_moved else row.confidence,
             "belief": belief._asdict(),
             "reason": (await read(at.db, [row.reason])).get(row.reason, {}).get("reason"),
         }
@@ -180,7 +194,7 @@ async def open_pointer(at: Reading, request: ops.OpenPointer) -> ops.Pointer:
     body, backing = row.body or {}, await relations.backing_of(there, only, [row])
     content = ops.PointerContent(
         object_id=row.id,
-        object_kind="memory_entry",
+        object_kind=kind_of(row),
         content=body.get("text"),
         domain_tags=body.get("tags", []),
         evidence_refs=backing[row.id].evidence,

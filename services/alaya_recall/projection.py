@@ -6,6 +6,7 @@ from typing import Any
 from alaya.access import audience
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
+from alaya.events.garden import CapsuleFilled, PathsChanged, RetentionChanged
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, Pruned, SignalEmitted, TaskFinished, TurnCaptured
 from alaya.events.privacy import TextMasked
@@ -47,6 +48,7 @@ from alaya_recall.tables import (
     metadata,
     objects,
     overrides,
+    paths,
     supports,
     unembedded,
     verdicts,
@@ -162,7 +164,7 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.MemoryUpdated():
             yield change(
                 event.memory_id,
-                **event.model_dump(include={"text", "confidence"}, exclude_none=True),
+                **event.model_dump(include={"text", "confidence", "retention"}, exclude_none=True),
             )
             if event.text:
                 yield change(event.memory_id, restated=entry.seq)
@@ -187,6 +189,14 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
             yield put(unembedded, text=event.text_id, priority=1)
         case PresenceChanged():
             yield change(event.memory_id, presence=event.presence)
+        case RetentionChanged():
+            yield patch(objects, id=event.memory_id, retention=event.retention)
+        case CapsuleFilled():
+            yield change(event.memory_id, members=event.members, covers=event.covers)
+        case PathsChanged():
+            when = {"workspace": entry.workspace, "seq": entry.seq, "time": entry.time}
+            for path in event.paths:
+                yield put(paths, id=path.id, body=path.model_dump(mode="json"), **when)
         case gov.EdgeAdded():
             ends = {"source": event.source, "target": event.target, "unreviewed": event.unreviewed}
             where = {"workspace": entry.workspace, "seq": entry.seq, "time": entry.time}
@@ -283,7 +293,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    7,
+    8,
     metadata,
     project,
     keeps=(

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row
 
-from alaya import sizes
+from alaya import ids, sizes
 from alaya.access import Viewer
 from alaya.operations import recall as ops
 from alaya.runtime.calls import Call
 from alaya.vocabulary import Miss
 from alaya_recall import caveats, corrections, excerpts, explanations, relations
-from alaya_recall.objects import placed, source_of, worded
+from alaya_recall.objects import kind_of, placed, source_of, worded
 from alaya_recall.relations import Backing
-from alaya_recall.rules import budget, passages, reasons
+from alaya_recall.rules import budget, dormancy, passages, reasons
 from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.ranking import Ranked, Tuning
@@ -44,7 +44,7 @@ def _why_empty(done: Searched, miss: Miss | None) -> str:
     return _WHY_EMPTY[miss]
 
 
-def _wanted(request: ops.Recall) -> Wanted:
+def _wanted(request: ops.Recall, now: datetime) -> Wanted:
     def only(viewer: Viewer) -> Filter:
         return Filter(
             viewer,
@@ -56,8 +56,8 @@ def _wanted(request: ops.Recall) -> Wanted:
             time_field=request.time_field,
         ).at(request.path, request.walk)
 
-    as_of = request.as_of and min(request.as_of, datetime.now(UTC))
-    today = (request.source_observed_at or as_of or datetime.now(UTC)).date()
+    as_of = request.as_of and min(request.as_of, now)
+    today = (request.source_observed_at or as_of or now).date()
     tuning = Tuning(request.graph_weight, frozenset(request.without))
     wanted = Wanted(request.query, only, request.max_results, today, tuning, request.why_not)
     wanted = replace(wanted, domains=request.domains, lenders=request.from_workspaces)
@@ -78,7 +78,7 @@ def _merged(done: Searched) -> list[_Hit]:
 
 
 async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalled:
-    async with search(call, _wanted(request)) as done:
+    async with search(call, _wanted(request, search.now())) as done:
         at, hits = done.at, _merged(done)
         matching = [hit for hit in hits if hit.one.lanes]
         closest = hits[:_LAST_RESORT] if any(hit.of.meant for hit in hits) else []
@@ -104,7 +104,13 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
             await excerpts.offer(at, turn, 0, about=(*given, *binds))
     if results and not matching:
         done.warnings.append("Nothing matches well. These are only the closest in meaning.")
-    if request.as_of and request.as_of > datetime.now(UTC) + timedelta(days=1):
+    if asleep := dormancy.named(done.found, [hit.one for hit in matching]):
+        names = ", ".join(map(ids.short, asleep))
+        done.warnings.append(
+            f"Dormant, and so left out, though the query names it: {names}. "
+            "`show` reads one, and feedback that it was used wakes it."
+        )
+    if request.as_of and request.as_of > at.now + timedelta(days=1):
         done.warnings.append("`as_of` is in the future, so this is the answer as of now.")
     if constraints and len(binding) > len(rules):
         done.warnings.append(
@@ -125,6 +131,7 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         strategy_mix=ops.StrategyMix(
             semantic_supplement=any(of.meant for of in (done, *done.others)),
             graph_support=any("graph" in result.source_channels for result in results),
+            path_plasticity=any("paths" in result.source_channels for result in results),
             global_recall=any(result.read_only for result in results),
         ),
         active_constraints=constraints,
@@ -172,6 +179,7 @@ def _results(
         remaining -= cost
         yield ops.Result(
             object_id=row.id,
+            object_kind=kind_of(row),
             standing=row.standing,
             dimension=row.dimension,
             scope_class=row.scope,

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ from alaya_recall import corrections, index, outside, relations, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
 from alaya_recall.history import past
 from alaya_recall.objects import find
-from alaya_recall.rules import currency, meaning, precedence, question, ranking
+from alaya_recall.rules import currency, following, meaning, precedence, question, ranking
 from alaya_recall.rules.calibration import Calibration
 from alaya_recall.rules.disputes import Disputes
 from alaya_recall.rules.filters import Filter
@@ -143,7 +143,7 @@ class Search:
                 if wanted.as_of
                 else nullcontext(),
             ):
-                at = Decision(db, call, datetime.now(UTC), service.settings, service.texts)
+                at = Decision(db, call, service.settings.now(), service.settings, service.texts)
                 at.masking = masking
                 # The caller's own comes last, so that its index is the one that follows writes.
                 others = [
@@ -161,6 +161,9 @@ class Search:
             )
         if at.events:
             searched.warnings.extend(await self._record(at))
+
+    def now(self) -> datetime:
+        return self._service.settings.now()
 
     async def warm(self) -> None:
         """A large index takes seconds to build, which a prompt should not have to wait for."""
@@ -224,6 +227,11 @@ class Search:
         cosines = dict(zip(near, scaled.tolist(), strict=True))
         also = corpus.slots_of([asked_about.id] if asked_about else [])
         listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
+        follows = bool(corpus.paths) and "paths" not in tuning.without
+        reached = following.reach(found, listed.leading, now) if follows else []
+        if not set(reached) <= set(listed.slots.tolist()):
+            also += reached
+            listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
         disputed: Disputes = {}
         if has_disputes or only.outside:
             some = None if wanted.browsing else _might_be_given(found, listed)
@@ -235,6 +243,8 @@ class Search:
             rows = await vectors.around(db, found, listed.slots, closest, model, len(meant.vector))
             boost = meaning.boost(found, listed.slots, meant, rows, listed.signals["cover"])
         ranked = ranking.rank(found, listed, boost, now.timestamp(), tuning)
+        lead = next((one.item for one in ranked[:1] if one.lanes), None)
+        ranked = following.follow(found, ranked, now) if follows else ranked
         ranked = currency.settle(found, ranked, calibration, tuning, disputed)
 
         has_overrides = has_overrides and not (lender or wanted.as_of)
@@ -259,6 +269,7 @@ class Search:
             has_news,
             wanted.as_of,
             lender,
+            lead=lead.id if lead and not lead.kind.outside else None,
         )
 
     async def _record(self, at: Decision) -> list[str]:

@@ -38,6 +38,7 @@ class Searched:
     lender: str | None = None  # Its name, if this is the search of another workspace.
     others: Sequence["Searched"] = ()  # One for each lender.
     conversation: str | None = None
+    lead: str | None = None  # What matched best, before any path was followed.
     parts: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def quoted(self, row: Row[Any], preview: str) -> str:
@@ -76,6 +77,7 @@ class Searched:
             "lenders": tuple(dict.fromkeys(lent.values())),
             "order": (given, constraints) if borrowed else None,
             "seen": max(one.seen for one in (self, *self.others)),
+            "lead": self.lead if given and given[0] != self.lead else None,
             "as_of": self.as_of,
             "conversation": self.conversation,
             "parts": {id: self.parts[id] for id in given if id in self.parts},

@@ -30,6 +30,9 @@ objects = Table(
     required("searchable", Boolean, default=True),
     required("standing", Text),
     required("presence", Text, default="hot"),
+    required("retention", Text, default="working"),
+    Column("members", ARRAY(Text)),  # With the next, for a capsule.
+    Column("covers", ARRAY(Text)),
     required("vouched", Boolean, default=False),
     required("audience", Text),
     required("author", Text),
@@ -122,6 +125,17 @@ edges = Table(
     Index("edges_added", "workspace", "seq"),
 )
 
+# Each state that a path has had, so that a search of the past follows those of its time.
+paths = Table(
+    "paths",
+    metadata,
+    key(),
+    Column("seq", BigInteger, primary_key=True),
+    required("workspace", Id),
+    required("time", Time),
+    required("body", JSONB),
+    Index("paths_changed", "workspace", "seq"),
+)
 # Only while they are open.
 disputes = Table(
     "disputes",

@@ -5,6 +5,7 @@ Every command reads these, so this module imports nothing slow.
 
 import os
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -28,6 +29,7 @@ KEYS = (
     "privacy",
     "owner_token",
     "seal_seconds",
+    "garden_seconds",
     "nats_server",
     "nats_fallback",
     "capture",
@@ -157,10 +159,28 @@ class Settings:
     @property
     def seal_seconds(self) -> float:
         """The longest that an entry waits for its seal. With 0, it waits for an audit."""
-        given = self._get("seal_seconds") or "30"
-        if not (given.isascii() and given.replace(".", "", 1).isdigit()):
-            raise Invalid(f"ALAYA_SEAL_SECONDS is {given!r}.", hint="Set it to a number, or to 0.")
-        return float(given)
+        return self._seconds("seal_seconds", "30")
+
+    @property
+    def garden_seconds(self) -> float:
+        """How often the Scheduler looks for work. With 0, the garden runs only when asked."""
+        return self._seconds("garden_seconds", "60")
+
+    @cached_property
+    def clock(self) -> Path | None:
+        """For simulations: a file whose time the services go by, in place of the machine's."""
+        return _folder(given) if (given := self._environ.get("ALAYA_CLOCK")) else None
+
+    def now(self) -> datetime:
+        if self.clock is None:
+            return datetime.now(UTC)
+        try:
+            return datetime.fromisoformat(self.clock.read_text().strip()).astimezone(UTC)
+        except (OSError, ValueError):
+            raise Invalid(
+                f"ALAYA_CLOCK names {self.clock}, which holds no time.",
+                hint="Write one there in ISO 8601, or unset it.",
+            ) from None
 
     @property
     def nats_server(self) -> str | None:
@@ -239,6 +259,12 @@ class Settings:
     @property
     def proxy_addresses(self) -> list[str]:
         return self._list("proxy_addresses", ",")
+
+    def _seconds(self, key: str, default: str) -> float:
+        given = self._get(key) or default
+        if not (given.isascii() and given.replace(".", "", 1).isdigit()):
+            raise Invalid(f"ALAYA_{key.upper()} is {given!r}.", hint="Set it to a number, or to 0.")
+        return float(given)
 
     def _list(self, key: str, separator: str) -> list[str]:
         value = self._environ.get(f"ALAYA_{key.upper()}") or self._file.get(key) or ""

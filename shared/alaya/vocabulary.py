@@ -61,6 +61,7 @@ EdgeType = Literal[
     "exception_to",
 ]
 OPPOSING_EDGES: tuple[EdgeType, ...] = ("contradicts", "incompatible_with")
+AGREEING_EDGES: tuple[EdgeType, ...] = ("supports", "derives_from", "recalls")
 # What a policy's rule may accept: none of these binds an agent, or retires anything.
 LowRisk = Literal[
     "fact", "glossary", "episode", "preference", "supports", "derives_from", "recalls"
@@ -124,6 +125,18 @@ Happening = Literal[
     "delivery",
 ]
 Feedback = Literal["used", "harmful"]
+GardenRole = Literal["janitor", "auditor", "librarian"]  # In the order of their tiers.
+# Why the Janitor moved a memory.
+Fading = Literal["idle", "ended", "episode", "unsourced", "outvoted", "covered", "revived"]
+Symptom = Literal[
+    "stale_evidence",
+    "broken_pointer",
+    "passed_over",
+    "verification_expiring",
+    "recurring",
+    "orphan",
+]
+Suggestion = Literal["merge", "path", "neighbours", "shortcut", "capsule", "template", "erasure"]
 Miss = Literal["empty_workspace", "filtered", "no_words", "no_match", "weak", "over_budget"]
 
 # The parts of a result's score.
@@ -136,6 +149,7 @@ Factor = Literal[
     "form",
     "meaning",
     "graph",
+    "paths",
     "goal",
     "standing",
     "use",

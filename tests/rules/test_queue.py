@@ -5,8 +5,8 @@ import pytest
 
 from alaya.events.governance import PolicyTerms
 from alaya.places import Place
+from alaya.trust import Record
 from alaya_governance.rules import priority, waiting, wording
-from alaya_governance.rules.trust import Record
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 DAY = timedelta(days=1)

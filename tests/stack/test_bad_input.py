@@ -1,10 +1,10 @@
 import json
-from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from alaya import ids
 from alaya.errors import AlayaError
 from alaya.operations import OPERATIONS
 from tests.support import refusal, signal, turn
@@ -82,13 +82,16 @@ def test_an_unknown_id_is_not_found(owner, id):
         assert refusal(owner.call, operation, body).code == "NOT_FOUND"
 
 
-def test_an_ambiguous_short_id_is_refused(owner):
-    seen = set()
-    for number in count():  # Ids are random: two share four digits after some 300.
-        shared = owner.remember(f"Fact {number}")[:4]
-        if shared in seen:
-            break
-        seen.add(shared)
+def test_an_ambiguous_short_id_is_refused(owner, stores):
+    # Ids are random. Of 1,500, two share four digits in all but one run in thirty million.
+    owner("import", turns=[turn(n, f"Fact {n}") for n in range(1000)], extract=False)
+    owner("import", turns=[turn(n, f"Fact {n}") for n in range(1000, 1500)], extract=False)
+    owner.settle()
+    ((shared,),) = stores.sql(
+        "SELECT left(id, 4) FROM alaya_governance.objects "
+        f"WHERE workspace = '{ids.of_workspace(owner.workspace)}' "
+        "GROUP BY 1 HAVING count(*) > 1 LIMIT 1"
+    )
     assert "More than one" in refusal(owner, "forget", object_id=shared).message
 
 

@@ -5,6 +5,7 @@ from alaya_cli.grammar import Argument, flag
 # By operation: the handler, and the further flags.
 EXTENDED: dict[str, tuple[str, tuple[Argument, ...]]] = {
     "feed": ("history:feed", (flag("--follow", "Go on listing what happens, until Ctrl-C."),)),
+    "garden.run": ("gardening:run", ()),
     "revert": (
         "history:revert",
         (

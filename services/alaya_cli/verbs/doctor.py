@@ -124,6 +124,8 @@ def _services(run: Invocation) -> Iterator[Check]:
             yield Check(name, "warn", detail, "`alaya status --wait` returns when it is done.")
         else:
             yield Check(name, "ok", f"at the log's head, entry {one['position']:,}")
+    for one in report["services"].values():
+        yield from (Check("tasks", "warn", *warning) for warning in one.get("warnings", ()))
     if failure := report["services"]["perception"].get("extraction"):
         yield Check("extraction", "warn", failure, "Until then, turns get the heuristics alone.")
     match report["services"]["governance"].get("inference"):

@@ -23,7 +23,7 @@ class PartlyRefused(Refused):
 
 def walk(run: Invocation) -> None:
     """For bare `alaya review`, which takes the flags of `review pending`."""
-    if not (_is_at_terminal(run) and sys.platform != "win32"):
+    if not (terminal.can_ask(run.as_json) and sys.platform != "win32"):
         calling.operation(run)
         return
     from alaya_cli.review_walk import Walk
@@ -91,7 +91,7 @@ def _all(run: Invocation, verdict: str) -> tuple[list[str], list[str]]:
     left_out = [id for id, one in items.items() if one["kind"] in _ONE_BY_ONE and not run.args.kind]
     for id in left_out:
         del items[id]
-    if items and _is_at_terminal(run) and not run.args.yes:
+    if items and terminal.can_ask(run.as_json) and not run.args.yes:
         review_formats.listed(list(items.values()))
         print(f"{verdict.capitalize()} {terminal.count(len(items), 'item')}? [y/N] ", end="")
         sys.stdout.flush()
@@ -113,7 +113,3 @@ def _queued(client: Client, wanted: Json) -> Iterator[Json]:
         offset += len(page["items"])
         if "limit" in wanted or not page["items"] or offset >= page["total_count"]:
             return
-
-
-def _is_at_terminal(run: Invocation) -> bool:
-    return not run.as_json and bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()

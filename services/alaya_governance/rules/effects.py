@@ -4,6 +4,7 @@ from alaya import ids
 from alaya.errors import Refused
 from alaya.events import Event
 from alaya.events import governance as gov
+from alaya.events.garden import PRUNED
 from alaya.events.governance import ItemDecided, ItemOpened, MemoryLocked
 from alaya.events.repair import EdgeRemoved, ItemReopened, MemoryRestored
 from alaya.vocabulary import OPPOSING_EDGES, EdgeType, ItemKind, Presence, Retirement
@@ -27,7 +28,8 @@ def apply(state: State, change: ItemOpened, rule: str, revised: str | None = Non
         case "retraction":
             return retire(state, memory, "retracted", rule, reason=change.text)
         case "erasure":
-            forgotten = gov.Forgotten(object_id=memory.id, rule=rule, text=change.text)
+            under = PRUNED if change.garden else rule
+            forgotten = gov.Forgotten(object_id=memory.id, rule=under, text=change.text)
             return [forgotten, *_close(state, memory)]
         case "update":
             return _update(memory, change.update or gov.UpdateTerms(), revised)

@@ -174,6 +174,12 @@ def contradict(
 def merge(
     state: State, act: Act, one: Placed, other: Placed, reason: str | None, basis: Basis = "report"
 ) -> Outcome:
+    check_alike(one, other)
+    change = _pair(act, "merge", one, other, basis, reason=reason)
+    return (queue.request if basis == "report" else queue.ask)(state, act, change)
+
+
+def check_alike(one: Placed, other: Placed) -> None:
     _check_pair(one.memory, other.memory)
     if not _is_beside(one, other):
         raise Refused(
@@ -182,8 +188,6 @@ def merge(
             hint="Retract the one that is not needed.",
             code="NOT_ALIKE",
         )
-    change = _pair(act, "merge", one, other, basis, reason=reason)
-    return (queue.request if basis == "report" else queue.ask)(state, act, change)
 
 
 def kept(one: Memory, other: Memory) -> Memory:

@@ -47,6 +47,7 @@ class Facts:
     is_about_a_lock: bool = False
     challenges: bool = False  # It disputes, or would replace, something that was accepted.
     is_yours: bool = False
+    is_gardens: bool = False  # Tidying, which does no harm by waiting.
     assignee: str | None = None
     deadline: datetime | None = None
 
@@ -64,7 +65,7 @@ def weigh(item: Facts, reader: str, now: datetime) -> tuple[float, list[str]]:
         "assigned to somebody else": -60 * (item.assignee not in (None, reader)),
         "needs another reviewer": -2000 * item.is_yours,
     }
-    points = _KINDS[item.kind] + _DIMENSIONS.get(item.dimension, 0)
+    points = _KINDS["merge" if item.is_gardens else item.kind] + _DIMENSIONS.get(item.dimension, 0)
     points += _BELIEF * (item.trust + item.confidence)
     points += _AGE * min((now - item.created_at).days, _DAYS)
     return points + sum(reasons.values()), [why for why, worth in reasons.items() if worth]

@@ -1,6 +1,6 @@
 """What governance's rules decide on: a slice of one workspace, and who is acting."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -66,6 +66,7 @@ class Memory:
     quarantined: bool = False
     valid_from: datetime | None = None
     valid_until: datetime | None = None
+    members: Sequence[str] | None = None  # If it is a capsule or a template.
 
     @classmethod
     def drafted(cls, draft: gov.MemoryDrafted, act: Act) -> "Memory":

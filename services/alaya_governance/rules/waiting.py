@@ -64,7 +64,7 @@ class Wait:
 
 
 def expires_at(wait: Wait, terms: PolicyTerms) -> datetime | None:
-    if wait.origin in LAPSING and not wait.is_supported and terms.draft_days:
+    if wait.origin in LAPSING and terms.draft_days and not (wait.is_supported or wait.expires):
         return wait.since + timedelta(days=terms.draft_days)
     return wait.expires
 

@@ -6,7 +6,7 @@ from typing import Any
 from alaya import ids
 from alaya.events.governance import ItemOpened, RevertTerms
 from alaya.sizes import cut
-from alaya.vocabulary import ItemKind
+from alaya.vocabulary import ItemKind, Suggestion
 
 Words = Mapping[str, Any]
 
@@ -25,6 +25,14 @@ _ASKS: dict[ItemKind, str] = {
     "promotion": "Mark this as checked",
     "revert": "Revert",
 }
+_SUGGESTED: dict[Suggestion, str] = {
+    "path": "Link these memories, which keep being used together",
+    "neighbours": "Link these memories, which are on one subject",
+    "shortcut": "Link these memories, which are each used with a third",
+    "capsule": "Accept this capsule of memories that are used together",
+    "template": "Accept this pattern, which several memories share",
+    "erasure": "Destroy these words for good: they have long been dormant",
+}
 _SHOWN = 300  # Characters of a text that stands beside an item.
 
 
@@ -37,6 +45,8 @@ def text(change: ItemOpened, memory: Words, other: Words, proposal: Words) -> st
 
 def summary(change: ItemOpened, replaces: str | None, proposal: Words) -> str:
     ask = _ASKS[change.kind].format(other=ids.short(change.other_id or ""))
+    if change.garden:
+        return _SUGGESTED.get(change.garden.kind, ask)
     if change.revert:
         return f"{ask}: {'; '.join(_reverting(change.revert, change))}"
     if change.shaken_by:

@@ -33,7 +33,7 @@ from alaya.events.repair import AgentQuarantined, AgentReleased, ItemReopened
 from alaya.runtime.tables import quarantines
 from alaya_recall import corrections
 from alaya_recall.history.tables import happenings, revisions
-from alaya_recall.tables import asked, disputes, edges, is_global, objects, supports
+from alaya_recall.tables import asked, disputes, edges, is_global, objects, paths, supports
 
 # What a turn starts as. Anything else has a first revision that says.
 _UNTOUCHED = """'{"searchable": true, "standing": "evidence", "presence": "hot", "retired_as": null,
@@ -142,6 +142,7 @@ def _views(time: datetime) -> dict[str, Executable]:
         edges.name: _with(edges, removed_at=null().cast(edges.c.removed_at.type)).where(
             edges.c.time <= time, (edges.c.removed_at <= time).is_not(True)
         ),
+        paths.name: select(paths).where(paths.c.time <= time),
         supports.name: select(supports).where(supports.c.time <= time),
         objects.name: same.union_all(select(earlier)),
     }

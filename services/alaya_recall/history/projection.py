@@ -7,7 +7,9 @@ from alaya import ids
 from alaya.events import Entry, Event, Worded
 from alaya.events import governance as gov
 from alaya.events import repair as fix
+from alaya.events.garden import Kept
 from alaya.events.judging import ItemTriaged
+from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import SignalEmitted, TurnCaptured
 from alaya.events.recall import Delivered, FeedbackGiven, ReceiptGiven
 from alaya.runtime.changes import Change, merge, put
@@ -19,14 +21,14 @@ from alaya_recall.tables import objects
 REVISED = (
     *("text", "searchable", "standing", "presence", "vouched", "origin", "confidence"),
     *("superseded_by", "approved_under", "reviewer", "reviewed", "restated", "supported"),
-    *("retired_as", "quarantined", "last_used_at", "uses", "harms"),
+    *("retired_as", "quarantined", "last_used_at", "uses", "harms", "covers"),
 )
 
 _KINDS: dict[type[Event], Happening] = {
     **dict.fromkeys((SignalEmitted, gov.MemoryDrafted, gov.MemorySupported), "statement"),
     **dict.fromkeys((gov.MemoryActivated, gov.MemoryLocked, gov.MemoryUnlocked), "decision"),
     **dict.fromkeys((gov.MemoryUpdated, gov.MemoryPromoted, gov.EdgeAdded), "decision"),
-    gov.PresenceRequested: "decision",
+    **dict.fromkeys((gov.PresenceRequested, PresenceChanged, Kept), "decision"),
     **dict.fromkeys((gov.MemoryRetired, gov.Forgotten), "correction"),
     **dict.fromkeys((fix.MemoryRestored, fix.EdgeRemoved), "correction"),
     **dict.fromkeys((gov.ItemOpened, gov.ItemDecided, gov.ItemApproved, ItemTriaged), "review"),
@@ -36,11 +38,12 @@ _KINDS: dict[type[Event], Happening] = {
     **dict.fromkeys((FeedbackGiven, gov.DeliveryResolved), "feedback"),
     **dict.fromkeys((gov.PolicySet, gov.TrustSet), "policy"),
 }
-_DETAILS = (SignalEmitted, fix.MemoryHeld, fix.MemoryReleased)  # Told only in a memory's story.
+# Told only in a memory's story.
+_DETAILS = (SignalEmitted, fix.MemoryHeld, fix.MemoryReleased, PresenceChanged)
 _FACTS = {
     *("rule", "how", "extractor", "verdict", "resolution", "edge_type", "presence"),
     *("agent", "score", "preset", "assignee", "until", "model", "opinion", "abstained"),
-    *("restoration",),
+    *("restoration", "why"),
 }
 # Their words are reasons.
 KEEPS: tuple[type[Worded], ...] = (
@@ -72,6 +75,8 @@ def project(entry: Entry, event: Event, changes: Iterable[Change]) -> Iterator[C
             yield from (_happening(entry, event, "delivery", object_id=id) for id in event.used)
         case gov.Forgotten(rule=gov.RETENTION):
             pass
+        case PresenceChanged() if event.why in (None, "idle", "ended"):
+            pass  # Whoever asked for it is on record, and a change of tier is no news.
         case _ if kind := _KINDS.get(type(event)):
             yield _happening(entry, event, kind, **_about(entry, event))
 

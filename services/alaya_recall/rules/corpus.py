@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from alaya.paths import Path
 from alaya.vocabulary import EdgeType
 from alaya_recall.rules import terms, trust
 from alaya_recall.rules.filters import Filter, Kind
@@ -58,6 +59,7 @@ class Item:
     conversation: str | None = None
     speaker: str | None = None
     by_assistant: bool = False
+    covers: Sequence[str] = ()  # The memories whose words it holds, if it is a capsule.
     passages: str = ""  # These two are its gist's.
     values: str = ""
 
@@ -84,6 +86,7 @@ class Corpus:
         self.kin: dict[str, list[str]] = defaultdict(list)
         self.speakers: dict[str, set[int]] = defaultdict(set)  # By the stem of each of its names.
         self.links: dict[str, set[Link]] = defaultdict(set)
+        self.paths: dict[str, dict[str, Path]] = defaultdict(dict)  # By where they can start.
         # By source and target, the exceptions that a reviewer allowed, which hold against locks.
         self.allowed: dict[tuple[str, str], set[str]] = defaultdict(set)
         # What a retracted or superseded memory cites, with whom that memory was for.
@@ -186,6 +189,10 @@ class Corpus:
             (allowed.discard if unreviewed else allowed.add)(id)
         self.links[source].add(Link(target, type, True))
         self.links[target].add(Link(source, type, False))
+
+    def learn(self, path: Path) -> None:
+        for start in (path.source, path.target)[: 2 if path.kind == "together" else 1]:
+            self.paths[start][path.id] = path
 
     def slots_of(self, ids: Iterable[str]) -> list[int]:
         return [self.slots[id] for id in ids if id in self.slots]

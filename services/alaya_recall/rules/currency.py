@@ -36,6 +36,12 @@ def settle(
     rivals = list(_rivals(by_id, disputes or {}))
     audiences = set(found.only.viewer.audiences)
     for one in ranked:
+        sides = (side.id for side in (disputes or {}).get(one.item.id, ()) if side.is_accepted)
+        opposed = (found.corpus.items[slot] for slot in found.corpus.slots_of(one.conflicts))
+        one.rivals = len({*sides, *(other.id for other in opposed if other.kind.is_sound)})
+        if one.rivals and "confidence" not in tuning.without:
+            lost = one.item.believed - one.believed
+            one.parts["confidence"] -= weights.JUDGED["confidence"]["confidence"] * lost
         is_cited = not audiences.isdisjoint(found.corpus.withdrawn.get(one.item.id, ()))
         one.is_withdrawn = is_cited and one.item.kind.standing == "evidence"
         if (
@@ -87,6 +93,7 @@ def settle(
     settled = _with_sources_folded(
         in_order([one for one in ranked if one.slot not in folded]), marked
     )
+    settled = _with_members_folded(settled, marked)
     prevailing += _over_outsiders(settled, prevailing)
     _put_ahead(prevailing)
     return in_order(settled) if prevailing else settled
@@ -244,6 +251,24 @@ def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:
     before = found["before"][new.slot]
     is_next = old.slot in (before, found["before"][before])
     return bool(is_next and traits[old.slot] & gist.NUMBER and _numbers(old) != _numbers(new))
+
+
+def _with_members_folded(ranked: list[Ranked], marked: set[int]) -> list[Ranked]:
+    """A capsule takes the place of its members, unless it is just one of them that is wanted. One
+    of several passages is given in part, and so takes nobody's place."""
+    folded = set[int]()
+    for capsule in [one for one in ranked if one.item.covers and one.item.kind.is_governed]:
+        members = [one for one in ranked if one.item.id in capsule.item.covers and one.lanes]
+        capsule.replaced_by += [id for one in members for id in one.replaced_by]
+        is_doubted = any(one.slot in marked or one.replaced_by or one.conflicts for one in members)
+        if not members or is_doubted or "\n" in capsule.item.passages:
+            continue
+        if capsule.score >= members[0].score or len(members) > 1:
+            capsule.paraphrases += [one.item.id for one in members]
+            capsule.lanes = capsule.lanes or members[0].lanes
+            _lift(capsule, members[0].score)
+            folded.update(one.slot for one in members)
+    return in_order([one for one in ranked if one.slot not in folded]) if folded else ranked
 
 
 def _with_sources_folded(ranked: list[Ranked], marked: set[int]) -> list[Ranked]:

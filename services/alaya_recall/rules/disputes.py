@@ -18,6 +18,10 @@ class Side(NamedTuple):
     persons_word: bool = False
 
     @property
+    def is_accepted(self) -> bool:
+        return self.standing != "draft" and self.casts_doubt
+
+    @property
     def casts_doubt(self) -> bool:
         """In a block. Or an agent could shake any rule in every session, just by denying it."""
         if self.standing == "draft":

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from alaya.paths import PathKind
 from alaya.vocabulary import EdgeType, Factor
 from alaya_recall.rules import lanes, meaning, signals, trust, weights
 from alaya_recall.rules.corpus import NONE, Item, Numbers, Slots
@@ -13,7 +14,7 @@ from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Boost
 from alaya_recall.rules.signals import Signals
 
-VERSION = 3  # Recorded with each delivery. Raise it with any change to the scores.
+VERSION = 4  # Recorded with each delivery. Raise it with any change to the scores.
 
 _SHORTLIST = 60  # Beyond the results that were asked for. Only these are compared by meaning.
 _SEEDS = 5
@@ -42,6 +43,7 @@ class Shortlist:
     passages: Sequence[int]
     walked: Mapping[int, tuple[float, int, EdgeType]]
     graph_weight: float
+    leading: Sequence[int]  # The best few by their words, and the nearest few in meaning.
 
 
 @dataclass(slots=True, eq=False)
@@ -54,18 +56,26 @@ class Ranked:
     passage: int = 0
     vector: Numbers | None = None
     reached_from: tuple[str, EdgeType] | None = None
+    followed: tuple[str, PathKind, float] | None = None  # From where, and the path's weight.
     # These are filled in by `currency`.
     paraphrases: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     replaced_by: list[str] = field(default_factory=list)
     older_than: list[str] = field(default_factory=list)  # Alike, and perhaps a correction.
     yields_to: list[Item] = field(default_factory=list)  # This project's own, over a global one.
+    rivals: int = 0  # The accepted memories that contradict it.
     prevails_over: str | None = None
     is_withdrawn: bool = False  # A memory drawn from this turn was taken back.
 
     @property
     def score(self) -> float:
         return sum(self.parts.values())
+
+    @property
+    def believed(self) -> float:
+        item = self.item
+        reports = (item.uses, item.harms, item.kind.standing, self.rivals)
+        return trust.belief(item.confidence, *reports).mean
 
 
 def shortlist(
@@ -85,7 +95,7 @@ def shortlist(
     known = signals.of(found, slots)
     scores = _parts(known, tuning, _EVEN).sum(axis=0)
     leading = lanes.best(np.arange(len(slots)), scores, _SHORTLIST + wanted)
-    walked = {}
+    walked, best = {}, [*slots[leading[:_SEEDS]].tolist(), *list(nearest)[:_SEEDS]]
     if found.corpus.links and "graph" not in tuning.without:
         seeds = {int(slots[n]): float(known["cover"][n]) for n in leading[:_SEEDS]}
         for slot, cosine in list(nearest.items())[:_SEEDS]:
@@ -102,7 +112,7 @@ def shortlist(
     phrases, passages = signals.in_passages(found, chosen)
     known = {name: values[places] for name, values in known.items()} | {"phrase": phrases}
     known["graph"] = np.array([walked.get(slot, (0,))[0] for slot in chosen.tolist()], float)
-    return Shortlist(chosen, known, passages, walked, _balance(found, tuning, bool(walked)))
+    return Shortlist(chosen, known, passages, walked, _balance(found, tuning, bool(walked)), best)
 
 
 def _distinct(*some: Slots | list[int]) -> Slots:

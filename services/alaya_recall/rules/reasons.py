@@ -9,6 +9,7 @@ from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Ranked
 
 _WORDS_SHOWN = 6
+_USED = {"together": "together with", "instead": "where a search leads with"}
 _WEAK_COVER, _WEAK_COSINE = 0.3, 0.35
 
 
@@ -19,14 +20,15 @@ def full_score(ranked: Sequence[Ranked]) -> float:
 
 def factors(one: Ranked, full: float) -> dict[str, float]:
     """The `weighted_` factors add up to the score. The others are ratios that went into them."""
-    own, item = one.signals, one.item
+    own = one.signals
     penalty = -one.parts["conflict"] / ((one.score - one.parts["conflict"]) or 1)
     ratios = {
         "relevance": own["cover"],
         "embedding_similarity": own.get("similarity", 0),
         "activation": (own["use"] + own["freshness"]) / 2,
-        "confidence": item.believed,
+        "confidence": one.believed,
         "graph_support": own["graph"],
+        "path_plasticity": one.followed[2] if one.followed else 0,
         "conflict_penalty": abs(penalty),
     }
     parts = {f"weighted_{name}": part / full for name, part in one.parts.items()}
@@ -37,6 +39,7 @@ def selection(found: Matches, one: Ranked) -> str:
     own, item, period = one.signals, one.item, found.question.period
     quoted = ", ".join(f'"{word[:40]}"' for word in found.words_in(one.slot)[:_WORDS_SHOWN])
     source, edge = one.reached_from or ("", "")
+    start, way, _ = one.followed or ("", "", 0)
     is_current = one.parts["currency"] and not (
         one.paraphrases or one.prevails_over
     )  # Those lift it too.
@@ -52,6 +55,7 @@ def selection(found: Matches, one: Ranked) -> str:
         f"said by {item.speaker}, whom the query names": own["named_first"],
         f'said around "{period and period.words.strip()}"': "dates" in one.lanes,
         f"linked to {ids.short(source)} ({edge})": "graph" in one.lanes,
+        f"often used {_USED.get(way)} {ids.short(start)}": one.followed,
         "an open goal": item.kind.is_open_goal,
         "raised, because it is the current one of two on this": is_current,
         f"raised, because it comes before {ids.short(one.prevails_over or '')}": one.prevails_over,

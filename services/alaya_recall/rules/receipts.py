@@ -14,6 +14,7 @@ EXCERPT_LIFE = timedelta(days=7)
 EXCERPT_SHORTEST = 24
 EXCERPT_LONGEST = 800
 EXCERPTS_WAITING = 128
+READ = 10  # Results. One further down that is not used may never have been looked at.
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 from alaya import ids
 from alaya.access import ALAYA
+from alaya.events.garden import CAPSULE
 from alaya.events.governance import BY_DELIVERY, BY_RULE, LAPSED
 from alaya.events.judging import BY_MODEL
 
@@ -15,6 +16,7 @@ _RULES = {
     BY_DELIVERY: "on being given it (policy `solo`)",
     "team.personal": "as their own personal memory",
     "team.own_draft": "as their own draft",
+    CAPSULE: "because one of its members changed",
     LAPSED: "because its time was over",
 }
 _EXTRACTORS = {
@@ -48,6 +50,7 @@ _PLAIN = {
     "memory.released": "{who} released {it} from quarantine",
     "object.forgotten": "{who} erased {it}",
     "presence.requested": "{who} made {it} {presence}",
+    "object.kept": "{who} looked at {it}, and kept it",
     "edge.added": "{who} linked {it} to {other} ({edge_type})",
     "edge.removed": "{who} reverted the link from {it} to {other}",
     "item.approved": "{who} approved the request to {request}, which needs more approvals",
@@ -58,6 +61,13 @@ _PLAIN = {
     "delivery.resolved": "{who} answered `{resolution}` to {it}",
     "receipt.given": "{who} used {it}",
     "policy.set": "{who} set the policy, which is `{preset}`",
+}
+_FADINGS = {
+    "episode": "an episode that nobody had used for a month",
+    "unsourced": "it had no source and no use",
+    "outvoted": "a later memory that contradicts it was in use",
+    "covered": "a capsule holds its words",
+    "revived": "what had lowered it no longer held",
 }
 _RETIREMENTS = {
     "rejected": "{who} rejected {it} {rule}",
@@ -133,6 +143,8 @@ def _pattern(event: Told) -> str:
             return "{who} reworded {it}" if facts["reworded"] else "{who} updated {it}"
         case "memory.retired":
             return _RETIREMENTS[facts["how"]]
+        case "presence.changed":
+            return f"The garden made {{it}} {{presence}}: {_FADINGS[facts['why']]}"
         case "memory.restored":
             to = facts["restoration"]
             words = ", in its earlier words" * ("wording" in to)

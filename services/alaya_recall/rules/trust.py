@@ -1,4 +1,4 @@
-"""How far a memory is believed, and how much it is in use. Only reports on it move these."""
+"""How far a memory is believed, and how much it is in use. Only reports and rivals move these."""
 
 from typing import NamedTuple
 
@@ -26,12 +26,13 @@ class Belief(NamedTuple):
         return self.alpha / (self.alpha + self.beta)
 
 
-def belief(stated: float, uses: int, harms: int, standing: Standing) -> Belief:
-    """A lock was decided by a person, and feedback does not undo that."""
+def belief(stated: float, uses: int, harms: int, standing: Standing, rivals: int = 0) -> Belief:
+    """A lock was decided by a person, and feedback does not undo that. Each accepted memory that
+    contradicts it counts as one report against it, for as long as it does."""
     prior = min(max(stated, 1 - _CERTAIN), _CERTAIN)
     if standing == "locked":
-        uses = harms = 0
-    return Belief(_PRIOR * prior + uses, _PRIOR * (1 - prior) + _HARM * harms)
+        uses = harms = rivals = 0
+    return Belief(_PRIOR * prior + uses, _PRIOR * (1 - prior) + _HARM * harms + rivals)
 
 
 def doubt(stated: float, uses: int, harms: int, standing: Standing) -> float:

@@ -1,6 +1,7 @@
 """Everything that the log can hold. Importing this package registers each event type."""
 
 from alaya.events import (
+    garden,
     governance,
     identity,
     judging,
@@ -20,6 +21,7 @@ __all__ = [
     "TextRef",
     "UnknownFormat",
     "Worded",
+    "garden",
     "governance",
     "identity",
     "judging",

@@ -26,6 +26,7 @@ from alaya.vocabulary import (
     Sensitivity,
     ServiceName,
     Standing,
+    Suggestion,
     Tier,
     Verdict,
 )
@@ -175,6 +176,11 @@ class PairTerms(BaseModel, frozen=True):
     narrower: str | None = None  # The one that would be an exception to the other, if both stand.
 
 
+class GardenTerms(BaseModel, frozen=True):
+    kind: Suggestion
+    seen: int  # The last entry that the garden knew of.
+
+
 class Restoration(BaseModel, frozen=True):
     """How a memory stood before what is reverted. What is left out has not changed since."""
 
@@ -216,6 +222,7 @@ class ItemOpened(Governed, Worded):
     UPCASTERS = (
         lambda fields: {**fields, "pair": None, "triage": False},
         lambda fields: {**fields, "revert": None, "shaken_by": None},
+        lambda fields: {**fields, "garden": None},
     )
     item_id: str
     kind: ItemKind
@@ -225,6 +232,7 @@ class ItemOpened(Governed, Worded):
     update: UpdateTerms | None = None
     pair: PairTerms | None = None  # For a dispute or a merge, whose object is the later memory.
     revert: RevertTerms | None = None
+    garden: GardenTerms | None = None  # If the garden suggested it.
     shaken_by: str | None = None  # For a refresh, the retired memory that its object came from.
     triage: bool = False  # The policy lets a model decide it.
     due: datetime | None = None

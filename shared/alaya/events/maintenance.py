@@ -1,9 +1,10 @@
 """What maintenance records: presence, erasure, and seals."""
 
+from datetime import datetime
 from typing import ClassVar
 
 from alaya.events.envelope import Event
-from alaya.vocabulary import Presence, ServiceName
+from alaya.vocabulary import Fading, Presence, ServiceName
 
 
 class _Maintenance(Event):
@@ -14,8 +15,13 @@ class PresenceChanged(_Maintenance):
     """A memory went to sleep, woke or changed tier."""
 
     TYPE = "presence.changed"
+    UPCASTERS = (lambda fields: {**fields, "why": None, "at": None, "seen": 0},)
     memory_id: str
     presence: Presence
+    # If the Janitor moved it: why, by which time, and the last entry that it knew of.
+    why: Fading | None = None
+    at: datetime | None = None
+    seen: int = 0
 
 
 class Erased(_Maintenance):

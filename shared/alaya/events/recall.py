@@ -20,6 +20,7 @@ class Delivered(_Recall):
         lambda fields: {**fields, "afresh": False},
         lambda fields: {**fields, "borrowed": (), "lenders": ()},
         lambda fields: {**fields, "seen": None},
+        lambda fields: {**fields, "lead": None},
     )
     delivery_id: str
     objects: tuple[str, ...]
@@ -30,6 +31,7 @@ class Delivered(_Recall):
     borrowed: tuple[str, ...] = ()  # Of other workspaces. These are in neither list above.
     lenders: tuple[str, ...] = ()  # The workspaces that it named, and drew on.
     seen: int | None = None  # The last entry that had changed what it read.
+    lead: str | None = None  # What matched best before any path was followed, if not the first.
     # If anything was borrowed, all of the results and all of the rules, in their order.
     order: tuple[tuple[str, ...], tuple[str, ...]] | None = None
     as_of: datetime | None = None
@@ -55,6 +57,7 @@ class ReceiptGiven(_Recall, Worded):
     """The receiver said what it used. Words: `reason`."""
 
     TYPE = "receipt.given"
+    UPCASTERS = (lambda fields: {**fields, "lead": None, "passed": ()},)
     delivery_id: str
     usage: Usage
     used: tuple[str, ...] = ()
@@ -62,6 +65,8 @@ class ReceiptGiven(_Recall, Worded):
     anchors: tuple[tuple[str, str], ...] = ()
     uses: dict[str, int]  # The new total for each object that this receipt counts for.
     woken: tuple[str, ...] = ()  # Those of them that were not hot.
+    lead: str | None = None  # The delivery's best match, which stands for what was asked.
+    passed: tuple[str, ...] = ()  # Its first results that were not used, in its first receipt.
 
 
 class FeedbackGiven(_Recall, Worded):

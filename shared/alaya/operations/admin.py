@@ -28,6 +28,9 @@ class ServiceReport(Reply):
     inference: str | None = Field(None, description="`ready`, `fetching`, `off`, or the trouble.")
     extraction: str | None = Field(None, description="Why a model or a plugin last failed.")
     erasure: str | None = Field(None, description="`rewriting` its tables, or what it waits for.")
+    warnings: list[tuple[str, str]] = Field(
+        [], description="Work that waits or fails, and the fix."
+    )
 
 
 class Report(Reply):

@@ -17,6 +17,7 @@ from alaya.vocabulary import (
     EdgeType,
     Origin,
     Presence,
+    Retention,
     Retirement,
     Scope,
     Sensitivity,
@@ -42,6 +43,8 @@ class Shown(Placed):
     text: str | None = Field(description="Null once forgotten.")
     standing: Standing
     presence: Presence
+    retention: Retention = "working"
+    members: list[str] = Field([], description="What it sums up, if it is a capsule.")
     author: str
     person: str
     created_at: datetime

@@ -155,7 +155,7 @@ class Overriding(Reply):
 
 class Result(Placed):
     object_id: str
-    object_kind: Literal["memory_entry"] = "memory_entry"
+    object_kind: Literal["memory_entry", "synthesis_capsule"] = "memory_entry"
     standing: Standing
     dimension: Dimension | None
     scope_class: Scope

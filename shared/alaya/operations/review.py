@@ -16,7 +16,7 @@ from alaya.operations.shapes import (
     Time,
     Written,
 )
-from alaya.vocabulary import Dimension, ItemKind, Origin, Scope, Standing, Verdict
+from alaya.vocabulary import Dimension, ItemKind, Origin, Scope, Standing, Suggestion, Verdict
 
 BATCH = 200  # Decisions in one entry, which must fit in one message.
 
@@ -75,6 +75,7 @@ class Item(Reply):
     duplicates: list[Beside]
     overrides: list[Beside] = Field(description="The broader memories that it is an exception to.")
     neighbours: list[Beside]
+    suggested_as: Suggestion | None = Field(None, description="If it is the garden's.")
     why: list[str] = Field(description="What moved it up or down the queue.")
     is_yours: bool = Field(description="The policy wants somebody else to accept it.")
     approvers: list[str]

@@ -1,5 +1,7 @@
 """A service's own schema and role in Postgres."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 import psycopg
@@ -58,6 +60,13 @@ class Database:
             pool_timeout=5,
             hide_parameters=True,
         )
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[AsyncConnection]:
+        async with self.engine.connect() as db:
+            await db.execution_options(isolation_level="READ COMMITTED")
+            async with db.begin():
+                yield db
 
     async def provision(self) -> None:
         """Make whatever is missing of the extension, the role and the schema."""

@@ -156,7 +156,7 @@ class Projector:
             rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
             rows += self._projection.derive(id, body)
         start = entries[0].seq - 1
-        async with self._writing, self._transaction() as db:
+        async with self._writing, self._database.transaction() as db:
             # Fails if a rebuild, a crash of Postgres or another copy has moved the checkpoint.
             moved = await db.execute(
                 update(tables.checkpoint)
@@ -209,7 +209,7 @@ class Projector:
         await self._database.provision()
         schemas = (tables.metadata, self._projection.metadata)
         wanted = {name for metadata in schemas for name in metadata.tables}
-        async with self._writing, self._transaction() as db:
+        async with self._writing, self._database.transaction() as db:
             await db.execute(text("SELECT pg_advisory_xact_lock(hashtext(current_schema))"))
             found = text("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
             present = {one for one in await db.scalars(found) if not one.startswith(tables.COPY)}
@@ -228,13 +228,6 @@ class Projector:
                 await db.execute(insert(tables.checkpoint).values(start))
                 self.position = 0
         self._prepared = True
-
-    @asynccontextmanager
-    async def _transaction(self) -> AsyncIterator[AsyncConnection]:
-        async with self._database.engine.connect() as db:
-            await db.execution_options(isolation_level="READ COMMITTED")
-            async with db.begin():
-                yield db
 
     async def moved(self, timeout: float) -> None:
         await _wait(self._moved, timeout)

@@ -156,7 +156,7 @@ class Service:
                     f"The {self.name} service is still catching up with the log.",
                     hint="Run `alaya status --wait`, then try again.",
                 )
-            yield Reading(db, call, datetime.now(UTC), self.settings, self.texts)
+            yield Reading(db, call, self.settings.now(), self.settings, self.texts)
 
     async def decide(
         self,
@@ -253,7 +253,7 @@ class Service:
                 return ServiceReport(state="starting")
             try:
                 async with self.projector.at_head(0.2) as (db, _):
-                    at = Reading(db, call, datetime.now(UTC), self.settings, self.texts)
+                    at = Reading(db, call, self.settings.now(), self.settings, self.texts)
                     return await self.report(at)
             except Exception as error:
                 problem = explain(error, "reporting its status")

@@ -33,6 +33,7 @@ _HARMLESS = (
 # A server adds these by comparing memories, which nobody can sign for beforehand.
 _INFERRED = ("memory.supported", "memory.retired:merged")
 _ERASING = ("object.forgotten", "item.opened:erasure")
+_OF_A_CAPSULE = ("memory.updated", "memory.retired:retracted", "edge.added", "object.forgotten")
 _ITEM_FIELDS = ("id", "ids", "proposal_id", "proposal_ids")
 _PERIOD = ("valid_from", "valid_until")
 _STATING = {"text", "correction"}
@@ -142,7 +143,14 @@ def _words(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
     turns = {
         getattr(event, "text", None) for event in entry.events if event.TYPE == "turn.captured"
     }
+    mended = {
+        event.text
+        for event in entry.events
+        if isinstance(event, gov.MemoryUpdated) and past.is_gardens(event.memory_id)
+    }
     for id in filter(past.texts.__contains__, _written(entry)):
+        if id in mended and past.wording.keys().isdisjoint(filter(past.is_gardens, named)):
+            continue  # A capsule has lost a line, which `_moves` reports.
         text = past.texts[id]
         unsigned = any(
             not words.is_signed(field, said, text.salts, claim.words)
@@ -270,6 +278,8 @@ def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
         is_aside |= heir not in past.drafts and ("memory.activated", heir) in allowed | unproven
         is_aside |= move[0] in _ERASING and erases
         is_aside |= isinstance(event, gov.ItemOpened) and bool(event.shaken_by)
+        # A capsule follows its members, and takes over their links.
+        is_aside |= move[0] in _OF_A_CAPSULE and any(map(past.is_gardens, move[1:]))
         if move in unproven or is_aside or type(event).__module__ != gov.__name__:
             yield Doubt("unproven", f"{what} follows from the server's judgement.")
         else:

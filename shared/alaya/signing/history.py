@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from alaya import ids
+from alaya.access import ALAYA
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.privacy import PrivacySet
@@ -70,6 +71,9 @@ class History:
     def starting(self, given: str) -> list[str]:
         """The objects and items whose ids start so."""
         return sorted(id for id in self._by_start[given[: ids.MINIMUM]] if id.startswith(given))
+
+    def is_gardens(self, id: str) -> bool:
+        return id in self.drafts and self.makers[id] == ALAYA.person
 
     def items_of(self, id: str) -> list[gov.ItemOpened]:
         return self._by_object[id]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from alaya_governance.rules.comparing import vetoes
-from alaya_governance.rules.comparing.weighing import Odds, Pair
+from alaya_governance.rules.comparing.weighing import Odds, Pair, weigh
 
 Relation = Literal["duplicate", "conflict", "unsure", "related"]
 
@@ -62,6 +62,15 @@ def judge(
     if named := {one.id for one in found if one.displaces and pairs[one.id].signs["rejected"]}:
         found = [replace(one, displaces=one.id in named) for one in found]
     return sorted(found, key=lambda one: -one.similarity)
+
+
+def may_merge(first: str, second: str) -> bool:
+    """Whether it is worth asking a reviewer: less than a duplicate needs, which nobody checks."""
+    pair = weigh(first, {"": second}).get("")
+    if pair is None or vetoes.is_series(pair) or pair.signs["amounts"]:
+        return False
+    relation = _relation(pair, None, _CONFLICT, corrects=False)[0]
+    return relation == "duplicate" or (relation != "conflict" and pair.odds.duplicate > 0.5)
 
 
 def _relation(

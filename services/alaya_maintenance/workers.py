@@ -23,11 +23,12 @@ from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.settings import Settings
 from alaya_maintenance import jobs, scrubs
+from alaya_maintenance.garden import scheduler
+from alaya_maintenance.garden.ledger import SCHEMA
 from alaya_maintenance.projection import PROJECTION
 
 logger = logging.getLogger("alaya")
 
-_SCHEMA = "alaya_garden"
 _QUEUE = "garden"
 _THREADS = 2
 Job = Callable[..., Coroutine[Any, Any, None]]
@@ -45,10 +46,10 @@ class Queue:
             check=ConnectionPool.check_connection,
             open=True,
         )
-        # No middleware: the to-do row does the retrying. Polling spares a connection for LISTEN.
+        # No middleware: to-do rows and the Scheduler retry. Polling spares a connection for LISTEN.
         self.broker = PostgresBroker(
             pool=self._pool,
-            schema=_SCHEMA,
+            schema=SCHEMA,
             results=False,
             middleware=[],
             listen=False,
@@ -58,7 +59,7 @@ class Queue:
 
     def ensure(self) -> None:
         with psycopg.connect(self._conninfo) as db:
-            init(db.cursor(), schema=_SCHEMA)
+            init(db.cursor(), schema=SCHEMA)
 
     async def send(self, job: str, *args: str) -> None:
         # One id for each piece of work, so that sending it again replaces the waiting message.
@@ -88,10 +89,12 @@ class Worker:
 
     async def run(self) -> None:
         service, queue = self._service, Queue(self._service.database)
-        for name in self._jobs:
-            dramatiq.actor(actor_name=name, queue_name=_QUEUE, broker=queue.broker)(
-                self._blocking(name)
+        self._jobs |= dict.fromkeys(scheduler.ROLES, partial(scheduler.share, send=queue.send))
+        for priority, name in enumerate(self._jobs):  # The lowest goes first.
+            declare = dramatiq.actor(
+                actor_name=name, queue_name=_QUEUE, priority=priority, broker=queue.broker
             )
+            declare(self._blocking(name))
         worker = dramatiq.Worker(queue.broker, worker_threads=_THREADS, worker_timeout=250)
         async with service.connected():
             while not self._working:

@@ -1,0 +1,109 @@
+"""What a task is, what it is given, and what it hands back. A task itself writes nothing."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from alaya import ids
+from alaya.events import Event
+from alaya.events.garden import Suggested
+from alaya.paths import Path
+from alaya.runtime.decision import Reading
+from alaya.runtime.tables import among
+from alaya.vocabulary import GardenRole, Suggestion
+from alaya_maintenance.garden import loading
+from alaya_maintenance.garden.tables import suggestions
+from alaya_maintenance.rules.memories import DAY, Memory
+
+# The most that wait in the review queue at once, of each kind. A longer queue is not read.
+_WAITING: dict[Suggestion, int] = {"erasure": 100}
+_USUALLY = 10
+_HELD_BACK = 7 * DAY
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    at: Reading
+    now: datetime
+    seen: int  # The last entry that had been projected before anything was read.
+    foreseen: Sequence[Event] = ()  # In a dry run, the paths and suggestions so far.
+    learned: dict[str, Path] = field(default_factory=dict)
+
+    async def paths_of(self, some: Collection[str]) -> dict[str, Path]:
+        ends = set(some)
+        more = {id: one for id, one in self.learned.items() if ends & {one.source, one.target}}
+        return await loading.paths_of(self.at, some) | more
+
+
+@dataclass
+class Plan:
+    events: list[Event] = field(default_factory=list)
+    again: dict[str, datetime] = field(default_factory=dict)  # When to look at each once more.
+    memories: dict[str, Memory] = field(default_factory=dict)  # To say why.
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    name: str
+    role: GardenRole
+    period: timedelta
+    follows: tuple[str, ...]  # As `touched.what`.
+    batch: int
+    plan: Callable[[Look, Sequence[str]], Awaitable[Plan]]
+
+
+class Idea(NamedTuple):
+    kind: Suggestion
+    memories: Sequence[str]
+    strength: float
+    occasion: int = 0  # It is suggested once for each.
+
+    @property
+    def id(self) -> str:
+        is_a_link = self.kind in ("path", "neighbours", "shortcut")
+        return ids.derive("link" if is_a_link else self.kind, self.occasion, *sorted(self.memories))
+
+
+async def suggest(look: Look, plan: Plan, ideas: Iterable[Idea]) -> None:
+    """Each once, whatever became of it. What finds the queue full is looked at again later."""
+    if not (new := {idea.id: idea for idea in ideas}):
+        return
+    db, its = look.at.db, suggestions.c
+    earlier = [one for one in (*look.foreseen, *plan.events) if isinstance(one, Suggested)]
+    known = {*await db.scalars(select(its.id).where(among(its.id, new)))}
+    known.update(one.suggestion_id for one in earlier)
+    is_open = (its.workspace == look.at.workspace, its.verdict.is_(None))
+    waiting = Counter(await db.scalars(select(its.kind).where(*is_open)))
+    waiting.update(one.kind for one in earlier)
+    for id, idea in sorted(new.items(), key=lambda one: (-one[1].strength, one[0])):
+        if id in known:
+            continue
+        if waiting[idea.kind] >= _WAITING.get(idea.kind, _USUALLY):
+            later, first = look.now + _HELD_BACK, idea.memories[0]
+            plan.again[first] = min(later, plan.again.get(first, later))
+            continue
+        waiting[idea.kind] += 1
+        about = {"memories": tuple(idea.memories), "strength": round(idea.strength, 3)}
+        when = {"seen": look.seen, "at": look.now}
+        plan.events.append(
+            Suggested.model_validate({"suggestion_id": id, "kind": idea.kind, **about, **when})
+        )
+
+
+async def summed_up(look: Look, some: Collection[str]) -> set[str]:
+    """Of these, the members of a capsule or a template that stands, waits or was rejected."""
+    its = suggestions.c
+    query = select(its.memories).where(
+        its.memories.overlap(list(some)),
+        its.kind.in_(("capsule", "template")),
+        its.verdict.is_(None) | its.verdict.in_(("accepted", "rejected")),
+    )
+    found = {id for members in await look.at.db.scalars(query) for id in members}
+    for one in look.foreseen:
+        if isinstance(one, Suggested) and one.kind in ("capsule", "template"):
+            found.update(one.memories)
+    return found.intersection(some)
