@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from alaya import ids
 from alaya.access import audience
 from alaya.events import Entry, Event, garden
 from alaya.events import governance as gov
@@ -172,7 +173,7 @@ def _garden(entry: Entry, event: Event) -> Iterator[Change]:
         case garden.Suggested(suggestion_id=id):
             yield open_todo(entry, "suggestion", id, event=event.stored(), cause=entry.id)
         case garden.SuggestionWithdrawn(suggestion_id=id):
-            yield open_todo(entry, "withdrawal", id, cause=entry.id)
+            yield open_todo(entry, "withdrawal", ids.derive(entry.id, id), item=id, cause=entry.id)
         case garden.GistWritten(task_id=id, text=str()):
             yield open_todo(entry, "gist", id, event=event.stored(), **origin_of(entry))
         case garden.SuggestionWeighed():

@@ -168,8 +168,9 @@ async def check_erasure(at: Reading, id: str, seen: int) -> None:
 
 async def withdraw(service: Service, todo: Todo) -> None:
     async def close(at: Decision) -> Sequence[Event]:
-        is_open = select(exists().where(items.c.id == todo.id, items.c.verdict.is_(None)))
-        closed = gov.ItemDecided(item_id=todo.id, verdict="superseded")
+        id = todo.data["item"]
+        is_open = select(exists().where(items.c.id == id, items.c.verdict.is_(None)))
+        closed = gov.ItemDecided(item_id=id, verdict="superseded")
         return [closed] if await at.db.scalar(is_open) else ()
 
     await _react(service, todo, close)

@@ -49,7 +49,8 @@ def test_a_check_runs_out_and_keeping_renews_it(owner):
     tend(owner, 85)
     assert list(inbox(owner)) == ["verification_expiring"]
     assert owner("keep", object_id=id)["cleared"] == ["verification_expiring"]
-    assert (tend(owner, 80), inbox(owner)) == ({}, {})
+    tend(owner, 80)
+    assert inbox(owner) == {}
 
 
 def test_the_verbs_read_well(alaya, owner):

@@ -44,7 +44,7 @@ def test_three_uses_together_propose_a_link_once_and_review_decides_its_class(ow
         [owner.remember(f"{subject} {rest}") for rest in rests]
         for subject, rests in {
             "Invoices": ("are numbered by year", "go out as PDF"),
-            "Backups": ("run on Sundays", "stay in the cellar"),
+            "Backups": ("are encrypted with age", "of the wiki are tested by a monthly restore"),
         }.items()
     ]
     for times in (2, 1):

@@ -57,7 +57,7 @@ def _asks_the_same(item: Item, change: ItemOpened, act: Act) -> bool:
     earlier = item.change
     if change.kind in ("update", "evidence_refresh") or _has_expired(item, act):
         return False
-    if earlier.garden and change.kind == "erasure":  # The garden's takes no turns or copies along.
+    if earlier.garden and earlier.kind == change.kind == "erasure":  # It takes no copies along.
         return bool(change.garden)
     if change.revert:
         return change.revert == earlier.revert

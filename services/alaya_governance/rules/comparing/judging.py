@@ -70,7 +70,7 @@ def may_merge(first: str, second: str) -> bool:
     if pair is None or vetoes.is_series(pair) or pair.signs["amounts"]:
         return False
     relation = _relation(pair, None, _CONFLICT, corrects=False)[0]
-    return relation == "duplicate" or (relation != "conflict" and pair.odds.duplicate > 0.5)
+    return relation == "duplicate" or (relation != "conflict" and pair.odds.duplicate > _POSSIBLE)
 
 
 def _relation(
