@@ -8,13 +8,14 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from alaya.errors import Unavailable
 from alaya.settings import Settings
 from alaya_cli.client import Client, Json
-from alaya_cli.home import Home
+from alaya_cli.home import Home, write
 
 _SCRIPT = Path(sys.executable).with_name("alaya")
 COMMAND = [str(_SCRIPT)] if _SCRIPT.exists() else [sys.executable, "-m", "alaya_cli"]
@@ -58,14 +59,20 @@ class Alaya:
         file.write_text("".join(json.dumps(turn) + "\n" for turn in turns))
         return str(file)
 
+    def set_clock(self, time: datetime) -> None:
+        write(self.home.path / "clock", time.isoformat())
+
     def settle(self) -> None:
         self.run("status", "--wait")
 
 
 @contextmanager
-def running(settings: Settings) -> Iterator[Alaya]:
+def running(settings: Settings, *, on_a_clock: bool = False) -> Iterator[Alaya]:
     with tempfile.TemporaryDirectory(prefix="alaya-bench-") as folder:
         alaya = Alaya(Path(folder), settings)
+        if on_a_clock:  # Then the garden runs only when the benchmark says.
+            alaya.set_clock(datetime.now(UTC))
+            alaya.env |= {"ALAYA_CLOCK": f"{folder}/clock", "ALAYA_GARDEN_SECONDS": "0"}
         try:
             alaya.run("up")
             yield alaya

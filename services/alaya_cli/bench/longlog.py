@@ -22,7 +22,7 @@ from alaya import ids
 from alaya.access import Actor
 from alaya.events import Entry, Event, TextRef, identity
 from alaya.events.envelope import Claim, Signature
-from alaya.events.governance import MemoryActivated, MemoryDrafted
+from alaya.events.governance import MemoryActivated, MemoryCompared, MemoryDrafted
 from alaya.events.perception import TurnCaptured
 from alaya.events.recall import Delivered, ReceiptGiven
 from alaya.runtime import bus, log, texts
@@ -51,6 +51,7 @@ class Made:
     entries: int = 0
     texts: int = 0
     memories: list[str] = field(default_factory=list)
+    sentences: list[str] = field(default_factory=list)  # Theirs.
     kinds: Counter[str] = field(default_factory=Counter)
 
 
@@ -60,6 +61,11 @@ def fill(
     """Append that many events, or one more. The URL's user must be free to write every subject,
     as the one from `Stack.ensure_servers` is. Nothing else may write to the workspace meanwhile."""
     return asyncio.run(_fill(nats_url, _Writer(workspace, events, with_a_rule)))
+
+
+def fill_with_memories(nats_url: str, count: int) -> Made:
+    """With no turns. One in ten has a neighbour, and there is a receipt for every twenty."""
+    return asyncio.run(_fill(nats_url, _MemoryWriter(count)))
 
 
 async def _fill(nats_url: str, writer: "_Writer") -> Made:
@@ -177,6 +183,7 @@ class _Writer:
         id = ids.derive(command, "memory")
         ref = self._text(id, {"text": said}, **salts)
         self.made.memories.append(id)
+        self.made.sentences.append(said)
         events: list[Event] = [
             MemoryDrafted(memory_id=id, text=ref.id, confidence=0.9),
             MemoryActivated(memory_id=id, rule="solo.person"),
@@ -219,3 +226,22 @@ class _Writer:
         given = ReceiptGiven(delivery_id=delivery.delivery_id, usage="used", used=used, uses=uses)
         reply = {"delivery_id": delivery.delivery_id, "status": "recorded"}
         return self._entry("recall", of.actor, [given], session=of.session, reply=reply)
+
+
+class _MemoryWriter(_Writer):
+    _BLOCK, _EVENTS = 20, 44  # Memories, and the events that come with so many.
+
+    def __init__(self, count: int) -> None:
+        super().__init__(WORKSPACE, count // self._BLOCK * self._EVENTS, with_a_rule=False)
+
+    def _round(self, size: int) -> Iterator[Entry]:
+        for _ in range(max(size // 2 // self._EVENTS, 1)):
+            for number in range(self._BLOCK):
+                entry = self._memory(signed=False)
+                if number % 10 == 9:
+                    earlier, id = self.made.memories[-2:]
+                    compared = MemoryCompared(memory_id=id, neighbours=(earlier,))
+                    entry = entry.model_copy(update={"events": (*entry.events, compared)})
+                yield entry
+            yield (delivery := self._delivery())
+            yield self._receipt(delivery)

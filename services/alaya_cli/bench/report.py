@@ -4,6 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from alaya_cli.client import Json
 
+_YEAR = {
+    "data": "Store",
+    "garden": "Garden",
+    "hot": "Hot",
+    "hit@5": "hit@5 at the end",
+    "mean hit@5": "hit@5, monthly mean",
+    "outdated": "Outdated delivered",
+    "hit@1": "hit@1 on tasks",
+    "vital": "Locks, hazards, goals",
+    "rare": "Rare facts first",
+    "unsourced": "Unsourced ones named",
+}
+
 
 def _table(title: str, heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [" | ".join("" if cell is None else str(cell) for cell in row) for row in rows]
@@ -98,9 +111,11 @@ def _tables(report: Json) -> Iterator[str]:
         "Extraction", heading, (list(row.values()) for row in report.get("extraction", ()))
     )
     yield from _conflicts(report)
+    lived = ([row[name] for name in _YEAR] for row in report.get("year", ()))
+    yield _table("A year", list(_YEAR.values()), lived)
     for part in (
         *("scale", "footprint", "hooks", "contention"),
-        *("redaction", "erasure", "audit", "history"),
+        *("redaction", "erasure", "audit", "history", "upkeep"),
     ):
         figures = (list(row.values()) for row in report.get(part, ()))
         yield _table(part.capitalize(), ("Measure", "Alaya", "Baseline", "Target"), figures)

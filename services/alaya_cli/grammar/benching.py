@@ -7,6 +7,7 @@ from alaya_cli.grammar import Verb
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
     *("extraction", "conflicts", "contention", "redaction", "erasure", "audit", "history"),
+    *("year", "upkeep"),
 )
 VERBS = (
     Verb(
@@ -49,9 +50,14 @@ VERBS = (
                     "type": int,
                     "default": 100_000,
                     "metavar": "N",
-                    "help": "The workspace of `scale` and `erasure`. `hooks` has a tenth of it, "
-                    "and `audit` and `history` that many events and ten times as many.",
+                    "help": "The workspace of `scale`, `erasure` and `upkeep`. `hooks` has a "
+                    "tenth of it, and `audit` and `history` that many events and ten times as "
+                    "many.",
                 },
+            ),
+            (
+                "--seed",
+                {"type": int, "default": 0, "metavar": "N", "help": "Of the story of `year`."},
             ),
             (
                 "--answers",

@@ -28,6 +28,8 @@ from alaya_cli.bench import (
     scale,
     statements,
     systems,
+    upkeep,
+    year,
 )
 from alaya_cli.bench.datasets import DataSet
 from alaya_cli.bench.systems import Fts5, Ours, System
@@ -35,7 +37,7 @@ from alaya_cli.client import Json
 from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
-_WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit", "history"}
+_WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit", "history", "year", "upkeep"}
 
 
 def run(invocation: Invocation) -> None:
@@ -54,10 +56,12 @@ def run(invocation: Invocation) -> None:
     chats = [data for data in sets if not data.unasked]
     if not chats and parts - {"quality", *_WITHOUT_SETS}:
         raise Invalid(
-            "Only `quality`, `extraction`, `conflicts`, `contention`, `audit` and `history` run "
-            "without conversations.",
+            f"Only quality, {', '.join(sorted(_WITHOUT_SETS))} run without conversations.",
             hint="Name a set of turns.",
         )
+    stores = [data for data in sets if data.unasked]
+    if not stores and "year" in (args.part or ()):
+        raise Invalid("There is no labelled store.", hint="Name a folder with prompts.jsonl.")
     judge = answers.Judge(args.answers, args.answer_model) if args.answers else None
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that the stacks are stopped.
     figures: Json = {}
@@ -124,6 +128,15 @@ def run(invocation: Invocation) -> None:
     if "history" in parts:
         terminal.note(f"Projecting logs of {args.size:,} events, and of ten times as many.")
         keep("history", history.measure(settings, 10 * args.size))
+    if "year" in parts:
+        lived: list[Json] = []
+        for seed, store in enumerate(stores, args.seed):
+            terminal.note(f"Living through a year with {store.name}, with the garden and without.")
+            lived += year.measure(settings, store, seed)
+            keep("year", lived)
+    if "upkeep" in parts:
+        terminal.note(f"Timing recall during a pass over {args.size:,} memories.")
+        keep("upkeep", upkeep.measure(settings, args.size))
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
 
 
@@ -133,7 +146,7 @@ def _sets(paths: Sequence[Path], parts: set[str]) -> list[DataSet]:
             raise Invalid("No data set was named.", hint="See `alaya bench --help`.")
         return datasets.find(paths)
     holding = [one for one in paths if any(one.glob("*/prompts.jsonl")) or _is_store(one)]
-    return datasets.find(holding) if "conflicts" in parts else []
+    return datasets.find(holding) if parts & {"conflicts", "year"} else []
 
 
 def _is_store(path: Path) -> bool:
