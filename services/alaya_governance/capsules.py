@@ -95,7 +95,10 @@ async def _let_go(at: Decision, row: _Capsule, leaving: set[str], forgotten: set
     """Its members are still there, so it can simply go, unless the garden has pruned some."""
     lookup = await Lookup.open(at)
     state = await lookup.state([row.id])
-    if await _must_stay(at, row, leaving):
+    standing = state.memories[row.id].standing
+    if standing == "locked" and not leaving & forgotten:  # Only people change the locks.
+        at.record(undoing.shake(state, lookup.act, [(row.id, min(leaving))]))
+    elif await _must_stay(at, row, leaving):
         body = rules.without(row.body, leaving)
         at.events.append(gov.MemoryUpdated(memory_id=row.id, text=at.write(body, [row.id]).id))
         kept = tuple(body["covers"])
@@ -103,10 +106,8 @@ async def _let_go(at: Decision, row: _Capsule, leaving: set[str], forgotten: set
     elif leaving & forgotten:
         erasure = gov.ItemOpened(item_id=row.id, kind="erasure", object_id=row.id)
         at.record(effects.apply(state, erasure, CAPSULE))
-    elif state.memories[row.id].standing in ("draft", "active"):
+    elif standing != "retired":
         at.record(effects.retire(state, state.memories[row.id], "retracted", CAPSULE))
-    elif state.memories[row.id].standing == "locked":  # Only people change the locks.
-        at.record(undoing.shake(state, lookup.act, [(row.id, min(leaving))]))
 
 
 async def _rewire(at: Decision, row: _Capsule) -> None:

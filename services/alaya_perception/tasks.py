@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, Select, func, or_, select, union_all
 
-from alaya import ids
+from alaya import extractors, ids
 from alaya.errors import Invalid
 from alaya.events.perception import TaskFinished
 from alaya.operations import perception as ops
@@ -109,7 +109,7 @@ async def warnings(at: Reading) -> list[tuple[str, str]]:
         func.count().filter(tasks.c.created_at < at.now - _UNCLAIMED), func.count(tasks.c.claimant)
     ).where(*own, tasks.c.created_at > at.now - rules.LIFE)
     waiting, claimed = (await at.db.execute(recent)).one()
-    if claimed or not waiting:
+    if claimed or not waiting or "host" not in extractors.wanted(at.settings):
         return []
     return [
         (

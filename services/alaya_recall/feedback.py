@@ -58,10 +58,11 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
     counted = exists().where(uses.c.delivery_id == delivery.id, uses.c.object_id == objects.c.id)
     new = select(*objects.c["id", "uses", "presence"]).where(among(objects.c.id, receipt.used))
     rows = () if await _is_held(at) else (await at.db.execute(new.where(~counted))).all()
-    results = delivery.objects[: delivery.details["results"]]
+    # A briefing answers no query, and the past does not teach the present.
+    is_a_search = delivery.via != "briefing" and not delivery.as_of
+    results = delivery.objects[: delivery.details["results"] * is_a_search]
     passed = [id for id in results[: receipts.READ] if id not in receipt.used]
-    # A receipt that names nothing says nothing of its results. Nor does the past teach the present.
-    is_telling = bool(receipt.used or receipt.skipped) and not (delivery.usage or delivery.as_of)
+    is_telling = bool(receipt.used or receipt.skipped) and not delivery.usage
     at.events.append(
         ReceiptGiven(
             delivery_id=delivery.id,
@@ -71,7 +72,7 @@ async def report_usage(at: Decision, request: ops.ReportUsage) -> ops.Recorded:
             anchors=tuple(anchor for anchor in anchors if anchor[0] in delivery.objects),
             uses={row.id: row.uses + 1 for row in rows},
             woken=tuple(row.id for row in rows if row.presence != "hot"),
-            lead=None if delivery.as_of else delivery.details["lead"] or next(iter(results), None),
+            lead=delivery.details["lead"] or results[0] if results else None,
             passed=tuple(passed) if is_telling else (),
             text=at.note([delivery.id, *handed], reason=request.reason),
         )

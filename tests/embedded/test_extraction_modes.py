@@ -5,6 +5,7 @@ import sys
 
 import psutil
 
+from tests.gardening import with_a_capsule
 from tests.hooking import Host
 from tests.models import serving
 from tests.support import turn, unique
@@ -55,7 +56,12 @@ def test_a_model_is_sent_masked_turns_and_only_what_is_valid_becomes_a_draft(fre
             )
             (request,) = model.seen
             assert (request["key"], TOKEN in str(request)) == ("Bearer k", False)
-            if given:
+            if not given:
+                model.says = json.dumps({"gist": "Releases are signed, tested and mirrored."})
+                with_a_capsule(owner := alaya.owner())
+                (update,) = owner("review.pending", kind="update")["items"]
+                assert update["text"] == "Releases are signed, tested and mirrored."
+            else:
                 model.says = "I would rather not."
                 (kept,) = drafts(alaya, "From now on, never edit the generated client by hand.")
                 assert "generated client" in kept["text"]

@@ -2,6 +2,7 @@
 
 from tests.gardening import RELEASE, tend, unsourced, use
 from tests.support import turn, unique
+from tests.terminals import at_terminal
 
 
 def inbox(caller):
@@ -76,3 +77,16 @@ def test_the_verbs_read_well(alaya, owner):
     assert "hot again" in said("keep", rare[:8])
     assert "next is due in 7 d" in said("checkpoint", "finish")
     assert not owner("health")["checkpoint_due"]
+
+
+def test_the_checkpoint_takes_one_key_a_memory(alaya, owner):
+    ids = [owner.remember(text) for text in RELEASE[:4]]
+    tend(owner, 200)
+    with at_terminal(alaya, owner, "checkpoint") as terminal:
+        assert RELEASE[0] in terminal.read("[q]uit ")
+        for key in "xkrl":
+            terminal.press(key, "[q]uit ")
+        assert "1 kept, 1 retracted, 1 locked, 1 skipped." in terminal.end("s")
+    assert [owner.standing(id) for id in ids] == ["active", "retired", "locked", "active"]
+    agenda = owner("checkpoint.list")
+    assert ([one["object_id"] for one in agenda["memories"]], agenda["due"]) == (ids[3:], False)

@@ -21,6 +21,7 @@ from alaya.signing import authorship, claims, words
 from alaya_cli import keys
 from alaya_cli.invocation import Invocation
 from alaya_cli.verbs.keys import read_log
+from tests.gardening import prune, with_a_capsule
 from tests.support import Alaya, refusal, turn, unique
 
 SECRET = "AKIA" + "Q7" * 8
@@ -386,3 +387,15 @@ def test_signatures_hold_through_masking_a_scan_and_forgetting_by_phrase(owner):
     log = Log.of(me)
     log.alter_events("privacy.set", terms=PrivacyTerms(preset="regulated", turn_days=0.001))
     assert not log.check().ok
+
+
+def test_what_a_capsule_does_beside_a_signed_change_is_no_forgery(owner):
+    person = keyed(owner)
+    _, members = with_a_capsule(person)
+    prune(person, members[:1])
+    person("retract", object_id=members[1])
+    person("forget", object_id=members[2])
+    person("keep", object_id=members[3])
+    person.settle()
+    assert "forged" not in str(found := Log.of(person).check())
+    assert "memory.updated" in str(found)

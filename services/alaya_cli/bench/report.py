@@ -9,7 +9,7 @@ _YEAR = {
     "garden": "Garden",
     "hot": "Hot",
     "hit@5": "hit@5 at the end",
-    "mean hit@5": "hit@5, monthly mean",
+    "mean hit@5": "hit@5, mean of the quarters",
     "outdated": "Outdated delivered",
     "hit@1": "hit@1 on tasks",
     "vital": "Locks, hazards, goals",

@@ -19,6 +19,7 @@ AGENTS = ("claude", "codex", "gemini")
 UNRELIABLE = "flaky"
 
 _TASKS, _NOISE = 6, 3  # On each working day.
+_WHOLE = 3  # Services for which a recurring task needs all five settings.
 _SERVICES = (
     *("billing", "search", "mailer", "ingest", "gateway", "reports"),
     *("scheduler", "uploads", "ledger", "pricing", "archive", "notifier"),
@@ -156,6 +157,9 @@ class _Writer:
         """Half of the questions recur, some far more than others, and never in the same words."""
         draw, story = self._draw, self.story
         recurring = draw.sample(story.questions, len(story.questions) // 2)
+        for place, service in enumerate(_SERVICES[:_WHOLE]):
+            keys = tuple(f"{service} {setting[0]}" for setting in _SETTINGS)
+            recurring.insert(2 * place, Ask(f"check how the {service} service is set up", keys))
         known = [one for some in story.sayings.values() for one in some if one.kind == "known"]
         for day in self._days:
             for _ in range(_NOISE):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from statistics import fmean
 
 from alaya.errors import Refused, Unavailable
 from alaya_cli.bench import story
@@ -32,7 +33,7 @@ class Team:
         self._true: dict[str, tuple[str, str]] = {}  # By key, its id and its words.
         self._said: dict[str, Saying] = {}  # By id.
         self._outdated: dict[str, str] = {}
-        self.tally = Counter[str]()
+        self.tally, self.months, self.probes = Counter[str](), list[Json](), list[Json]()
         self._lead.call("policy.allow", {"name": "notes", "kinds": ["fact", "episode"]})
 
     def say(self, sayings: Sequence[Saying]) -> None:
@@ -129,9 +130,15 @@ class Team:
     def kind_of(self, ask: Ask) -> story.Kind:
         return self._said[self._true[ask.needs[0]][0]].kind
 
-    def presence(self) -> Json:
-        counts: Json = self._lead.call("garden.status")["presence"]
-        return counts
+    def take_stock(self, day: int) -> None:
+        """The tallies are of the year so far."""
+        self.months.append(
+            {"day": day, **self._lead.call("garden.status")["presence"], **self.tally}
+        )
+
+    def probe(self, day: int, asks: Sequence[Ask]) -> None:
+        found = self.found(asks)
+        self.probes.append({"day": day, "asked": len(found), "hit@5": round(100 * fmean(found), 1)})
 
     def vital(self) -> list[bool]:
         """For each lock, hazard and goal, whether it stands as it was stated."""

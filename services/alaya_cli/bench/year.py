@@ -21,7 +21,7 @@ WAYS = (
     Way("On"),
     Way("On, reviewed weekly", tends=True),
 )
-_MONTH = 28  # Days.
+_MONTH, _PROBED = 28, 91  # Days from one count to the next, and between askings of every question.
 
 
 def measure(settings: Settings, data: DataSet, seed: int, days: int = story.DAYS) -> list[Json]:
@@ -43,7 +43,6 @@ def live(alaya: Alaya, year: Story, seed: int, days: int, ways: Sequence[Way] = 
         Team(way, {name: Client(owner.url, one, way.name) for name, one in tokens.items()}, seed)
         for way in ways
     ]
-    months: dict[Team, list[Json]] = {team: [] for team in teams}
     with ThreadPoolExecutor(len(teams)) as pool, terminal.progress("The year") as progress:
 
         def together(day: int, hour: int, step: Callable[[Team], object]) -> None:
@@ -60,37 +59,25 @@ def live(alaya: Alaya, year: Story, seed: int, days: int, ways: Sequence[Way] = 
             if day % 7 == 4:
                 together(day, 7, Team.review)
             if (day + 1) % _MONTH == 0 or day + 1 == days:
-                together(day, 8, lambda team: months[team].append(_month(team, year, day + 1)))
+                together(day, 8, lambda team: team.take_stock(day + 1))
+            if (day + 1) % _PROBED == 0 or day + 1 == days:
+                together(day, 9, lambda team: team.probe(day + 1, year.questions))
 
         for day in range(days):
             pass_day(day)
             progress(day + 1, days)
-    return [_outcome(team, year, months[team]) for team in teams]
+    return [_outcome(team, year) for team in teams]
 
 
-def _share(found: Sequence[bool]) -> float:
-    return round(100 * fmean(found), 1) if found else 0
-
-
-def _month(team: Team, year: Story, day: int) -> Json:
-    """Its tallies are of the year so far."""
-    return {
-        "day": day,
-        **team.presence(),
-        "hit@5": _share(team.found(year.questions)),
-        **team.tally,
-    }
-
-
-def _outcome(team: Team, year: Story, months: list[Json]) -> Json:
+def _outcome(team: Team, year: Story) -> Json:
     rare = [ask for ask in year.by_name if team.kind_of(ask) == "rare"]
     unsourced = [ask for ask in year.by_name if ask not in rare]
-    vital, last = team.vital(), months[-1]
+    vital, last = team.vital(), team.months[-1]
     return {
         "garden": team.way.name,
         "hot": last["hot"],
-        "hit@5": last["hit@5"],
-        "mean hit@5": round(fmean(one["hit@5"] for one in months), 1),
+        "hit@5": team.probes[-1]["hit@5"],
+        "mean hit@5": round(fmean(one["hit@5"] for one in team.probes), 1),
         "outdated": last["outdated"],
         "tasks": last["tasks"],
         "hit@1": round(100 * last["first"] / last["tasks"], 1),
@@ -98,5 +85,6 @@ def _outcome(team: Team, year: Story, months: list[Json]) -> Json:
         "rare": f"{sum(team.found(rare, 1))} of {len(rare)}",
         "unsourced": f"{sum(map(team.named, unsourced))} of {len(unsourced)}",
         "trust": team.trust(story.UNRELIABLE),
-        "months": months,
+        "months": team.months,
+        "probes": team.probes,
     }

@@ -112,6 +112,11 @@ async def queued(db: AsyncConnection, workspace: str, task: Task) -> None:
     await db.execute(new.on_conflict_do_update(tasks.primary_key, set_={"queued_at": since}))
 
 
+async def unqueued(db: AsyncConnection, workspace: str, task: Task) -> None:
+    its = (tasks.c.workspace == workspace, tasks.c.task == task.name)
+    await db.execute(update(tasks).where(*its).values(queued_at=None))
+
+
 async def place_of(db: AsyncConnection, workspace: str, task: Task) -> int:
     its = (tasks.c.workspace == workspace, tasks.c.task == task.name)
     return await db.scalar(select(_PLACE).where(*its)) or 0

@@ -64,6 +64,7 @@ async def share(service: Service, workspace: str, name: str, *, send: Send) -> N
     task, now = TASKS[name], service.settings.now()
     async with service.database.engine.connect() as db:
         found = await ledger.standings(db, task, now, workspace)
+        await ledger.unqueued(db, workspace, task)
     # A message may be old, or have been taken twice.
     if any(_state(service.settings, task, one) in ("due", "queued") for _, one in found):
         is_done = await running.run(service, workspace, task, now, time.monotonic() + _SHARE)

@@ -8,13 +8,14 @@ from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.ranking import Ranked
 
 _NAMED = 3
+_SHORT = 12  # Terms. A longer query is a task, and names nothing.
 _COVER = 0.6  # Of the query's weight.
 
 
 def named(found: Matches, matching: Sequence[Ranked]) -> list[str]:
     """Those that have most of the query, and a word of it that nothing awake has."""
     corpus, asked = found.corpus, found.asked
-    if not any(term in corpus.postings for term in found.unknown):
+    if len(asked) > _SHORT or not any(term in corpus.postings for term in found.unknown):
         return []
     held = {
         term: (np.array(corpus.postings[term], np.uint32) >> 8).astype(np.intp)

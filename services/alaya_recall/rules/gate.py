@@ -19,11 +19,15 @@ _SURE_COSINE, _SURE_COVER = 0.55, 0.7
 _CODE = re.compile(r"\w_\w|/\w+\.\w|^--|^[a-z]{2,}[A-Z][a-z]|[a-z][A-Z][a-z]+[A-Z]")
 _BEHIND = 5.0  # In log-odds. A memory further behind the best is less than 1% as likely.
 _SOME_WORDS = 0.2
+_WELL_TRODDEN = 2.0  # A path's sway, which is more than any hint has.
 
 
 def _best(ranked: Sequence[Ranked]) -> Ranked:
-    """Not one that leads only because it corrects the best match."""
-    return max(ranked[:3], key=lambda one: (bool(one.lanes), one.score - one.parts["currency"]))
+    """Not one that leads only because it corrects the best match, or a path leads to it."""
+    return max(
+        ranked[:3],
+        key=lambda one: (bool(one.lanes), one.score - one.parts["currency"] - one.parts["paths"]),
+    )
 
 
 def evidence(found: Matches, ranked: Sequence[Ranked], meant: Meaning | None) -> dict[str, float]:
@@ -76,9 +80,9 @@ def objection(one: Ranked, best: Ranked) -> str | None:
     if item.harms and item.kind.standing != "locked" and item.believed < trust.DISTRUSTED:
         return "It was reported as harmful too often to be given unasked."
     is_near = own.get("similarity", 0) >= CLOSE or own["cover"] >= _SOME_WORDS
-    if not one.lanes or not (
-        is_near or one is best or one.parts["currency"] or set(one.lanes) - {"words", "meaning"}
-    ):
+    is_led_to = one.parts["currency"] or one.parts["paths"] >= _WELL_TRODDEN
+    other_lanes = set(one.lanes) - {"words", "meaning", "paths"}
+    if not one.lanes or not (is_near or one is best or is_led_to or other_lanes):
         return "It matches too little of the prompt."
     if best.score - one.score > _BEHIND:
         return "It is far behind the best match."

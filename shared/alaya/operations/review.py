@@ -28,7 +28,9 @@ class Pending(Request):
     limit: int = Field(1000, ge=1, le=1000, description="The most items to list.")
     offset: int = Field(0, ge=0, le=10**9, description="How many items to skip.")
     kind: ItemKind | None = Field(None, description="Only items of this kind.")
-    author: Name | None = Field(None, description="Only what this token or person asked for.")
+    author: Name | Literal["(alaya)"] | None = Field(
+        None, description="Only what this token or person asked for. The garden is `(alaya)`."
+    )
     mine: bool = Field(False, description="Only what is assigned to you.")
     deferred: bool = Field(False, description="What was put off, in place of what is due.")
 

@@ -174,7 +174,7 @@ class Projector:
             self.terms_cache = {}
         if any(len(entry.events) > _FLOOD for entry in entries):
             self.flooded_at = asyncio.get_running_loop().time()
-        for table in {change.table for change in rows if change.action == "put"}:
+        for table in {change.table for change in rows if change.action != "drop"}:
             self._watched[table].set()
         self._moved.set()
         self._moved = asyncio.Event()
@@ -237,7 +237,7 @@ class Projector:
             await self.moved(0.02)
 
     async def added_to(self, table: Table, timeout: float) -> bool:
-        """Wait for a row to be put since the last such wait. A table has one such watcher."""
+        """Wait for a row to be put or changed since the last such wait. A table has one such watcher."""
         await _wait(watch := self._watched[table], timeout)
         added = watch.is_set()
         watch.clear()
