@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 _RETRACTED = 3  # It was served as true, so it costs more than a draft that was stopped.
 
+CREDIBLE = 0.25  # The least trust at which a receipt counts as a voice, and not only by its weight.
+
 
 @dataclass(frozen=True, slots=True)
 class Record:

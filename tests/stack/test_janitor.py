@@ -124,6 +124,25 @@ def test_a_contradicted_memory_loses_confidence_and_sleeps_while_its_rival_is_in
     assert owner("show", object_id=old)["confidence"] == 0.9
 
 
+def test_three_receipts_for_its_rival_outvote_a_memory_whatever_a_discredited_agent_says(
+    owner, agent
+):
+    old = owner.remember("The retry limit is 3")
+    new = owner.invite("admin", "bob").remember("The retry limit is 5")
+    owner("agent.trust", agent=agent.name, score=0.1)
+    use(agent, "retry limit", new, times=3)
+    use(owner, "retry limit", new, times=2)
+    tend(owner, 8)
+    assert state(owner, old)[0] == "hot"
+    use(owner, "retry limit", new)
+    use(agent, "retry limit", old)
+    tend(owner, 8)
+    assert state(owner, old)[0] == "dormant"
+    owner("keep", object_id=old)
+    tend(owner, 8)
+    assert (state(owner, old)[0], len(owner("review.pending")["items"])) == ("hot", 1)
+
+
 def test_steady_use_makes_canon(owner):
     id = owner.remember("Deploys go out through the release job", dimension="procedure")
     use(owner, "deploys", id, times=3)

@@ -94,18 +94,23 @@ class Team:
                     self._lead.call(decision[0], {"id": item["id"], **decision[1]})
         if self.way.tends:
             for one in self._lead.call("checkpoint.list")["memories"]:
-                said = self._said.get(id := one["object_id"])
-                is_junk = id in self._outdated or (said and said.kind in ("noise", "wrong"))
-                self._lead.call("retract" if is_junk else "keep", {"object_id": id})
+                id = one["object_id"]
+                self._lead.call("retract" if self._is_junk(id) else "keep", {"object_id": id})
             self._lead.call("checkpoint.finish")
+
+    def _is_junk(self, id: str) -> bool:
+        return id in self._outdated or (
+            id in self._said and self._said[id].kind in ("noise", "wrong")
+        )
 
     def _decision(self, item: Json) -> tuple[str, Json] | None:
         accept, reject = ("review.accept", Json()), ("review.reject", Json())
         if item["suggested_as"]:
             is_wanted = item["suggested_as"] != "template"
+            is_wanted &= item["kind"] != "erasure" or self._is_junk(item["object_id"])
             return (accept if is_wanted else reject) if self.way.tends else None
         if item["kind"] == "draft":
-            return reject if self._said[item["object_id"]].kind in ("wrong", "noise") else accept
+            return reject if self._is_junk(item["object_id"]) else accept
         if item["kind"] != "dispute":
             return None
         ends = (item["object_id"], item["other_id"])

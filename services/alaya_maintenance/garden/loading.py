@@ -1,16 +1,17 @@
 """Reading memories with all that is around them, in a few queries however many there are."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Row, or_, select
+from sqlalchemy import Row, or_, select, true
 
 from alaya.paths import Path
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import among, condemned, mentions
+from alaya.runtime.tables import among, condemned, mentions, quarantines
 from alaya.runtime.texts import Words
+from alaya.trust import CREDIBLE, Record
 from alaya.vocabulary import AGREEING_EDGES, OPPOSING_EDGES, Symptom
 from alaya_maintenance.garden import tables as t
 from alaya_maintenance.rules.auditor import Finding, Subject
@@ -19,6 +20,7 @@ from alaya_maintenance.rules.memories import Loss, Memory
 _EDGES = (*AGREEING_EDGES, *OPPOSING_EDGES, "supersedes", "exception_to")
 # An answer to a review item that amounts to "keep it".
 _SPARING = {("evidence_refresh", "accepted"), ("erasure", "rejected")}
+_VOTES = 30  # The latest that are read of each memory.
 _OWN = [one.name for one in fields(Memory) if one.name in t.memories.c]
 _MEMORIES = (
     select(*t.memories.c[tuple(_OWN)], t.uses.c.count, t.keeps.c.time)
@@ -82,12 +84,43 @@ async def governed(at: Reading, some: Collection[str]) -> dict[str, Memory]:
     for path in (await paths_of(at, found)).values():
         for memory in filter(None, map(found.get, (path.source, path.target))):
             memory.paths = (*memory.paths, path)
+    await _count_votes(at, {id: one for id, one in found.items() if one.rivals})
     # A reference to a file or a page is a word, and so is not in the log.
     doubtful = [one for one in found.values() if not (one.has_source or one.reinforcements)]
     said = await words_of(at, [one.text for one in doubtful])
     for memory in doubtful:
         memory.cites = bool(said.get(memory.text, {}).get("evidence"))
     return found
+
+
+async def trust_in(at: Reading) -> Callable[[str | None], float]:
+    """By an agent's name, or None for a person."""
+    held = select(quarantines.c.agent).where(quarantines.c.workspace == at.workspace)
+    known = await t.records.of_all(at) | dict.fromkeys(await at.db.scalars(held), Record(fixed=0))
+    return lambda agent: known.get(agent, Record()).trust if agent else 1
+
+
+async def _count_votes(at: Reading, memories: Mapping[str, Memory]) -> None:
+    """Back to the last time that somebody credible used or upheld each."""
+    if not memories:
+        return
+    latest = select(t.votes).where(t.votes.c.object_id == t.memories.c.id)
+    votes = latest.order_by(t.votes.c.seq.desc()).limit(_VOTES).lateral()
+    query = (
+        select(votes).join_from(t.memories, votes, true()).where(among(t.memories.c.id, memories))
+    )
+    rows = (await at.db.execute(query.order_by(votes.c.seq.desc()))).all()
+    if all(row.object_id in row.used for row in rows):
+        return
+    trust = await trust_in(at)
+    for row in rows:
+        memory = memories[row.object_id]
+        if memory.upheld_at or trust(row.agent) < CREDIBLE:
+            continue
+        if memory.id in row.used:
+            memory.upheld_at = row.time
+        else:
+            memory.passed_for.update(row.used)
 
 
 def _tie(memory: Memory, tie: Row[Any], other: Memory | None, loss: Loss | None) -> None:
@@ -118,12 +151,9 @@ def _tie(memory: Memory, tie: Row[Any], other: Memory | None, loss: Loss | None)
 
 async def subjects(at: Reading, some: Collection[str]) -> dict[str, Subject]:
     """For the Auditor."""
-    memories, passed = await governed(at, some), defaultdict[str, list[list[str]]](list)
-    since = select(*t.passes.c["object_id", "used"]).where(among(t.passes.c.object_id, memories))
-    since = since.join(t.memories, t.memories.c.id == t.passes.c.object_id)
-    for id, used in await at.db.execute(since.where(t.passes.c.seq > t.memories.c.stirred)):
-        passed[id].append(used)
-    found = {id: Subject(id, memories.get(id), passed.get(id, ())) for id in some}
+    memories = await governed(at, some)
+    await _count_votes(at, {id: o for id, o in memories.items() if o.neighbours and not o.rivals})
+    found = {id: Subject(id, memories.get(id)) for id in some}
     if others := [id for id in some if id not in memories]:
         id = t.uses.c.id
         used = select(id, t.uses.c.count).where(among(id, others))
@@ -132,7 +162,7 @@ async def subjects(at: Reading, some: Collection[str]) -> dict[str, Subject]:
         is_stated = select(t.ties.c.id).join(t.memories, t.memories.c.id == t.ties.c.source)
         is_stated = is_stated.where(t.ties.c.target == id, t.ties.c.kind == "cites")
         used = used.where(~is_stated.where(t.memories.c.vouched).exists())
-        found |= {row[0]: Subject(row[0], None, (), row[1]) for row in await at.db.execute(used)}
+        found |= {row[0]: Subject(row[0], None, row[1]) for row in await at.db.execute(used)}
     return found
 
 

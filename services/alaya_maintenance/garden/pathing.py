@@ -6,8 +6,7 @@ from sqlalchemy import select
 
 from alaya.events.garden import PathsChanged
 from alaya.paths import PROPOSED, Path, id_of
-from alaya.runtime.tables import among, quarantines
-from alaya.trust import Record
+from alaya.runtime.tables import among
 from alaya.vocabulary import AGREEING_EDGES
 from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
@@ -33,14 +32,13 @@ async def learn(look: Look, given: Sequence[str]) -> Plan:
     at = look.at
     query = select(t.receipts).where(among(t.receipts.c.id, given)).order_by(t.receipts.c.seq)
     rows = (await at.db.execute(query)).all()
-    held = select(quarantines.c.agent).where(quarantines.c.workspace == at.workspace)
-    records = await t.records.of_all(at) | dict.fromkeys(await at.db.scalars(held), Record(fixed=0))
+    trust = await loading.trust_in(at)
     receipts = [
         Receipt(
             row.seq,
             row.time,
             row.agent,
-            1 if row.by_person else records.get(row.agent, Record()).trust,
+            trust(None if row.by_person else row.agent),
             row.lead,
             row.used,
             row.fresh,

@@ -1,10 +1,10 @@
 """How events change the garden's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from alaya import ids
-from alaya.access import audience
+from alaya.access import ALAYA, audience
 from alaya.events import Entry, Event, garden
 from alaya.events import governance as gov
 from alaya.events import repair as fix
@@ -33,7 +33,13 @@ def _set(entry: Entry, id: str, **values: Any) -> Iterator[Change]:
 
 
 def _stir(entry: Entry, id: str, **values: Any) -> Iterator[Change]:
-    return _set(entry, id, stirred=entry.seq, stirred_at=entry.time, **values)
+    yield from _set(entry, id, stirred=entry.seq, stirred_at=entry.time, **values)
+    yield from [_vote(entry, id, [id])] * (entry.actor != ALAYA)
+
+
+def _vote(entry: Entry, id: str, used: Sequence[str]) -> Change:
+    agent = None if entry.actor.is_person else entry.actor.name
+    return put(t.votes, object_id=id, seq=entry.seq, time=entry.time, agent=agent, used=used)
 
 
 def _tie(kind: str, source: str, target: str, id: str = "") -> Change:
@@ -155,9 +161,8 @@ def _use(entry: Entry, event: Event) -> Iterator[Change]:
                 **event.model_dump(include={"lead", "used", "skipped", "passed"}),
             )
             yield from (_touch(entry, entry.id, "receipt"), put(t.workspaces, id=entry.workspace))
-            instead = {"seq": entry.seq, "agent": entry.actor.name, "used": event.used}
             for id in event.passed if totals else ():
-                yield from (put(t.passes, object_id=id, **instead), _touch(entry, id))
+                yield from (_vote(entry, id, event.used), _touch(entry, id))
         case FeedbackGiven():
             totals = {event.object_id: event.uses} if event.verdict == "used" else {}
             yield from _set(entry, event.object_id, harms=event.harms)

@@ -79,13 +79,15 @@ receipts = Table(
     *(required(name, ARRAY(Text)) for name in ("used", "fresh", "skipped", "passed")),
     Index("receipts_given", "workspace", "time"),
 )
-passes = Table(
-    "passes",
+# Each time that somebody used or upheld an object, or used others in its place.
+votes = Table(
+    "votes",
     metadata,
     key("object_id"),
     Column("seq", BigInteger, primary_key=True),
-    required("agent", Text),
-    required("used", ARRAY(Text)),  # In its place.
+    required("time", Time),
+    Column("agent", Text),  # None for a person.
+    required("used", ARRAY(Text)),
 )
 paths = Table(
     "paths",

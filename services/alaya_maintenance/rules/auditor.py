@@ -1,20 +1,18 @@
 """What is worth a person's look."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from alaya.events import Event
 from alaya.events.garden import NoticeCleared, Noticed
 from alaya.vocabulary import Symptom
-from alaya_maintenance.rules.memories import DAY, PROFILES, Memory, next_change
+from alaya_maintenance.rules.memories import DAY, PATTERN, PROFILES, Memory, next_change
 
 COOLING = DAY  # A finding that was cleared is not raised again sooner.
 _UNBOUND = 2 * DAY
 _NOTICE = 7 * DAY
 _VERIFIED_DAYS = (90, 365)  # A check lasts its dimension's half-life, within these.
-_PATTERN = 3  # Times.
 
 Symptoms = dict[Symptom, str | None]  # Each with the other object that it concerns, if any.
 
@@ -25,8 +23,6 @@ class Subject:
 
     id: str
     memory: Memory | None
-    # Since it was last used: for each delivery that it was in, what was used in its place.
-    passed_for: Sequence[Sequence[str]] = ()
     uncited_uses: int = 0  # Of a turn that no memory rests on, and that nobody has dismissed.
 
 
@@ -46,14 +42,15 @@ def verified_until(memory: Memory) -> datetime | None:
 def symptoms(subject: Subject, now: datetime) -> Symptoms:
     memory, found = subject.memory, Symptoms()
     if memory is None:
-        return {"recurring": None} if subject.uncited_uses >= _PATTERN else {}
+        return {"recurring": None} if subject.uncited_uses >= PATTERN else {}
     if not memory.is_governed or memory.quarantined or memory.presence == "dormant":
         return {}
     checked = max(filter(None, (memory.created_at, memory.kept_at, memory.verified_at)))
     for loss in memory.losses:
         if loss.time > checked and loss.how != "expired":
             found["broken_pointer" if loss.how == "erased" else "stale_evidence"] = loss.id
-    if later := _preferred(memory, subject.passed_for):
+    beside = (one for one in memory.neighbours if one.audience == memory.audience)
+    if memory.standing != "locked" and (later := memory.preferred((*memory.rivals, *beside))):
         found["passed_over"] = later
     if (until := verified_until(memory)) and now >= until - _NOTICE:
         found["verification_expiring"] = None
@@ -61,20 +58,6 @@ def symptoms(subject: Subject, now: datetime) -> Symptoms:
     if not is_bound and now - memory.created_at >= _UNBOUND and memory.dimension != "episode":
         found["orphan"] = None
     return found
-
-
-def _preferred(memory: Memory, passed_for: Iterable[Sequence[str]]) -> str | None:
-    """A later memory on its subject, which keeps being used while this one is beside it."""
-    if memory.standing == "locked":
-        return None
-    counts = Counter(id for used in passed_for for id in used)
-    later = (
-        (counts[one.id], one.id)
-        for one in (*memory.rivals, *memory.neighbours)
-        if one.created_at > memory.created_at and one.audience == memory.audience
-    )
-    count, id = max(later, default=(0, None))
-    return id if count >= _PATTERN else None
 
 
 def time_for(known: Mapping[Symptom, Finding], now: datetime) -> datetime:

@@ -44,6 +44,9 @@ def _place(memory: Memory, now: datetime) -> tuple[Presence, Fading]:
     if memory.valid_until and memory.valid_until <= now:
         return "cold", "ended"  # Not dormant: it still answers a question about its own period.
     idle, activation = memory.idle_days(now), memory.activation(now)
+    is_unbacked = now >= (memory.upheld_at or memory.created_at) + _WARM * DAY
+    if is_unbacked and memory.dimension != "constraint" and memory.preferred(memory.rivals):
+        return "dormant", "outvoted"
     is_early = memory.valid_from and now < memory.valid_from + _COLD * DAY
     if is_early or idle < _WARM:
         return "hot", "revived"

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from itertools import combinations
 
 from alaya.paths import FLOOR, Path, PathKind, id_of
+from alaya.trust import CREDIBLE
 
 _USED, _SKIPPED = 0.10, 0.05  # Each is scaled by the agent's trust.
-_CREDIBLE = 0.25  # The least trust whose receipts raise a path's class, or revive it.
 _REVIVED = 0.2
 _COOLDOWN = timedelta(days=37)  # Idle: the 30 days that retire a path, and 7 more.
 _TOGETHER, _INSTEAD = 12, 3  # Of what one receipt used. Pairs grow with the square.
@@ -74,7 +74,7 @@ def learn(paths: Paths, receipt: Receipt) -> None:
 
 
 def _strengthened(path: Path, receipt: Receipt) -> Path:
-    now, is_credible = receipt.time, receipt.trust >= _CREDIBLE
+    now, is_credible = receipt.time, receipt.trust >= CREDIBLE
     weight = min(path.weight_at(now) + _USED * receipt.trust, 1)
     if is_credible and path.is_retired(now) and now - path.used_at >= _COOLDOWN:
         weight = max(weight, _REVIVED)

@@ -3,8 +3,9 @@
 The half-lives, floors and karma are those of the `soul.*` tools.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import inf
 
@@ -13,6 +14,7 @@ from alaya.paths import FAINT, Path
 from alaya.vocabulary import Dimension, Fading, Origin, Presence, Retention, Scope, Standing
 
 DAY = timedelta(days=1)
+PATTERN = 3  # Times that make one.
 # A half-life in days, and a floor.
 PROFILES: dict[Dimension, tuple[float, float]] = {
     "glossary": (inf, 0.8),
@@ -80,6 +82,9 @@ class Memory:
     is_disputed: bool = False
     rivals: Sequence["Memory"] = ()  # Later ones, accepted, that contradict it.
     neighbours: Sequence["Memory"] = ()
+    # When somebody credible last used or upheld it, and what such have used in its place since.
+    upheld_at: datetime | None = None
+    passed_for: Counter[str] = field(default_factory=Counter)
     capsule: str | None = None  # The live one that wholly covers it.
 
     @property
@@ -103,6 +108,12 @@ class Memory:
         """A path that leads away from it, to what was used instead, is nothing in its favour."""
         towards = (one for one in self.paths if one.kind == "together" or one.target == self.id)
         return self.has_edges or any(one.weight_at(now) > FAINT for one in towards)
+
+    def preferred(self, others: Iterable["Memory"]) -> str | None:
+        """The later one of these that keeps being used in its place."""
+        later = (one for one in others if one.created_at > self.created_at)
+        count, id = max(((self.passed_for[one.id], one.id) for one in later), default=(0, None))
+        return id if count >= PATTERN else None
 
     def idle_days(self, now: datetime) -> float:
         return max((now - self.stirred_at) / DAY, 0)

@@ -16,7 +16,7 @@ _FADING: dict[Fading, str] = {
     "ended": "Its period is over.",
     "episode": "It is an episode. {idle}",
     "unsourced": "It has no source, and was never used or said again. {idle}",
-    "outvoted": "A later memory contradicts it, and is in use. {idle}",
+    "outvoted": "A later memory contradicts it, and is the one in use.",
     "covered": "A capsule holds its words. {idle}",
     "revived": "What had lowered it no longer holds.",
 }

@@ -237,7 +237,7 @@ class Projector:
             await self.moved(0.02)
 
     async def added_to(self, table: Table, timeout: float) -> bool:
-        """Wait for a row to be put or changed since the last such wait. A table has one such watcher."""
+        """Wait for a row to be put or changed since the last such wait. A table has one watcher."""
         await _wait(watch := self._watched[table], timeout)
         added = watch.is_set()
         watch.clear()
