@@ -32,7 +32,7 @@ lint: $(READY)  ## Style, types and import rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY) peers  ## Every benchmark, in an hour or two; DATA is the data sets' folder
+bench: $(READY) peers  ## Every benchmark, in about three hours; DATA is the data sets' folder
 	$(BIN)/alaya bench "$(DATA)" bench/cases --part $(PART) --out $(PEERS)/figures.json \
 		--peer aelfrice=$(PEERS)/aelfrice/bin/python --peer mem0=$(PEERS)/mem0/bin/python
 
@@ -48,8 +48,9 @@ $(PEERS)/mem0/.ready:
 	$(@D)/bin/pip install -q mem0ai==2.2.1 torch==2.13.0 sentence-transformers fastembed spacy matplotlib
 	@touch $@
 
-plot: $(PEERS)/mem0/.ready  ## Draw docs/recall.png from the last `make bench`
+plot: $(PEERS)/mem0/.ready  ## Draw the docs' two plots from the last `make bench`
 	$(PEERS)/mem0/bin/python bench/plot.py $(PEERS)/figures.json docs/recall.png
+	$(PEERS)/mem0/bin/python bench/plot_year.py $(PEERS)/figures.json docs/year.png
 
 fit: $(READY)  ## Fit the ranker's weights again, and print them
 	$(BIN)/python -m bench.fit "$(DATA)" bench/cases

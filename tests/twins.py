@@ -286,4 +286,4 @@ def differences(one, other, place=""):
 
 
 def _order(value):
-    return re.sub(r"-?\d+\.\d+(e-?\d+)?", "", json.dumps(value))
+    return re.sub(r"-?\d+\.\d+(e-?\d+)?", "", text := json.dumps(value)), text

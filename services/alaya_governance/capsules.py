@@ -3,12 +3,14 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Row, or_, select
+from sqlalchemy import ColumnElement, Row, bindparam, exists, or_, select
 
 from alaya import ids
 from alaya.errors import Refused
+from alaya.events import Event
 from alaya.events import governance as gov
-from alaya.events.garden import CAPSULE, CapsuleFilled, GistWanted
+from alaya.events.garden import CAPSULE, PRUNED, CapsuleFilled, GistWanted
+from alaya.events.repair import MemoryRestored
 from alaya.runtime import tables, words
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import among, mentions
@@ -16,10 +18,14 @@ from alaya.vocabulary import AGREEING_EDGES
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import capsules as rules
 from alaya_governance.rules import effects, undoing
-from alaya_governance.rules.state import Memory
+from alaya_governance.rules.state import Memory, subject_of
 from alaya_governance.tables import items, objects, sources
 
 _Capsule = Row[*tuple[Any, ...]]  # With its words as `body`.
+_ANY = select(
+    exists().where(objects.c.workspace == bindparam("here"), objects.c.members.is_not(None))
+)
+_TEXTS = select(objects.c.id, objects.c.text)
 
 
 async def _around(at: Reading, some: Collection[str]) -> Sequence[_Capsule]:
@@ -34,10 +40,29 @@ async def _around(at: Reading, some: Collection[str]) -> Sequence[_Capsule]:
     return (await at.db.execute(query.order_by(objects.c.id))).all() if some else ()
 
 
-async def _must_stay(at: Reading, row: _Capsule, leaving: Collection[str]) -> bool:
+def _so_far(at: Reading) -> Sequence[Event]:
+    """A batch of decisions is one entry, and each must see those before it."""
+    return at.events if isinstance(at, Decision) else ()
+
+
+async def _pruned(at: Reading, row: _Capsule) -> set[str]:
     gone = select(objects.c.id).where(among(objects.c.id, row.members), objects.c.forgotten)
-    pruned = set(await at.db.scalars(gone))
+    going = (one for one in _so_far(at) if isinstance(one, gov.Forgotten) and one.rule == PRUNED)
+    return {*await at.db.scalars(gone), *(one.object_id for one in going)}.intersection(row.members)
+
+
+async def _must_stay(at: Reading, row: _Capsule, leaving: Collection[str]) -> bool:
+    pruned = await _pruned(at, row)
     return row.standing != "retired" and rules.is_last_copy(row.body, leaving, pruned)
+
+
+async def quoting_the_pruned(at: Reading, those: ColumnElement[bool]) -> list[str]:
+    """The capsules that hold the words of such memories as the garden has deleted."""
+    gone = select(objects.c.id).where(
+        objects.c.workspace == at.workspace, objects.c.forgotten, those
+    )
+    pruned = set(await at.db.scalars(gone.where(objects.c.dimension.is_not(None))))
+    return [row.id for row in await _around(at, pruned) if not pruned.isdisjoint(row.members)]
 
 
 async def going_with(at: Reading, some: Collection[str]) -> list[str]:
@@ -61,21 +86,48 @@ async def check_not_quoted(at: Reading, memory: Memory) -> None:
 
 
 async def follow(at: Decision) -> None:
-    shaken, events = set(rules.unsettled(at.events)), list(at.events)
+    events = list(at.events)
+    shaken = set(rules.unsettled(events))
     accepted = {one.memory_id for one in events if isinstance(one, gov.MemoryActivated)}
-    accepted -= {one.memory_id for one in events if isinstance(one, gov.MemoryDrafted)}
+    opened = {o.object_id for o in events if isinstance(o, gov.ItemOpened) and o.kind == "dispute"}
+    if not (shaken or accepted or opened) or not await at.db.scalar(_ANY, {"here": at.workspace}):
+        return
+    state = await (await Lookup.open(at)).state(accepted | opened)
+    shaken.update(rules.disputed(state, accepted | opened))
     forgotten = {one.object_id for one in events if isinstance(one, gov.Forgotten)} & shaken
-    reworded = {one.memory_id for one in events if isinstance(one, gov.MemoryUpdated) and one.text}
     for row in await _around(at, shaken | accepted):
         if row.id in forgotten:
             continue
         await _erase_earlier_words(at, row, forgotten)
         if leaving := shaken.intersection(row.members):
             await _let_go(at, row, leaving, forgotten)
-        elif row.id in reworded:
-            at.events.append(CapsuleFilled(memory_id=row.id, members=row.members, covers=()))
+        elif wording := _new_wording(events, row.id):
+            await _refill(at, row, wording)
         elif row.id in accepted:
             await _rewire(at, row)
+
+
+def _new_wording(events: Sequence[Event], id: str) -> str | None:
+    for event in reversed(events):
+        if isinstance(event, gov.MemoryUpdated) and event.memory_id == id and event.text:
+            return event.text
+        if isinstance(event, MemoryRestored) and event.memory_id == id:
+            return event.restoration.wording
+    return None
+
+
+async def _refill(at: Decision, row: _Capsule, wording: str) -> None:
+    """A revert may bring back a line, and a gist quotes nobody."""
+    said = await words.read(at.db, [wording]) | {text.id: text.words for text in at.texts}
+    covers = tuple(rules.lines(said.get(wording, {})))
+    if not (await _pruned(at, row)).intersection(rules.lines(row.body)) <= set(covers):
+        raise Refused(
+            f"Capsule {ids.short(row.id)} alone holds the words of members that were deleted.",
+            hint=f"Reject the change, or run `alaya supersede {ids.short(row.id)} TEXT`.",
+            code="LAST_COPY",
+        )
+    members = tuple(dict.fromkeys((*row.members, *covers)))
+    at.events.append(CapsuleFilled(memory_id=row.id, members=members, covers=covers))
 
 
 async def _erase_earlier_words(at: Decision, row: _Capsule, forgotten: set[str]) -> None:
@@ -99,7 +151,11 @@ async def _let_go(at: Decision, row: _Capsule, leaving: set[str], forgotten: set
     if standing == "locked" and not leaving & forgotten:  # Only people change the locks.
         at.record(undoing.shake(state, lookup.act, [(row.id, min(leaving))]))
     elif await _must_stay(at, row, leaving):
-        body = rules.without(row.body, leaving)
+        texts = dict(
+            (await at.db.execute(_TEXTS.where(among(objects.c.id, leaving)))).tuples().all()
+        )
+        said = await words.read(at.db, texts.values())
+        body = rules.without(row.body, {id: said.get(text, {}) for id, text in texts.items()})
         at.events.append(gov.MemoryUpdated(memory_id=row.id, text=at.write(body, [row.id]).id))
         kept = tuple(body["covers"])
         at.events.append(CapsuleFilled(memory_id=row.id, members=kept, covers=kept))
@@ -137,8 +193,9 @@ async def _rewire(at: Decision, row: _Capsule) -> None:
 
 async def holds_the_words_of(at: Reading, memory: Memory) -> bool:
     said = (await words.read(at.db, [memory.text])).get(memory.text, {}).get("text", "")
+    changing = set(map(subject_of, _so_far(at)))
     return any(
-        row.standing in ("active", "locked")
-        and rules.lines(row.body).get(memory.id) == rules.line(said)
+        rules.lines(row.body).get(memory.id) == rules.line(said)
         for row in await _around(at, [memory.id])
+        if row.standing in ("active", "locked") and row.id not in changing
     )

@@ -20,7 +20,10 @@ async def expire(service: Service, call: Call, request: ops.Expire) -> ops.Pass:
     now, here = request.time_for(call.actor, service.settings.now()), call.workspace
     async with service.reading(call) as at:
         items = (await expiry.lapsed(at, now))[here]
-        over = expiry.ended(now, objects.c.id).where(objects.c.workspace == here)
+        lookup = await Lookup.open(at)
+        # Ending a team's lock early takes its quorum, and not one admin's clock.
+        lock_time = min(now, at.now) if lookup.viewer.policy == "team" else now
+        over = expiry.ended(lock_time, objects.c.id).where(objects.c.workspace == here)
         locks = (await at.db.scalars(over)).all()
         turns = (await retention.expired(at, now))[here]
         found = [
@@ -31,13 +34,13 @@ async def expire(service: Service, call: Call, request: ops.Expire) -> ops.Pass:
             *(("end lock", [id], "Its period is over.") for id in locks),
             *(("forget turn", [id], "It is as old as the privacy terms allow.") for id in turns),
         ]
-        named = (await Lookup.open(at)).objects.where(
+        named = lookup.objects.where(
             among(objects.c.id, {id for _, some, _ in found for id in some})
         )
         seen = set(await at.db.scalars(select(named.subquery().c.id)))
     if not request.dry_run:
         await expiry.close(service, here, items, now)
-        await expiry.unlock(service, here, now)
+        await expiry.unlock(service, here, lock_time)
         await retention.forget(service, here, turns)
     steps = Steps()
     steps.add(

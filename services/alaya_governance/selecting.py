@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlalchemy import or_, select
+from sqlalchemy import ColumnElement, and_, or_, select, true
 
 from alaya import ids
 from alaya.errors import NotFound
@@ -13,9 +13,9 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among
 from alaya.runtime.visibility import visible
-from alaya_governance import writings
+from alaya_governance import capsules, writings
 from alaya_governance.lookup import Lookup
-from alaya_governance.provenance import Found, Plan, Trail
+from alaya_governance.provenance import Plan, Trail
 from alaya_governance.rules import erasing
 from alaya_governance.tables import items, objects
 from alaya_governance.tables import writings as written
@@ -31,7 +31,7 @@ async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
             trail.ask(await trail.holders(matching), "named")
             return await trail.finish()
         if chosen.session:
-            trail.ask(await _of_session(at, trail, chosen.session), "named")
+            await _ask_for(at, trail, await _of_session(at, chosen.session))
         else:
             whose = [] if chosen.everything else [written.c.person == chosen.person]
             texts = (await at.db.scalars(writings.held(at, *whose))).all()
@@ -43,12 +43,19 @@ async def widely(service: Service, call: Call, chosen: Selection) -> Plan:
                 items.c.person == chosen.person,
             )
             trail.keep(await trail.find(objects.c.id.in_(updated)))
-            whose = [] if chosen.everything else [objects.c.person == chosen.person]
-            trail.ask(await trail.find(*whose), "named")
+            await _ask_for(
+                at, trail, true() if chosen.everything else objects.c.person == chosen.person
+            )
         if chosen.everything:
             return replace(trail.plan, kept=set())
         await trail.down()
         return await trail.finish()
+
+
+async def _ask_for(at: Reading, trail: Trail, those: ColumnElement[bool]) -> None:
+    trail.ask(await trail.find(those), "named")
+    if quoting := await capsules.quoting_the_pruned(at, those):
+        trail.ask(await trail.find(among(objects.c.id, quoting)), "copy")
 
 
 async def _matching(service: Service, call: Call, phrase: str, *, everyone: bool) -> list[str]:
@@ -65,7 +72,7 @@ async def _matching(service: Service, call: Call, phrase: str, *, everyone: bool
     return await writings.holding(service.texts, texts, phrases)
 
 
-async def _of_session(at: Reading, trail: Trail, name: str) -> list[Found]:
+async def _of_session(at: Reading, name: str) -> ColumnElement[bool]:
     """Its turns, and what the person's tokens stated under its name."""
     is_own = (objects.c.workspace == at.workspace, objects.c.person == at.actor.person)
     authors = await at.db.scalars(select(objects.c.author).where(*is_own).distinct())
@@ -77,4 +84,4 @@ async def _of_session(at: Reading, trail: Trail, name: str) -> list[Found]:
             "You have no session with that id in this workspace.",
             hint="`alaya continuity list` shows the captured ones, and `alaya show ID` a turn's.",
         )
-    return await trail.find(*is_own, is_its)
+    return and_(*is_own, is_its)

@@ -12,10 +12,11 @@ from alaya.events import Event, garden
 from alaya.events import governance as gov
 from alaya.events.envelope import read_event
 from alaya.runtime import words
-from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import among, mentions
 from alaya.runtime.todos import Todo
+from alaya.signing.history import objects_in
 from alaya_governance import capsules
 from alaya_governance.lookup import Lookup, is_live, memory_of
 from alaya_governance.rules import capsules as summing
@@ -133,7 +134,7 @@ async def _sum_up(
     return [draft, filled, item.model_copy(update={"kind": "draft", "object_id": id})]
 
 
-async def check_erasure(at: Reading, id: str, seen: int) -> None:
+async def check_erasure(at: Decision, id: str, seen: int) -> None:
     """By governance's own tables, when the item is opened and again as it is accepted."""
     row = (await at.db.execute(select(objects).where(objects.c.id == id))).one()
     memory = memory_of(row._mapping)
@@ -148,11 +149,12 @@ async def check_erasure(at: Reading, id: str, seen: int) -> None:
         objects.c.is_raw & ~objects.c.forgotten,
         objects.c.said.in_(its_texts),
     )
+    is_stirred = row.stirred > seen or any(id in objects_in(event) for event in at.events)
     objections = {
         "it is no longer a plain active memory": memory.standing != "active" or memory.quarantined,
         "its kind is never deleted": memory.dimension in ("hazard", "goal", "constraint"),
         "it is canon": row.retention == "canon",
-        "it has been used, kept or changed since": row.stirred > seen or row.presence != "dormant",
+        "it has been used, kept or changed since": is_stirred or row.presence != "dormant",
         "it has a source, and no capsule holds its words": not (
             is_unsourced or await capsules.holds_the_words_of(at, memory)
         ),

@@ -39,6 +39,8 @@ class Path(BaseModel, frozen=True):
     supports: int = 0
     teachers: tuple[str, ...] = ()  # The tokens whose receipts made it.
     through: int = 0  # The last receipt that has counted, by its place in the log.
+    inherited: tuple[str, ...] = ()  # The memories whose paths were last merged into it.
+    revived_at: datetime | None = None  # By a person.
     is_barred: bool = False  # A person retired it, or rejected it in review.
 
     @property

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from alaya_cli.bench import datasets, quality, report
+from alaya_cli.bench import datasets, quality, report, story
 from alaya_cli.bench.systems import Answer
 from tests.models import serving
 from tests.support import Alaya, refusal, turn
@@ -130,3 +130,16 @@ def test_pairs_are_scored_by_what_the_second_statement_does(tmp_path):
     figures = Alaya(tmp_path / "home").run("bench", str(path), "--part", "conflicts")
     row = "| 1 of 2 (50%) | 0 of 1 (0%) | 1 of 2 (50%) | 1 | 0 | 0 |"
     assert row in report.markdown(figures)
+
+
+def test_a_years_story_is_fixed_by_its_seed_and_asks_for_nothing_unsaid():
+    asked = [datasets.Question("how do we deploy", frozenset({"m"}), "kind")]
+    store = datasets.Haystack([turn("m", "Deploys go out on Tuesdays")], asked)
+    year = story.of(store, 1)
+    assert year == story.of(store, 1) != story.of(store, 2)
+    said, needed = set(), set()
+    for day in range(story.DAYS):
+        needed |= {key for task in year.tasks[day] for key in task.needs}
+        assert needed <= said
+        said |= {one.key for one in year.sayings[day]}
+    assert needed and needed.isdisjoint(key for ask in year.by_name for key in ask.needs)

@@ -14,6 +14,7 @@ from alaya import likeness
 from alaya.events.garden import Noticed
 from alaya.paths import Path
 from alaya.vocabulary import Dimension
+from alaya_governance.rules import capsules
 from alaya_maintenance.rules import auditor, clustering, janitor, learning, scheduling
 from alaya_maintenance.rules.learning import Receipt
 from alaya_maintenance.rules.memories import DAY, Memory
@@ -198,3 +199,9 @@ def test_a_template_is_a_shared_frame_with_a_value_in_each_slot(statements, foun
 def test_a_tasks_state(facts, state):
     task = Standing(**{"has_work": True, **facts})
     assert scheduling.state(task, timedelta(minutes=5), timedelta(minutes=1), START) == state
+
+
+def test_a_member_that_leaves_a_capsule_takes_its_tags_and_evidence():
+    said = {id: {"text": f"Line {id}", "tags": [f"t{id}"], "evidence": [f"{id}.md"]} for id in "ab"}
+    left = capsules.without(capsules.capsule(said), {"a": said["a"]})
+    assert left == capsules.capsule({"b": said["b"]})

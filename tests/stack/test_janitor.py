@@ -169,3 +169,17 @@ def test_the_command_also_closes_what_has_expired(alaya, owner, agent):
     assert alaya.run(*run)["counts"] == {"expire draft": 1, "end lock": 1, "make cold": 1}
     assert [owner.standing(draft), owner.standing(lock)] == ["retired", "active"]
     assert elsewhere.standing(far) == "draft"
+
+
+def test_a_batch_that_locks_a_tombstone_does_not_erase_it(owner, agent):
+    stray = unsourced(owner, "The kettle is on the third floor")
+    prune(owner, ())
+    ids = [agent("lock", object_id=stray)["review_id"], suggested(owner, "erasure")[0]["id"]]
+    (refused,) = owner("review.decide", verdict="accept", ids=ids)["refused"]
+    assert (refused["code"], owner.standing(stray)) == ("NOT_DELETABLE", "locked")
+
+
+def test_a_later_time_ends_no_lock_of_a_team(owner):
+    lock = owner("lock", text="No deploys this month", valid_until=later(30))["object_id"]
+    owner("policy.set", preset="team")
+    assert (owner("garden.expire", now=later(40))["counts"], owner.standing(lock)) == ({}, "locked")

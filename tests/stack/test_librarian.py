@@ -119,3 +119,48 @@ def test_nobodys_own_memories_are_summed_up_for_the_team(owner):
     bob = owner.invite("reviewer", unique("bob"))
     assert (suggested(owner, "capsule"), bob("review.pending")["items"]) == ([], [])
     assert bob("garden.paths") == {"paths": [], "total_count": 0, "overlaps": []}
+
+
+@pytest.mark.parametrize("first", ["a member's erasure", "the garden's"])
+def test_one_batch_never_takes_both_a_member_and_its_capsule(owner, agent, first):
+    capsule, members = with_a_capsule(owner)
+    prune(owner, ())
+    (gardens,) = (
+        one["id"] for one in suggested(owner, "erasure") if one["object_id"] == members[1]
+    )
+    ids = [agent("forget", object_id=members[0])["review_id"], gardens]
+    owner("review.decide", verdict="accept", ids=ids[:: 1 if first != "the garden's" else -1])
+    left = [owner("show", object_id=id)["text"] or "" for id in (capsule, members[1])]
+    assert (RELEASE[1] in "".join(left), RELEASE[0] in "".join(left)) == (True, False)
+
+
+def test_the_last_copy_is_not_reworded_and_is_found_by_whoever_forgets_its_person(owner):
+    bob = owner.invite("admin", name := unique("bob"))
+    capsule, members = with_a_capsule(bob)
+    prune(owner)
+    change = {"proposed_changes": {"content": "Releases happen"}, "reason": "Shorter"}
+    update = owner("soul.propose_memory_update", target_object_id=capsule, **change)["proposal_id"]
+    assert refusal(owner, "review.accept", id=update).code == "LAST_COPY"
+    assert {state(owner, id)[0] for id in members} == {"erased"}
+    owner("forget", person=name)
+    assert owner("show", object_id=capsule)["text"] is None
+
+
+def test_a_line_that_a_revert_brings_back_is_still_forgotten_with_its_member(owner):
+    capsule, members = with_a_capsule(owner)
+    prune(owner, members[:1])
+    owner("retract", object_id=members[1])
+    owner("revert", id=owner("why", object_id=members[1])["history"][-1]["decision_id"])
+    assert RELEASE[1] in owner("show", object_id=capsule)["text"]
+    owner("forget", object_id=members[1])
+    left = owner("show", object_id=capsule)["text"].split("\n")
+    assert sorted(left) == sorted({*RELEASE} - {RELEASE[1]})
+
+
+def test_a_capsule_yields_to_an_accepted_rival_and_not_to_a_draft(owner, agent):
+    capsule, members = with_a_capsule(owner)
+    rival = agent.remember("The mirror publishes a release within three hours")
+    assert members[4] in owner("show", object_id=rival)["conflicts_with"]
+    assert owner.standing(capsule) == "active"
+    owner("review.accept", id=rival)
+    assert owner.standing(capsule) == "retired"

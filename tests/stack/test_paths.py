@@ -39,7 +39,7 @@ def test_use_together_gains_by_trust_and_a_skip_weakens(owner, agent):
     assert (overlap["shared"], overlap["jaccard"]) == (2, 1)
 
 
-def test_three_uses_together_propose_a_link_once_and_review_decides_its_class(owner):
+def test_three_uses_together_propose_a_link_once_and_review_decides_its_class(owner, stores):
     pairs = [
         [owner.remember(f"{subject} {rest}") for rest in rests]
         for subject, rests in {
@@ -59,7 +59,10 @@ def test_three_uses_together_propose_a_link_once_and_review_decides_its_class(ow
     use(owner, "backups", *pairs[1])
     tend(owner)
     assert [one["governance_class"] for one in paths(owner)] == ["strictly_governed"]
-    assert (len(paths(owner, retired=True)), suggested(owner, "path")) == (1, [])
+    (rejected,) = paths(owner, retired=True)
+    owner("garden.path", action="revive", path_id=rejected["path_id"])
+    stores.sql("UPDATE alaya_garden.tasks SET place = 0")  # Everything is looked at again.
+    assert (tend(owner), len(paths(owner)), suggested(owner, "path")) == ({}, 2, [])
 
 
 def test_what_keeps_being_used_comes_first_but_not_in_the_past(owner):

@@ -10,6 +10,7 @@ from alaya.events import governance as gov
 from alaya.events.garden import PRUNED
 from alaya.events.repair import MemoryHeld, MemoryRestored
 from alaya.vocabulary import Dimension
+from alaya_governance.rules.state import State
 
 Words = Mapping[str, Any]
 
@@ -57,10 +58,14 @@ def lines(body: Words) -> dict[str, str]:
     return dict(zip(covered, said, strict=True)) if len(said) == len(covered) else {}
 
 
-def without(body: Words, leaving: Collection[str]) -> dict[str, Any]:
+def without(body: Words, leaving: Mapping[str, Words]) -> dict[str, Any]:
+    """Their lines, and their tags and evidence too."""
     kept = {id: said for id, said in lines(body).items() if id not in leaving}
-    evidence = [ref for ref in body.get("evidence") or () if ref not in leaving]
-    return {**body, "text": "\n".join(kept.values()), "covers": list(kept), "evidence": evidence}
+    rest = {**body, "text": "\n".join(kept.values()), "covers": list(kept)}
+    for name in ("evidence", "tags"):
+        theirs = {*leaving, *(one for said in leaving.values() for one in said.get(name) or ())}
+        rest[name] = [one for one in body.get(name) or () if one not in theirs] or None
+    return rest
 
 
 def is_last_copy(body: Words, leaving: Collection[str], pruned: Collection[str]) -> bool:
@@ -78,5 +83,11 @@ def unsettled(events: Sequence[Event]) -> Iterator[str]:
                 yield event.memory_id
             case gov.Forgotten() if event.rule not in (PRUNED, gov.RETENTION):
                 yield event.object_id
-            case gov.ItemOpened(kind="dispute", other_id=str(other)):
-                yield from (event.object_id, other)
+
+
+def disputed(state: State, some: Iterable[str]) -> Iterator[str]:
+    """Both sides, once both are accepted and shared. Or any draft could end a capsule."""
+    for memory in (state.memories[id] for id in some):
+        for _, other in state.paired(memory.id, "dispute"):
+            if all(one.vouched and one.is_shared for one in (memory, other)):
+                yield from (memory.id, other.id)

@@ -98,7 +98,7 @@ async def set_path(at: Decision, request: ops.SetPath) -> ops.PathSet:
                 hint="Accept it first, or name another.",
                 code="NOT_ACTIVE",
             )
-        moved = learning.moved(path, path.target, memory.id)
+        moved = learning.redirected(path, memory.id)
         if moved is None or moved.id == path.id:
             raise Invalid("That is one of the path's own ends.", hint="Name a third memory.")
         there = (await loading.paths_of(at, [memory.id])).get(moved.id)

@@ -1,5 +1,6 @@
 """The Librarian's tasks on memories: those that are worded alike, and those used together."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -83,7 +84,7 @@ def _family(some: Sequence[str], said: Mapping[str, str]) -> list[str]:
 async def cluster(look: Look, changed: Sequence[str]) -> Plan:
     """Only the parts of the graph that hold something changed are cut again."""
     graph, old = await _graph_around(look, changed)
-    new, plan = clustering.clusters(graph), Plan()
+    new, plan = await asyncio.to_thread(clustering.clusters, graph), Plan()
     news = tuple(one for one in new if not (one.id in old and clustering.is_same(old[one.id], one)))
     gone = tuple(sorted(old.keys() - {one.id for one in new}))
     foreseen = (one for one in look.foreseen if isinstance(one, GraphSnapshot))

@@ -68,17 +68,18 @@ async def rewire(look: Look, changed: Sequence[str]) -> Plan:
         for copy in _copies({**theirs, **after}, olds, new):
             copies[copy.id] = learning.joined(copy, copies.get(copy.id))
         for id, copy in copies.items():
-            present = after.get(id) or before.get(id)
-            if row.successor or not present:  # A capsule's own paths go on by themselves.
-                after[id] = learning.joined(copy, present)
-    said_no = select(t.suggestions.c.memories).where(
+            after[id] = learning.inheriting(after.get(id) or before.get(id), copy, row.id)
+    said_no = select(*t.suggestions.c["memories", "decided_at"]).where(
         among(t.suggestions.c.id, changed),
         t.suggestions.c.kind == "path",
         t.suggestions.c.verdict == "rejected",
     )
-    if rejected := {id_of("together", *ends) for ends in await look.at.db.scalars(said_no)}:
-        before |= (paths := await _by_id(look, rejected))
-        after |= {id: learning.barred(one) for id, one in paths.items()}
+    rows = await look.at.db.execute(said_no)
+    if rejected := {id_of("together", *ends): time for ends, time in rows}:
+        before |= (paths := await _by_id(look, set(rejected)))
+        for id, one in paths.items():
+            if not (one.revived_at and one.revived_at >= rejected[id]):
+                after[id] = learning.barred(one)
     return _changes(before, after)
 
 

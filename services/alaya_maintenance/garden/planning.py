@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from alaya import ids
+from alaya.access import EVERYONE
 from alaya.events import Event
 from alaya.events.garden import Suggested
 from alaya.paths import Path
@@ -16,7 +17,7 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among
 from alaya.vocabulary import GardenRole, Suggestion
 from alaya_maintenance.garden import loading
-from alaya_maintenance.garden.tables import suggestions
+from alaya_maintenance.garden.tables import memories, suggestions
 from alaya_maintenance.rules.memories import DAY, Memory
 
 # The most that wait in the review queue at once, of each kind. A longer queue is not read.
@@ -77,16 +78,27 @@ async def suggest(look: Look, plan: Plan, ideas: Iterable[Idea]) -> None:
     known = {*await db.scalars(select(its.id).where(among(its.id, new)))}
     known.update(one.suggestion_id for one in earlier)
     is_open = (its.workspace == look.at.workspace, its.verdict.is_(None))
-    waiting = Counter(await db.scalars(select(its.kind).where(*is_open)))
-    waiting.update(one.kind for one in earlier)
+    asked = [*await db.execute(select(its.kind, its.memories).where(*is_open))]
+    pending = [*((row[0], row[1]) for row in asked), *((one.kind, one.memories) for one in earlier)]
+    named = {id for _, some in pending for id in some}.union(*(o.memories for o in new.values()))
+    own = select(memories.c.id, memories.c.audience).where(memories.c.audience != EVERYONE)
+    audiences = dict((await db.execute(own.where(among(memories.c.id, named)))).tuples().all())
+
+    def queue_of(kind: Suggestion, some: Sequence[str]) -> tuple[Suggestion, str]:
+        """What only one person sees must not take the team's places."""
+        return kind, next(filter(None, map(audiences.get, some)), EVERYONE)
+
+    waiting = Counter(queue_of(*one) for one in pending)
     for id, idea in sorted(new.items(), key=lambda one: (-one[1].strength, one[0])):
         if id in known:
             continue
-        if waiting[idea.kind] >= _WAITING.get(idea.kind, _USUALLY):
+        if waiting[queue := queue_of(idea.kind, idea.memories)] >= _WAITING.get(
+            idea.kind, _USUALLY
+        ):
             later, first = look.now + _HELD_BACK, idea.memories[0]
             plan.again[first] = min(later, plan.again.get(first, later))
             continue
-        waiting[idea.kind] += 1
+        waiting[queue] += 1
         about = {"memories": tuple(idea.memories), "strength": round(idea.strength, 3)}
         when = {"seen": look.seen, "at": look.now}
         plan.events.append(

@@ -30,6 +30,8 @@ def _touch(entry: Entry, id: str, what: str = "memory") -> Change:
 def _set(entry: Entry, id: str, **values: Any) -> Iterator[Change]:
     yield patch(t.memories, id=id, **values)
     yield _touch(entry, id)
+    if values.get("standing") == "retired" or "quarantined" in values:
+        yield _touch(entry, id, "link")
 
 
 def _stir(entry: Entry, id: str, **values: Any) -> Iterator[Change]:
@@ -116,7 +118,8 @@ def _standing(entry: Entry, event: Event) -> Iterator[Change]:
             values = to.model_dump(include={"standing", "origin", "confidence"}, exclude_none=True)
             values |= {"text": to.wording} if to.wording else {}
             values |= {"vouched": to.standing in ("active", "locked"), "successor": None}
-            yield from (*_stir(entry, id, **values), drop(t.losses, id=id))
+            yield from _stir(entry, id, **values)
+            yield from (drop(t.losses, id=id), _touch(entry, id, "link"))
 
 
 def _ties(entry: Entry, event: Event) -> Iterator[Change]:
@@ -132,7 +135,8 @@ def _ties(entry: Entry, event: Event) -> Iterator[Change]:
                 yield _tie(event.edge_type, event.source, event.target, id)
             else:
                 yield drop(t.ties, id=id)
-            yield from (_touch(entry, event.source), _touch(entry, event.target))
+            for end in (event.source, event.target):
+                yield from (_touch(entry, end), _touch(entry, end, "link"))
         case gov.ItemOpened(kind="dispute" | "evidence_refresh"):
             yield _tie(event.kind, event.object_id, event.other_id or "", event.item_id)
             yield _touch(entry, event.item_id)
@@ -140,7 +144,8 @@ def _ties(entry: Entry, event: Event) -> Iterator[Change]:
             yield _tie(event.kind, event.object_id, "", event.item_id)
         case gov.ItemDecided(item_id=id):
             yield patch(t.ties, id=id, ended_at=entry.time, verdict=event.verdict)
-            yield from (patch(t.suggestions, id=id, verdict=event.verdict), _touch(entry, id))
+            yield patch(t.suggestions, id=id, verdict=event.verdict, decided_at=entry.time)
+            yield _touch(entry, id)
         case fix.ItemReopened(item_id=id):
             yield from (patch(t.ties, id=id, ended_at=None, verdict=None), _touch(entry, id))
 

@@ -115,6 +115,7 @@ suggestions = Table(
     required("kind", Text),
     required("memories", ARRAY(Text)),
     Column("verdict", Text),
+    Column("decided_at", Time),
     Index("suggestions_about", "memories", postgresql_using="gin"),
 )
 Index("suggestions_open", suggestions.c.workspace, postgresql_where=suggestions.c.verdict.is_(None))

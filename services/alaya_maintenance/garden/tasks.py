@@ -17,6 +17,6 @@ TASKS = {
         Task("findings", "auditor", _AUDITOR, ("memory",), 200, upkeep.findings),
         Task("likeness", "librarian", _LIBRARIAN, ("wording",), 200, curating.alike),
         Task("links", "librarian", _LIBRARIAN, ("link",), 200, pathing.propose),
-        Task("clusters", "librarian", _LIBRARIAN, ("link", "memory"), 500, curating.cluster),
+        Task("clusters", "librarian", _LIBRARIAN, ("link",), 2000, curating.cluster),
     )
 }

@@ -78,5 +78,7 @@ def audit(subject: Subject, known: Mapping[Symptom, Finding], now: datetime) -> 
 
 def next_look(subject: Subject, known: Mapping[Symptom, Finding], now: datetime) -> datetime | None:
     ends = (one.cleared_at + COOLING for one in known.values() if one.cleared_at)
-    change = next_change(lambda time: symptoms(subject, time), now)
+    memory = subject.memory
+    ages = memory and (memory.verified_at or not memory.has_source)  # Time changes nothing else.
+    change = next_change(lambda time: symptoms(subject, time), now) if ages else None
     return min(filter(None, (change, *(end for end in ends if end > now))), default=None)

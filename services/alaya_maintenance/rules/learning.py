@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import combinations
 
-from alaya.paths import FLOOR, Path, PathKind, id_of
+from alaya.paths import FLOOR, PROPOSED, Path, PathKind, id_of
 from alaya.trust import CREDIBLE
 
 _USED, _SKIPPED = 0.10, 0.05  # Each is scaled by the agent's trust.
@@ -97,6 +97,7 @@ def barred(path: Path) -> Path:
 def revived(path: Path, now: datetime) -> Path:
     weight = round(max(path.weight_at(now), _REVIVED), 4)
     change = {"is_barred": False, "weight": weight, "time": now, "used_at": now}
+    change["revived_at"] = now
     return path.model_copy(update=change)
 
 
@@ -106,6 +107,20 @@ def moved(path: Path, old: str, new: str) -> Path | None:
     return (
         None if source == target else path.model_copy(update={"source": source, "target": target})
     )
+
+
+def redirected(path: Path, new: str) -> Path | None:
+    """What receipts said of another memory does not let this one into every answer."""
+    other = moved(path, path.target, new)
+    return other and other.model_copy(update={"supports": min(path.supports, PROPOSED)})
+
+
+def inheriting(path: Path | None, copy: Path, giver: str) -> Path:
+    """Once from each, so that what it has lost since is not given back."""
+    earlier = path.inherited if path else ()
+    if path and giver in earlier:
+        return path
+    return joined(copy, path).model_copy(update={"inherited": (*earlier[-_TEACHERS:], giver)})
 
 
 def joined(path: Path, other: Path | None) -> Path:
