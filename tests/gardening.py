@@ -3,11 +3,11 @@
 from datetime import UTC, datetime, timedelta
 
 RELEASE = (
-    "The release train leaves from the stable branch",
-    "Release notes are drafted by the changelog bot",
-    "Each release needs a signed tag",
-    "Smoke tests run against the release candidate",
-    "The mirror publishes a release within an hour",
+    "The release train leaves from the stable branch.",
+    "Release notes are drafted by the changelog bot.",
+    "Each release needs a signed tag.",
+    "Smoke tests run against the release candidate.",
+    "The mirror publishes a release within an hour.",
 )
 
 

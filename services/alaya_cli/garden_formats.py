@@ -87,7 +87,9 @@ def command(action: Json) -> str:
     given = [one for value in action["input"].values() for one in _as_words(value)]
     if action["operation"] == "remember":
         return f"alaya remember TEXT --evidence {given[0]}"
-    return " ".join(["alaya", action["operation"], *given, *map(str.upper, action["needs"])])
+    return " ".join(
+        ["alaya", *action["operation"].split("."), *given, *map(str.upper, action["needs"])]
+    )
 
 
 def _as_words(value: str | list[str]) -> list[str]:

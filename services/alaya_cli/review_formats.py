@@ -45,7 +45,7 @@ def listed(items: list[Json]) -> None:
 
 
 def _lines(item: Json) -> Iterator[str]:
-    if item["other_id"] or item["kind"] != "draft":
+    if item["other_id"] or item["kind"] != "draft" or item["suggested_as"]:
         yield f"{one_line(item['summary'])}:"
     yield one_line(item["text"])
     if item["reason"]:

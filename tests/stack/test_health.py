@@ -38,6 +38,7 @@ def test_each_finding_is_settled_by_its_first_action(owner):
         needed = dict.fromkeys(action["needs"], "The quokka hangs the uploader")
         owner(action["operation"], **action["input"], **needed)
     assert owner("health")["total_count"] == 0
+    assert owner("review.pending", kind="evidence_refresh")["items"] == []
     tend(owner)
     assert owner("garden.status")["findings"] == 0
 

@@ -71,7 +71,7 @@ def test_a_pass_looks_only_at_what_has_changed(owner):
     assert (before, examined()) == (3, 4)
 
 
-def test_only_what_has_no_source_and_no_use_is_deleted_and_only_after_review(owner):
+def test_only_what_has_no_source_and_no_use_is_deleted_and_only_after_review(alaya, owner):
     stray = unsourced(owner, "The kettle is on the third floor")
     cited = unsourced(owner, "Ships sail at dawn", evidence=["docs/ships.md"])
     used, linked = (unsourced(owner, text) for text in ("Fonts load late", "Queues drain hourly"))
@@ -86,7 +86,8 @@ def test_only_what_has_no_source_and_no_use_is_deleted_and_only_after_review(own
     tend(owner, 400)
     (item,) = suggested(owner, "erasure")
     assert (item["object_id"], owner("show", object_id=stray)["text"]) == (stray, item["text"])
-    owner("review.accept", id=item["id"])
+    batch = ("review", "accept", "--all", "--kind", "erasure", "--from", "(alaya)")
+    alaya.run(*batch, "--workspace", owner.workspace)
     assert owner("show", object_id=stray)["presence"] == "erased"
     assert all(owner("show", object_id=id)["text"] for id in (cited, used, linked, stated))
 

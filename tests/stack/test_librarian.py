@@ -43,6 +43,7 @@ def test_a_cluster_becomes_a_capsule_only_once_it_is_strong_and_accepted(owner):
     assert owner("garden.run", dry_run=True)["counts"]["propose capsule"] == 1
     tend(owner)
     (item,) = suggested(owner, "capsule")
+    assert suggested(owner, "path") == []
     assert (item["standing"], sorted(item["text"].split("\n"))) == ("draft", sorted(RELEASE))
     owner("review.accept", id=owner("soul.propose_edge", **ends)["proposal_id"])
     owner("review.accept", id=item["id"])

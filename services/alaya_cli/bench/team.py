@@ -55,7 +55,7 @@ class Team:
         return any(id in held or text in result["content_preview"] for id, text in truths)
 
     def _is_outdated(self, result: Json) -> bool:
-        lines = result["content_preview"].split("\n")
+        lines = [line.removesuffix(".") for line in result["content_preview"].split("\n")]
         return result["object_id"] in self._outdated or bool({*lines} & {*self._outdated.values()})
 
     def _recall(self, ask: Ask) -> Json:

@@ -19,7 +19,9 @@ _CITED = 100
 
 
 def line(text: str) -> str:
-    return " ".join(text.split())
+    """With a full stop, since a prompt's block runs the lines together."""
+    plain = " ".join(text.split())
+    return plain if plain.endswith(tuple(".!?。！？")) else f"{plain}."
 
 
 def capsule(members: Mapping[str, Words]) -> dict[str, Any]:
@@ -29,7 +31,9 @@ def capsule(members: Mapping[str, Words]) -> dict[str, Any]:
 
 
 def template(members: Mapping[str, Words]) -> dict[str, Any] | None:
-    if not (found := likeness.template([line(one["text"]) for one in members.values()])):
+    if not (
+        found := likeness.template([" ".join(one["text"].split()) for one in members.values()])
+    ):
         return None
     cases = "; ".join(" / ".join(values) for values in found[1])
     return {"text": f"{found[0]} ({len(members)} cases: {cases})", **_shared(members)}

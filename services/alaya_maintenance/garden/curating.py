@@ -13,7 +13,7 @@ from alaya.paths import FAINT
 from alaya.vocabulary import AGREEING_EDGES
 from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
-from alaya_maintenance.garden.planning import Idea, Look, Plan, suggest, summed_up
+from alaya_maintenance.garden.planning import Idea, Look, Plan, groups, suggest
 from alaya_maintenance.rules import clustering
 from alaya_maintenance.rules.clustering import CAPSULE_SIZE, CAPSULE_WEIGHT, Graph
 from alaya_maintenance.rules.memories import DAY, Memory
@@ -49,7 +49,8 @@ async def alike(look: Look, changed: Sequence[str]) -> Plan:
     found = {id: one for id, one in found.items() if _is_awake(one) and not one.members}
     bodies = await loading.words_of(look.at, [one.text for one in found.values()])
     said = {id: bodies[one.text]["text"] for id, one in found.items() if one.text in bodies}
-    plan, ideas, taken = Plan(), list[Idea](), await summed_up(look, said)
+    plan, ideas, taken = Plan(), list[Idea](), set[str]()
+    taken.update(*await groups(look, said, "capsule", "template"))
     for id in filter(said.__contains__, changed):
         beside = sorted(near[id] & said.keys())
         ideas += _pairs(found[id], [found[other] for other in beside], said)
@@ -94,7 +95,8 @@ async def cluster(look: Look, changed: Sequence[str]) -> Plan:
     plan.again = {min(one.members): look.now + DAY for one in new}  # Its links fade meanwhile.
     ideas = [Idea("shortcut", (a, b), weight) for a, b, weight in clustering.shortcuts(graph)]
     large = [id for one in new if len(one.members) >= CAPSULE_SIZE for id in one.members]
-    found, taken = await loading.governed(look.at, large), await summed_up(look, large)
+    found = await loading.governed(look.at, large)
+    taken = set[str]().union(*await groups(look, large, "capsule"))
     free = {id for id, one in found.items() if id not in taken and _may_be_a_member(one)}
     for one in new:
         members = [id for id in one.members if id in free][:_MEMBERS]

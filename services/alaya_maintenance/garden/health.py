@@ -61,7 +61,9 @@ async def _group(view: View, symptom: Symptom, count: int, limit: int) -> ops.Gr
         memory, other = subjects[id].memory, holding[id] if holding[id] in seen else None
         why = telling.finding(symptom, other, auditor.verified_until(memory) if memory else None)
         about = _about(id, memory, texts.get(id))
-        listed.append(ops.Listed(**about, why=why, actions=telling.actions(id, symptom, other)))
+        listed.append(
+            ops.Listed(**about, why=why, actions=telling.actions(id, memory, symptom, other))
+        )
     count -= len(rows) - len(holding)
     return ops.Group(kind=symptom, summary=telling.SUMMARIES[symptom], count=count, findings=listed)
 
@@ -107,7 +109,7 @@ async def stale(at: Reading, request: ops.Stale) -> ops.StaleMemories:
         ops.StaleMemory(
             **about,
             why=telling.idleness(memory, at.now),
-            actions=telling.actions(memory.id),
+            actions=telling.actions(memory.id, memory),
             presence=memory.presence,
             retention=memory.retention,
             retention_score=round(memory.retained(at.now), 3),
@@ -154,18 +156,17 @@ async def checkpoint(at: Reading, request: ops.Checkpoint) -> ops.Agenda:
     doubts = await _groups(view, limit, [one for one in _SYMPTOMS if one not in _HARMLESS])
     listed = []
     for one in (finding for group in doubts for finding in group.findings):
-        first = one.actions[0].type
-        offered = sorted(telling.actions(one.object_id), key=lambda action: action.type != first)
+        offered = telling.at_a_checkpoint(one.object_id, one.actions)
         listed.append(one.model_copy(update={"actions": offered}))
     undecided = _undecided(view)
     rules = undecided.where(_IS_A_RULE).order_by(_its.stirred_at.desc()).limit(_LOCKS_OFFERED)
     for memory, about in await _memories(view, rules):
-        keep, remove, lock = telling.actions(memory.id)
+        keep, remove, lock = telling.actions(memory.id, memory)
         why = f"It is a {memory.dimension} in steady use: {memory.uses:,} times so far."
         listed.append(ops.Listed(**about, why=why, actions=[lock, keep, remove]))
     cold = undecided.where(_IS_FADING).order_by(_IS_OUTVOTED.is_not(True), _its.stirred_at, _its.id)
     for memory, about in await _memories(view, cold.limit(limit)):
-        keep, remove, lock = telling.actions(memory.id)
+        keep, remove, lock = telling.actions(memory.id, memory)
         actions = [remove, keep, lock] if memory.why == "outvoted" else [keep, remove, lock]
         listed.append(ops.Listed(**about, why=telling.fading(memory, at.now), actions=actions))
     once: dict[str, ops.Listed] = {}

@@ -130,6 +130,8 @@ def _tie(memory: Memory, tie: Row[Any], other: Memory | None, loss: Loss | None)
         memory.said += 1
     elif (kind, tie.verdict) in _SPARING:
         memory.kept_at = max(tie.ended_at, memory.kept_at or tie.ended_at)
+    elif kind == "evidence_refresh" and not tie.ended_at:
+        memory.question = tie.id
     elif kind == "neighbour" and live:
         memory.neighbours = (*memory.neighbours, live)
     elif kind in ("cites", "derives_from") and is_source:

@@ -10,7 +10,7 @@ from alaya.runtime.tables import among
 from alaya.vocabulary import AGREEING_EDGES
 from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
-from alaya_maintenance.garden.planning import Idea, Look, Plan, suggest
+from alaya_maintenance.garden.planning import Idea, Look, Plan, groups, suggest
 from alaya_maintenance.rules import learning
 from alaya_maintenance.rules.learning import Receipt
 
@@ -101,10 +101,12 @@ async def propose(look: Look, changed: Sequence[str]) -> Plan:
     free = {id for id, one in memories.items() if one.is_governed and not one.quarantined}
     edges = await loading.ties_of(look.at, ends, *AGREEING_EDGES)
     linked = {id_of("together", tie.source, tie.target) for tie in edges}
+    capsules = await groups(look, ends, "capsule")  # One item then stands for all of its pairs.
     ideas = (
         Idea("path", (one.source, one.target), one.weight_at(look.now))
         for one in paths
         if {one.source, one.target} <= free
+        if not any({one.source, one.target} <= members for members in capsules)
         if one.id not in linked and not one.is_retired(look.now)
     )
     await suggest(look, plan, ideas)

@@ -106,16 +106,13 @@ async def suggest(look: Look, plan: Plan, ideas: Iterable[Idea]) -> None:
         )
 
 
-async def summed_up(look: Look, some: Collection[str]) -> set[str]:
-    """Of these, the members of a capsule or a template that stands, waits or was rejected."""
+async def groups(look: Look, some: Collection[str], *kinds: Suggestion) -> list[set[str]]:
+    """The members of each such suggestion about these that stands, waits or was rejected."""
     its = suggestions.c
     query = select(its.memories).where(
         its.memories.overlap(list(some)),
-        its.kind.in_(("capsule", "template")),
+        its.kind.in_(kinds),
         its.verdict.is_(None) | its.verdict.in_(("accepted", "rejected")),
     )
-    found = {id for members in await look.at.db.scalars(query) for id in members}
-    for one in look.foreseen:
-        if isinstance(one, Suggested) and one.kind in ("capsule", "template"):
-            found.update(one.memories)
-    return found.intersection(some)
+    foreseen = (o.memories for o in look.foreseen if isinstance(o, Suggested) and o.kind in kinds)
+    return [set(members) for members in (*await look.at.db.scalars(query), *foreseen)]

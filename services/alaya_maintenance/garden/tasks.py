@@ -16,7 +16,7 @@ TASKS = {
         Task("tiers", "janitor", _JANITOR, ("memory",), 50, upkeep.tiers),
         Task("findings", "auditor", _AUDITOR, ("memory",), 200, upkeep.findings),
         Task("likeness", "librarian", _LIBRARIAN, ("wording",), 200, curating.alike),
-        Task("links", "librarian", _LIBRARIAN, ("link",), 200, pathing.propose),
         Task("clusters", "librarian", _LIBRARIAN, ("link",), 2000, curating.cluster),
+        Task("links", "librarian", _LIBRARIAN, ("link",), 200, pathing.propose),
     )
 }

@@ -80,6 +80,7 @@ class Memory:
     paths: Sequence[Path] = ()
     losses: Sequence[Loss] = ()
     is_disputed: bool = False
+    question: str | None = None  # The open review item that asks whether it still holds.
     rivals: Sequence["Memory"] = ()  # Later ones, accepted, that contradict it.
     neighbours: Sequence["Memory"] = ()
     # When somebody credible last used or upheld it, and what such have used in its place since.

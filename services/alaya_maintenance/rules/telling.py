@@ -1,6 +1,6 @@
 """What the garden does, and what it has found, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from alaya import ids
@@ -99,9 +99,13 @@ def finding(symptom: Symptom, other: str | None, until: datetime | None) -> str:
     }[symptom]
 
 
-def actions(id: str, symptom: Symptom | None = None, other: str | None = None) -> list[Action]:
+def actions(
+    id: str, memory: Memory | None, symptom: Symptom | None = None, other: str | None = None
+) -> list[Action]:
     named = {"object_id": id}
     keep = Action(type="keep", operation="keep", input=named)
+    if memory and memory.question:  # Governance is asking the same, and one answer does for both.
+        keep = Action(type="keep", operation="review.accept", input={"id": memory.question})
     remove = Action(type="remove", operation="retract", input=named)
     rewrite = Action(type="rewrite", operation="supersede", input=named, needs=["text"])
     match symptom:
@@ -114,5 +118,14 @@ def actions(id: str, symptom: Symptom | None = None, other: str | None = None) -
         case "orphan":
             return [remove, keep, rewrite]
         case None:
-            return [keep, remove, Action(type="lock", operation="lock", input=named)]
+            return [keep, remove, _lock(id)]
     return [keep, rewrite, remove]
+
+
+def at_a_checkpoint(id: str, offered: Sequence[Action]) -> list[Action]:
+    """Keep and remove, in the finding's order; and lock."""
+    return [*(one for one in offered if one.type in ("keep", "remove")), _lock(id)]
+
+
+def _lock(id: str) -> Action:
+    return Action(type="lock", operation="lock", input={"object_id": id})
