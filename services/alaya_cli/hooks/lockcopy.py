@@ -21,7 +21,7 @@ CHANGED_BY = (
     *("review.reject", "soul.resolve", "soul.review_memory_proposal"),
     *("review.decide", "review.settle", "contradict", "merge", "promote"),
     *("soul.batch_review_edge_proposals", "domain.join", "domain.leave", "privacy.set"),
-    *("quarantine", "quarantine.lift", "revert"),
+    *("quarantine", "quarantine.lift", "revert", "garden.expire"),
 )
 
 
