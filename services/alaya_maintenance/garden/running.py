@@ -26,8 +26,7 @@ from alaya_maintenance.garden.planning import Look, Plan, Task
 
 Watcher = Callable[[Task, Plan], Awaitable[None]]
 
-_GIVING_WAY = 2.0  # Between two full batches it rests this many times as long as it has worked.
-_LONGEST_REST = 0.25
+_LONGEST_REST = 0.25  # After a full batch it rests as long as that took, for recall to take it in.
 _SEEN = select(checkpoint.c.position)
 
 
@@ -90,6 +89,7 @@ async def _work(
                 batch = Batch(await ledger.due(db, workspace, task, now, task.batch), batch.place)
         if not batch.ids:
             return True
+        began = time.monotonic()
         plan, seconds = await _record(service, workspace, task, now, batch.ids)
         if not await lease.advance(batch, plan.again, len(plan.events), seconds):
             return False
@@ -98,7 +98,7 @@ async def _work(
         if time.monotonic() > deadline:
             return False
         if len(batch.ids) >= task.batch:
-            await asyncio.sleep(min(_GIVING_WAY * seconds, _LONGEST_REST))
+            await asyncio.sleep(min(time.monotonic() - began, _LONGEST_REST))
 
 
 async def _record(
