@@ -12,7 +12,7 @@ from alaya_cli.bench.harness import Alaya, figure, milliseconds, timed
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded.stack import Stack
 
-_IDLE, _WARMING = 1000, 30  # Recalls.
+_IDLE, _WARMING = 1500, 30  # Recalls.
 _BETWEEN = 0.02  # Seconds from one answer to the next question.
 _LOOKING = 200  # Recalls between two looks at whether the pass is over.
 _CHANGES = (0, 10, 100, 1000)
