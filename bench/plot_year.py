@@ -35,7 +35,7 @@ for axes, (title, series, value) in zip(figure.subplots(1, 4), PANELS, strict=Tr
         )
         axes.plot(days, means, line, color=colour, label=f"Garden {way.lower()}", marker=".")
     axes.set_title(title, fontsize=10, loc="left")
-    axes.set(xlabel="Day", xlim=(0, None), ylim=(70, 100) if "%" in title else (0, None))
+    axes.set(xlabel="Day", xlim=(0, None), ylim=(50, 100) if "%" in title else (0, None))
     axes.spines[["top", "right"]].set_visible(False)
 figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
 figure.savefig(sys.argv[2], dpi=100)

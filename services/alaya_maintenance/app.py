@@ -73,7 +73,8 @@ class Maintenance(Service):
 
     async def report(self, at: Reading) -> ServiceReport:
         report = await super().report(at)
-        report = report.model_copy(update={"warnings": await scheduler.warnings(at)})
+        if at.call.body.get("warnings"):
+            report = report.model_copy(update={"warnings": await scheduler.warnings(at)})
         if (damage := self._auditor.damage) and not report.problem:
             return report.model_copy(update={"problem": damage.message, "hint": damage.hint})
         return report

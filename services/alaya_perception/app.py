@@ -33,7 +33,8 @@ class Perception(Service):
         notes: dict[str, object] = (
             {"problem": None, "hint": None, "extraction": " ".join(troubles)} if troubles else {}
         )
-        notes["warnings"] = await tasks.warnings(at)
+        if at.call.body.get("warnings"):
+            notes["warnings"] = await tasks.warnings(at)
         return (await super().report(at)).model_copy(update=notes)
 
 

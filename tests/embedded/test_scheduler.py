@@ -125,6 +125,7 @@ def test_a_task_that_always_fails_is_parked_and_blocks_no_other(garden, worker):
     broken, sound = garden.alaya.owner(), garden.alaya.owner()
     bad, good = (one.remember("Invoices are numbered by year") for one in (broken, sound))
     at_rest(broken)
+    at_rest(sound)
     spoil = "UPDATE alaya_maintenance.memories SET dimension = '{}' " + f"WHERE id = '{bad}'"
     garden.stores.sql(spoil.format("nonsense"))
     garden.wait(days=100)

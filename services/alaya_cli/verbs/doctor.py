@@ -107,7 +107,7 @@ def _identity(run: Invocation) -> Iterator[Check]:
 def _services(run: Invocation) -> Iterator[Check]:
     try:
         run.client.timeout = _PATIENCE
-        report = run.client.call("status")
+        report = run.client.call("status", {"warnings": True})
     except AlayaError as error:
         yield Check("gateway", "fail", error.message, error.hint)
         return

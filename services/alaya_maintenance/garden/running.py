@@ -58,7 +58,8 @@ async def run(
         raise problem from None
     finally:
         renewing.cancel()
-    await lease.release(service.settings.now() if is_done else None)
+    # From when it began, since the machine may have slept meanwhile.
+    await lease.release(min(now, service.settings.now()) if is_done else None)
     return is_done
 
 

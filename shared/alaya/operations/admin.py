@@ -12,6 +12,8 @@ REWRITING = "rewriting"
 class Status(Request):
     """Say how each service is doing, and count what you can see in this workspace."""
 
+    warnings: bool = Field(False, description="Also look for work that waits or fails.")
+
 
 class Rebuild(Request):
     """Drop every projection and replay the log into it. Appends nothing."""
