@@ -100,7 +100,7 @@ async def _draft(
         evidence=tuple(one.id for one in cited),
         quotes_import=bool(signal.extractor and signal.import_id),
     )
-    new = Placed(Memory.drafted(draft, lookup.act), Place(signal.scope))
+    new = Placed(Memory.drafted(draft, lookup.act), Place(signal.scope, said.get("path", "")))
     if same := await lookup.saying(said, new):
         return await _merge(at, lookup, signal, same)
     near = await stating.around(at, lookup, said["text"], corrects=signal.corrects)

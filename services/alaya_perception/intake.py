@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from alaya import limits
 from alaya.errors import AlayaError, TooLarge
-from alaya.events.perception import ExtractionDeferred, SignalEmitted, TurnCaptured
+from alaya.events.perception import ExtractionDeferred, SignalEmitted, TaskOpened, TurnCaptured
 from alaya.operations import perception as ops
 from alaya.operations.shapes import validated
 from alaya.runtime.decision import Decision
@@ -21,7 +21,13 @@ Model = TypeVar("Model", ops.Turn, ops.Note)
 async def import_(at: Decision, request: ops.Import) -> ops.Imported:
     import_id = request.import_id or at.new_id("import")
     reply = await _take(
-        at, request, import_id, live=False, extract=request.extract, may_defer=not request.dry_run
+        at,
+        request,
+        import_id,
+        live=False,
+        extract=request.extract,
+        may_defer=not request.dry_run,
+        classify=request.classify,
     )
     if request.dry_run:
         at.events.clear()
@@ -41,11 +47,12 @@ async def _take(
     live: bool,
     extract: bool,
     may_defer: bool = False,
+    classify: Sequence[str] = (),
 ) -> ops.Imported:
     problems: list[ops.BadTurn] = []
     said = list(_valid(ops.Turn, request.turns, 0, problems))
     held = list(_valid(ops.Note, request.memories, len(request.turns), problems))
-    fresh = await turns.store(at, said, import_id, live=live)
+    fresh = await turns.store(at, said, import_id, live=live, classify=classify)
     unread = len(fresh) * (extract and may_defer and len(fresh) > heuristics.AT_ONCE)
     if unread:
         at.events.append(ExtractionDeferred(task_id=at.new_id("extraction")))
@@ -64,6 +71,7 @@ async def _take(
         memories=signals[True],
         drafts=signals[False],
         unread=unread,
+        tasks=len({one.evidence_id for one in at.events if isinstance(one, TaskOpened)}),
     )
 
 

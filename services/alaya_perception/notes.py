@@ -31,7 +31,8 @@ async def store(at: Decision, given: Sequence[Note], import_id: str) -> None:
         words = {
             "text": one.text.strip(),
             "tags": one.tags or [],
-            "evidence": [f"{one.source}:{one.id}"],
+            "evidence": one.evidence or [f"{one.source}:{one.id}"],
+            "path": one.path or None,
             "ref": one.id,
             "session": one.source,
             "speaker": one.source,

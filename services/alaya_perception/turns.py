@@ -37,7 +37,7 @@ async def words_of(at: Reading, text_ids: Sequence[str]) -> dict[str, Words]:
 
 
 async def store(
-    at: Decision, given: Sequence[Turn], import_id: str, *, live: bool
+    at: Decision, given: Sequence[Turn], import_id: str, *, live: bool, classify: Sequence[str]
 ) -> list[tuple[TurnCaptured, str]]:
     """Returns those that are new, each with its masked words."""
     key, heard = await at.store.key(at.workspace), dict[str, _Heard]()
@@ -72,7 +72,7 @@ async def store(
         )
         at.events.append(captured)
         said.append((captured, stored.words["text"]))
-        if live and tasks.is_worth_reading(one.role, one.text):
+        if turn.id in classify or (live and tasks.is_worth_reading(one.role, one.text)):
             _open_tasks(at, captured)
     return said
 
@@ -103,6 +103,7 @@ def _open_tasks(at: Decision, turn: TurnCaptured) -> None:
             extractor=extractor,
             role=turn.role,
             expires=at.now + tasks.LIFE,
+            import_id=None if turn.live else turn.import_id,
         )
         for extractor in extractors.wanted(at.settings)
     )

@@ -66,6 +66,11 @@ AGREEING_EDGES: tuple[EdgeType, ...] = ("supports", "derives_from", "recalls")
 LowRisk = Literal[
     "fact", "glossary", "episode", "preference", "supports", "derives_from", "recalls"
 ]
+EntityType = Literal[
+    "person", "team", "project", "topic", "goal", "service", "tool", "file", "symbol", "thing"
+]
+# An `external` is what the code imports or calls, and does not define.
+NodeType = Literal[EntityType, "memory", "external"]
 EdgeTrigger = Literal[
     "explicit",
     "candidate_signal_ref",

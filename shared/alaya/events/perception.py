@@ -71,11 +71,13 @@ class TaskOpened(_Perception, Worded):
     """A captured turn waits for a closer reading than the heuristics gave it. Words: the turn's."""
 
     TYPE = "task.opened"
+    UPCASTERS = (lambda fields: {**fields, "import_id": None},)
     task_id: str
     evidence_id: str
     extractor: Extractor
     role: TurnRole
     expires: datetime
+    import_id: str | None = None  # Undoing that takes back what the reading finds, too.
 
 
 class ExtractionDeferred(_Perception):

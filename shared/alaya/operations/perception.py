@@ -19,6 +19,7 @@ from alaya.operations.shapes import (
     Query,
     Ratio,
     Reply,
+    RepoPath,
     Request,
     Text,
     Time,
@@ -58,6 +59,8 @@ class Note(Request):
     time: Annotated[Time | None, _BlankIsAbsent] = None
     confidence: Ratio | None = None
     tags: Labels | None = None
+    evidence: list[Label] | None = Field(None, max_length=100, description="Files and lines.")
+    path: RepoPath | None = Field(None, description="The folder that it is only for.")
 
 
 class Capture(Request):
@@ -73,6 +76,7 @@ class Import(Capture):
     skipped."""
 
     extract: bool = Field(True, description="Draw drafts from the turns.")
+    classify: Ids = Field([], description="Ids of these turns, for an attached agent to read.")
     dry_run: bool = Field(False, description="Only say what would be stored.")
     import_id: Annotated[str, Field(pattern="^[0-9a-f]{32}$")] | None = Field(
         None, description="From the reply to the first request, when one import takes several."
@@ -95,6 +99,7 @@ class Imported(Written):
     problems: list[BadTurn]
     memories: int = Field(0, description="Of `imported`, those that were another tool's memories.")
     drafts: int = Field(0, description="The statements that were drawn from the turns.")
+    tasks: int = Field(0, description="The turns that wait for an agent or a model to read them.")
     unread: int = Field(
         0, description="Turns whose drafts will be drawn once the import has ended."
     )
