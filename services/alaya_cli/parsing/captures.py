@@ -14,7 +14,7 @@ from alaya_cli.parsing.grammars import Grammar
 Match = dict[str, list[Node]]
 
 _DEFINING = {"function", "method", "class", "interface", "type", "constant", "test"}
-_HOLDING = {"module", "scope"}
+_DEFINING |= {"module", "scope", "nothing"}
 _TYPED: dict[str, Relation] = {"uses": "uses", "extends": "extends", "implements": "implements"}
 # A query for these would build a node for every identifier, and halve the speed.
 _UPPER_CASE = re.compile(rb"[A-Z](?<![\w$\x80-\xff][A-Z])[A-Z0-9_]+(?![\w\x80-\xff])")
@@ -46,6 +46,7 @@ class Captured:
     mentions: list[Mention] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)
     locals: set[str] = field(default_factory=set)
+    namespaces: set[str] = field(default_factory=set)
     markers: list[int] = field(default_factory=list)
     inline: list[tuple[int, int]] = field(default_factory=list)
     ignored: list[tuple[int, int]] = field(default_factory=list)
@@ -69,7 +70,7 @@ def captured(grammar: Grammar, root: Node, text: bytes, is_late: Callable[..., b
             for one in names.type_names(text[start : min(end, start + names.LONGEST_CODE)]):
                 at = text.find(one, start, end)
                 mention((max(at, start), -at - len(one), pattern, "uses", names.callee(one)))
-        elif role.partition(".")[0] in _DEFINING or role in _HOLDING:
+        elif role.partition(".")[0] in _DEFINING:
             one_more = _definition(match, pattern, role, text)
             at, to = one_more.named_at
             taken.add(to)
@@ -77,6 +78,8 @@ def captured(grammar: Grammar, root: Node, text: bytes, is_late: Callable[..., b
                 found.definitions[at] = one_more
         elif role == "local":
             found.locals.add(names.defined(_code(match, role, text)))
+        elif role == "namespace":
+            found.namespaces.update(names.defined(_code(match, role, text)).split("."))
         elif role == "marker":
             found.markers.append(end)
         elif role == "inline":

@@ -8,6 +8,7 @@ Definitions, each with a `@name`, and perhaps an `@owner` and the `@self` that s
     @KIND.top       is not named after what holds it
     @test.named     is a test by its name, so only among tests
     @module         holds methods, but is only a namespace to classes
+    @nothing        only looks like a definition
     @scope          adds to a type that is defined elsewhere
 Facts, each perhaps with a `@receiver`:
     @calls @uses @extends @implements
@@ -20,10 +21,12 @@ Imports, each perhaps with an `@alias`, which stands for `@real` or else the las
 Others:
     @marker         makes the next function a test
     @local          a name that means nothing outside the file, such as a type parameter
+    @namespace      a name that is left out of the names of symbols
     @inline         a module within the file, whose `super` is the file
     @ignored        holds no facts but imports
 
-A line `;; key: words` sets a field of `Words`, and `;; inherits: other` appends another file.
+A line `;; key: words` adds to a field of `Words`, and `;; inherits: other` appends another file.
+A query may name no node that its grammar lacks, so a line ending `; if a b` is only for those.
 """
 
 import re
@@ -38,16 +41,19 @@ from tree_sitter import Language, Query
 from alaya_cli.parsing.languages import GRAMMARS
 
 _SETTING = re.compile(r"^;; (\w+):(.*)", re.MULTILINE)
+_CONDITIONAL = re.compile(r"^.* ; if ([a-z ]+)$", re.MULTILINE)
+_CHECKING = r"(?:^|\.)_?(?:(?i:(?:\w+_)?assert|refute)|XCT|EXPECT_|expects?(?![a-z]))"
 _BESIDE = {"name", "owner", "self", "receiver", "from", "alias", "real"}
 _CAPTURE = re.compile(r'"(?:\\.|[^"\\])*"|;.*|@([a-z][\w.]*)')
 
 
 class Words(NamedTuple):
-    self: frozenset[str]
-    super: frozenset[str]
-    sigil: frozenset[str]  # Is no part of a variable's name.
-    builtin: frozenset[str]  # Whole targets, or `first.*`.
-    helper: frozenset[str]  # Of tests: a target's first part, or `.last`.
+    self: list[str]
+    super: list[str]
+    sigil: list[str]  # Is no part of a variable's name.
+    blank: list[str]  # Patterns of what misleads the grammar.
+    builtin: list[str]  # Targets. `a.*` is `a` and all in it, and `*.b` is `b` of anything.
+    helper: list[str]  # Of tests: a target's first part, or `.last`. Either may end with `*`.
 
 
 class Grammar(NamedTuple):
@@ -55,6 +61,8 @@ class Grammar(NamedTuple):
     query: Query
     roles: list[str]  # The main capture of each pattern.
     words: Words
+    builtins: frozenset[str]
+    helpers: re.Pattern[str]
 
 
 @cache
@@ -62,18 +70,24 @@ def grammar(name: str) -> Grammar:
     package, function = GRAMMARS[name]
     language = Language(getattr(import_module(package), function)())
     source = _source("typescript" if name == "tsx" else name)
-    # One file serves grammars with and without JSX, and a query may name no unknown node.
-    if language.id_for_node_kind("jsx_element", True) is None:
-        source = re.sub(r"(?m)^\(jsx_.*", "", source)
+    source = _CONDITIONAL.sub(lambda line: line[0] * (name in line[1].split()), source)
     query = Query(language, source)
-    words: defaultdict[str, set[str]] = defaultdict(set)
+    settings: defaultdict[str, list[str]] = defaultdict(list)
     for key, some in _SETTING.findall(source):
-        words[key].update(some.split())
+        settings[key] += some.split()
+    words = Words(*(settings[key] for key in Words._fields))
+    helpers = [
+        ("" if one[0] == "." else "^")
+        + re.escape(one).replace(r"\*", r"\w*")
+        + ("$" if one[0] == "." else r"(?:\.|$)")
+        for one in words.helper
+    ]
     roles = [
         _role(source[query.start_byte_for_pattern(one) : query.end_byte_for_pattern(one)])
         for one in range(query.pattern_count)
     ]
-    return Grammar(language, query, roles, Words(*(frozenset(words[k]) for k in Words._fields)))
+    helping = re.compile("|".join([_CHECKING, *helpers]))
+    return Grammar(language, query, roles, words, frozenset(words.builtin), helping)
 
 
 def _source(name: str) -> str:

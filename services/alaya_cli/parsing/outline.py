@@ -27,6 +27,7 @@ class Holder(NamedTuple):
 class Outline:
     def __init__(self, path: str, text: bytes, found: Captured) -> None:
         self._text = text
+        self._namespaces = found.namespaces
         self._is_of_tests = bool(_OF_TESTS.search(path))
         self._breaks = list(accumulate(len(line) + 1 for line in text.split(b"\n")))
         self._found: dict[str, tuple[SymbolKind, int, set[int]]] = {}
@@ -73,9 +74,15 @@ class Outline:
         kind, _, manner = one.role.partition(".")
         prefix = "" if manner == "top" else outer.type_prefix if kind in _TYPES else outer.prefix
         own = f"{one.owner}.{one.name}" if one.owner else one.name
+        if "." in one.name:  # Only its spelling tells a namespace of another file from a class.
+            *outers, owner, last = one.name.split(".")
+            owners = [*(part for part in outers if not part.islower()), owner]
+            own = ".".join([*(part for part in owners if part not in self._namespaces), last])
         name = prefix + own
         is_local = outer.kind in _CODE and manner != "top"
-        if not one.name or not is_fit(name) or (kind == "constant" and is_local):
+        if not one.name or not is_fit(name):
+            return None
+        if kind == "nothing" or (kind == "constant" and is_local):
             return None
         if manner == "named" and (is_local or not (self._is_of_tests or "Test" in prefix)):
             kind = "function"

@@ -10,7 +10,7 @@ from tree_sitter import Parser
 
 from alaya.code import MOST_FACTS, Fact, Language, Relation, Symbol, shape_of
 from alaya_cli.parsing.captures import Captured, captured
-from alaya_cli.parsing.grammars import Words, grammar
+from alaya_cli.parsing.grammars import Grammar, grammar
 from alaya_cli.parsing.languages import language_of
 from alaya_cli.parsing.names import is_fit
 from alaya_cli.parsing.outline import Outline
@@ -23,7 +23,6 @@ _CPP = re.compile(
     rb"|(?:public|private|protected):|using\s+\w[\w: ]*[=;]|#\s*include\s*<\w+>)",
     re.MULTILINE,
 )
-_CHECKING = re.compile(r"(?:^|\.)_?(?:(?i:assert|refute)|XCT|EXPECT_|expects?(?![a-z]))")
 
 
 class Parsed(NamedTuple):
@@ -45,17 +44,20 @@ def parse(path: str, text: bytes) -> Parsed:
     rules = grammar("tsx" if path.endswith(".tsx") else language)
     lines = text.count(b"\n") + (text[-1:] not in b"\n")
     text += b"\n"  # Some grammars want a last line to end.
-    is_late, view = _deadline(), memoryview(text)
+    source = text
+    for pattern in rules.words.blank:
+        source = re.sub(pattern.encode(), lambda found: b" " * len(found[0]), source)
+    is_late, view = _deadline(), memoryview(source)
     try:
         # Only a parser that reads through a function can be stopped.
         tree = Parser(rules.language).parse(lambda at, _: view[at:], progress_callback=is_late)
     except ValueError:
         raise Skip("too complex") from None
-    found = captured(rules, tree.root_node, text, is_late)
+    found = captured(rules, tree.root_node, source, is_late)
     if is_late():
         raise Skip("too complex")
     outline = Outline(path, text, found)
-    facts = _facts(found, outline, rules.words)
+    facts = _facts(found, outline, rules)
     shape = shape_of(outline.marks)
     return Parsed(language, outline.symbols, facts, lines, shape, tree.root_node.has_error)
 
@@ -66,7 +68,7 @@ def _deadline() -> Callable[..., bool]:
     return lambda *_: monotonic() > wall and thread_time() > work
 
 
-def _facts(found: Captured, outline: Outline, words: Words) -> list[Fact]:
+def _facts(found: Captured, outline: Outline, rules: Grammar) -> list[Fact]:
     ignored, inline = _edges(found.ignored), _edges(found.inline)
     own = {symbol.name for symbol in outline.symbols}
     meant: dict[str, str] = {}
@@ -84,12 +86,12 @@ def _facts(found: Captured, outline: Outline, words: Words) -> list[Fact]:
             if holder.self and target.startswith(f"{holder.self}."):
                 target = "self" + target[len(holder.self) :]
             if target not in meant:
-                meant[target] = _meant(target, found, words, own)
+                meant[target] = _meant(target, found, rules, own)
             target = meant[target]
             if not target or (relation == "uses" and (target == holder.name or len(target) == 1)):
                 continue
             if relation == "calls" and holder.is_test:
-                if _is_helper(target, words):
+                if rules.helpers.search(target):
                     continue
                 relation = "tests"
         key = (outline.place_of(holder.name), relation, target)
@@ -121,24 +123,22 @@ def _edges(spans: list[tuple[int, int]]) -> list[int]:
     return edges
 
 
-def _meant(target: str, found: Captured, words: Words, own: set[str]) -> str:
+def _meant(target: str, found: Captured, rules: Grammar, own: set[str]) -> str:
     """As other files would know it, or empty if it says nothing."""
+    words, builtins = rules.words, rules.builtins
     for sigil in words.sigil:
         target = target.replace(sigil, "")
     if target.startswith("@"):
         target = f"self.{target.lstrip('@')}"
     first, dot, rest = target.partition(".")
+    if dot and f"*.{target.rpartition('.')[2]}" in builtins:
+        return ""
     if first in words.self or first in words.super:
         target = dot and f"{'self' if first in words.self else 'super'}.{rest}"
     elif first in found.aliases:
         target = found.aliases[first] + dot + rest
-    elif target in found.locals or (
-        first not in own and (target in words.builtin or f"{first}.*" in words.builtin)
+    elif first not in own and (
+        target in found.locals or target in builtins or f"{first}.*" in builtins
     ):
         return ""
     return target if is_fit(target) else ""
-
-
-def _is_helper(target: str, words: Words) -> bool:
-    first, last = target.partition(".")[0], target.rpartition(".")[2]
-    return first in words.helper or f".{last}" in words.helper or bool(_CHECKING.search(target))
