@@ -134,6 +134,8 @@ def _add_types(
     reached = 0
     for start, end, pattern, relation in sorted(types):
         code = text[start : min(-end, start + names.LONGEST_CODE)]
+        if text[start - 2 : start] == b"::" and text[start - 3 : start] != b" ::":
+            continue  # The rest of `A<B>::C`.
         if start >= reached and start not in found.definitions and (head := _HEAD.match(code)):
             reached = start + head.end()
             taken.add(reached)

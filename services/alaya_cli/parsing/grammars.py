@@ -52,6 +52,7 @@ class Words(NamedTuple):
     super: list[str]
     sigil: list[str]  # Is no part of a variable's name.
     blank: list[str]  # Patterns of what misleads the grammar.
+    fatal: list[str]  # Patterns of what would crash it, and the process with it.
     builtin: list[str]  # Targets. `a.*` is `a` and all in it, and `*.b` is `b` of anything.
     helper: list[str]  # Of tests: a target's first part, or `.last`. Either may end with `*`.
 

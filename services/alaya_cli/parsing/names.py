@@ -19,7 +19,7 @@ _BEFORE_TYPE = re.compile(r"^(?:[\s*&(]|'\w+|(?:mut|dyn|const)\s)+")
 _NOT_TYPES = re.compile(r"Literal\[[^\]]*\]|#.*|[\w.]+\((?:[^()]|\([^()]*\))*\)|\w+\s*[=)]")
 _DOTTED = re.compile(r"(?<!\w)[^\W\d]\w*(?:\.\w+)*")
 _OPERATOR = re.compile(r"\boperator\b")
-_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
+_COMMENT = re.compile(r"//.*|/\*(?s:.*?)(?:\*/|$)")
 _BACKWARDS = re.compile(rb"(?:(?:\.\??|::|>-|\\)[\w$\x80-\xff]+)*(\.(?!\.)|>-)?")
 
 
@@ -65,7 +65,9 @@ def defined(code: bytes) -> str:
         return " ".join(name[1:-1].replace(".", " ").split())
     operator = _OPERATOR.search(name)
     cut = operator.start() if operator else len(name)
-    owner = "".join(_without(_GENERICS, name[:cut]).split()) if "::" in name else name[:cut]
+    owner = name[:cut]
+    if "::" in owner or owner.endswith(">"):
+        owner = "".join(_without(_GENERICS, owner).split())
     last = re.sub(r"(?<=.{9})\(.*|\s(?!\w)", "", " ".join(name[cut:].split()).replace("::", " "))
     return owner.replace("::", ".").strip(".:") + last
 
@@ -84,7 +86,7 @@ def grouped(code: bytes) -> Iterator[tuple[str, str]]:
     for piece, mark in re.findall(r"([^{},;]*)([{},;]|$)", text):
         words = re.sub(r"^\s*(?:use\s+)?(?:(?:function|const)\s+)?", "", piece)
         path, *alias = re.split(r"\sas\s", words)
-        name = (prefixes[-1] + imported(path.encode()))[: LONGEST_NAME + 1]
+        name = (prefixes[-1] + imported(path.strip()[:LONGEST_CODE].encode()))[: LONGEST_NAME + 1]
         if mark == "{":
             prefixes.append(name)
         elif path.strip():

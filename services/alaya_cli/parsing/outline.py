@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple, cast
 
@@ -25,7 +26,10 @@ class Holder(NamedTuple):
 
 
 class Outline:
-    def __init__(self, path: str, text: bytes, found: Captured) -> None:
+    def __init__(
+        self, path: str, text: bytes, found: Captured, is_late: Callable[[], bool]
+    ) -> None:
+        """It is incomplete once `is_late`."""
         self._text = text
         self._namespaces = found.namespaces
         self._is_of_tests = bool(_OF_TESTS.search(path))
@@ -35,7 +39,7 @@ class Outline:
         # The bytes from each of `starts` to the next belong to that one of `holders`.
         self.starts = [0]
         self.holders = [Holder("", "file", len(text) + 1)]
-        self._walk(found)
+        self._walk(found, is_late)
         self.symbols = [
             Symbol(name, kind, line, shape_of(marks))
             for name, (kind, line, marks) in self._found.items()
@@ -48,13 +52,15 @@ class Outline:
     def place_of(self, name: str) -> int:
         return self._places.get(name, FILE)
 
-    def _walk(self, found: Captured) -> None:
+    def _walk(self, found: Captured, is_late: Callable[[], bool]) -> None:
         named = sorted(found.definitions)
         marked = {
             named[at] for one in found.markers if (at := bisect_right(named, one)) < len(named)
         }
         stack = self.holders[:]
         for one in sorted(found.definitions.values(), key=lambda one: (one.start, -one.end)):
+            if is_late():
+                break
             self._leave(stack, one.start)
             # Names that one statement declares together do not hold each other.
             if self.starts[-1] == one.start and stack[-1].end == one.end and len(stack) > 1:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from time import monotonic, thread_time
 from typing import NamedTuple
 
-from tree_sitter import Parser
+from tree_sitter import Node, Parser
 
 from alaya.code import MOST_FACTS, Fact, Language, Relation, Symbol, shape_of
 from alaya_cli.parsing.captures import Captured, captured
@@ -17,9 +17,10 @@ from alaya_cli.parsing.outline import Outline
 from alaya_cli.tree import Skip
 
 SECONDS = 5.0  # Of the processor, for a file. The largest that is read takes about one.
+_PIECE = 1024  # Bytes. Each predicate of a query copies a piece, so they are small.
 
 _CPP = re.compile(
-    rb"^[ \t]*(?:class\s+\w[\w \t]*(?:[:{;]|\n\s*[:{])|namespace\s+[\w:]*\s*\{|template\s*<"
+    rb"^[ \t]*+(?:class\s++\w[\w \t]*+\s*+[:{;]|namespace\s++[\w:]*+\s*+\{|template\s*<"
     rb"|(?:public|private|protected):|using\s+\w[\w: ]*[=;]|#\s*include\s*<\w+>)",
     re.MULTILINE,
 )
@@ -43,23 +44,31 @@ def parse(path: str, text: bytes) -> Parsed:
         language = "cpp"
     rules = grammar("tsx" if path.endswith(".tsx") else language)
     lines = text.count(b"\n") + (text[-1:] not in b"\n")
+    if not text.isascii():  # Predicates fail on bytes that are not UTF-8.
+        text = text.decode(errors="replace").encode()
     text += b"\n"  # Some grammars want a last line to end.
-    source = text
-    for pattern in rules.words.blank:
-        source = re.sub(pattern.encode(), lambda found: b" " * len(found[0]), source)
-    is_late, view = _deadline(), memoryview(source)
-    try:
-        # Only a parser that reads through a function can be stopped.
-        tree = Parser(rules.language).parse(lambda at, _: view[at:], progress_callback=is_late)
-    except ValueError:
-        raise Skip("too complex") from None
-    found = captured(rules, tree.root_node, source, is_late)
+    is_late = _deadline()
+    root = _root(rules, text, is_late)
+    found = captured(rules, root, text, is_late)
+    outline = Outline(path, text, found, is_late)
     if is_late():
         raise Skip("too complex")
-    outline = Outline(path, text, found)
     facts = _facts(found, outline, rules)
-    shape = shape_of(outline.marks)
-    return Parsed(language, outline.symbols, facts, lines, shape, tree.root_node.has_error)
+    return Parsed(language, outline.symbols, facts, lines, shape_of(outline.marks), root.has_error)
+
+
+def _root(rules: Grammar, text: bytes, is_late: Callable[..., bool]) -> Node:
+    if any(re.search(pattern.encode(), text) for pattern in rules.words.fatal):
+        raise Skip("too complex")
+    for pattern in rules.words.blank:
+        text = re.sub(pattern.encode(), lambda found: b" " * len(found[0]), text)
+    try:
+        # Only a parser that reads through a function can be stopped.
+        parser = Parser(rules.language)
+        tree = parser.parse(lambda at, _: text[at : at + _PIECE], progress_callback=is_late)
+    except ValueError:
+        raise Skip("too complex") from None
+    return tree.root_node
 
 
 def _deadline() -> Callable[..., bool]:

@@ -1,8 +1,13 @@
 ;; builtin: NULL EOF FILE true false sizeof defined offsetof va_arg va_end va_list va_start
 ;; builtin: assert calloc exit fprintf free malloc memcmp memcpy memmove memset printf puts realloc
 ;; builtin: snprintf sprintf strchr strcmp strcpy strlen strncmp strncpy __attribute__
+;; builtin: wchar_t
 ;; helper: TEST_CHECK CHECK REQUIRE FAIL will_return mock
 
+; Among macros, a statement may be misread as a function.
+(function_definition
+  declarator: (function_declarator declarator: (identifier) @name)
+  (#any-of? @name "if" "for" "switch" "while")) @nothing
 (function_definition
   declarator: (function_declarator declarator: (identifier) @name (#match? @name "^test_"))) @test.named
 (function_definition declarator: [
@@ -12,7 +17,10 @@
     (pointer_declarator (function_declarator declarator: (identifier) @name))))
   (pointer_declarator declarator: [
     (function_declarator declarator: (identifier) @name)
-    (pointer_declarator declarator: (function_declarator declarator: (identifier) @name))])]) @function
+    (pointer_declarator declarator: (function_declarator declarator: (identifier) @name))])])
+  @function ; if cpp
+  ; Where `#if` leaves a brace open, the functions after it only seem to be inside.
+  @function.top ; if c
 (preproc_function_def name: (_) @name) @function.top
 (preproc_def name: (_) @name value: (_)) @constant.top
 ; An include guard says nothing.

@@ -2,6 +2,8 @@
 ;; super: base
 ;; builtin: Console.* string.* String.* Math.* nameof var dynamic Object String Action Func Task
 ;; builtin: Dictionary IEnumerable IList List ValueTask ArgumentException ArgumentNullException
+;; builtin: bool byte char decimal double float int long nint nuint object ref sbyte short string
+;; builtin: uint ulong ushort void readonly global
 ;; builtin: Fact Theory Test TestCase TestMethod InlineData
 ;; builtin: .Add .ConfigureAwait .Select .ToArray .ToList .ToString .Where
 ;; helper: CollectionAssert StringAssert Is It Mock Substitute .Should .Be .Setup .Returns .Verify
@@ -43,5 +45,3 @@
 (property_declaration type: (_) @uses.each)
 (method_declaration returns: (_) @uses.each)
 (catch_declaration type: (_) @uses)
-;; builtin: bool byte char decimal double float int long nint nuint object ref sbyte short string
-;; builtin: uint ulong ushort void readonly global

@@ -9,6 +9,8 @@
 ;; builtin: AttributeError KeyError NotImplementedError RuntimeError TypeError ValueError
 ;; builtin: .append .decode .encode .endswith .format .items .join .keys .lower .replace .split
 ;; builtin: .startswith .strip .values
+; The scanner overruns its buffer at some 400 levels of indentation. A tab counts for eight.
+;; fatal: \n(?:\x20{380}|\x20*+\t[\x20\t]{45})
 ;; helper: pytest mock mocker monkeypatch unittest patch Mock MagicMock AsyncMock .subTest .fail
 ;; helper: .skipTest .addCleanup
 

@@ -5,6 +5,10 @@
 ;; builtin: require require_relative after before context describe it let specify test RSpec.* ENV.*
 ;; builtin: *.each *.empty? *.freeze *.is_a? *.map *.nil? *.respond_to? *.to_a *.to_i *.to_s *.to_sym
 ;; builtin: .first .join .last .length .size
+;; builtin: Array Float Hash Integer String Symbol ArgumentError RuntimeError
+; The scanner overruns its buffer on a very long name of a heredoc, or on many at once.
+;; fatal: <<[-~]?(?:\w{60}|(["'`])(?:(?!\1).){200})
+;; fatal: <<(?:[-~"'`]*+[A-Za-z_](?:[^<\n]|\n#\{)*+<<){15}
 ;; helper: allow be be_* double eq eql include instance_double match raise_error receive
 ;; helper: .and_return .must_* .not_to .should .to .to_not .with .wont_*
 

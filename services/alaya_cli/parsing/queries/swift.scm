@@ -3,7 +3,7 @@
 ;; builtin: Any AnyObject Array Bool Character Dictionary Double Float Int Int8 Int16 Int32 Int64
 ;; builtin: Optional Set String UInt UInt8 UInt16 UInt32 UInt64 Void fatalError max min
 ;; builtin: precondition print type defer available discardableResult escaping inlinable objc Test
-;; builtin: .append .compactMap .filter .forEach .map
+;; builtin: unchecked usableFromInline .append .compactMap .filter .forEach .map
 ;; helper: expectation fulfillment wait .fulfill .to .toNot
 
 (class_declaration declaration_kind: "extension" name: (_) @name) @scope
