@@ -11,9 +11,9 @@
 (class_declaration name: (type_identifier) @name) @class
 (protocol_declaration name: (type_identifier) @name) @interface
 (typealias_declaration "typealias" . (type_identifier) @name) @type
-(function_declaration "func" . (simple_identifier) @name (#match? @name "^test")) @test.named
-(function_declaration "func" . (simple_identifier) @name) @function
-(protocol_function_declaration "func" . (simple_identifier) @name) @method
+(function_declaration name: (simple_identifier) @name (#match? @name "^test")) @test.named
+(function_declaration name: (simple_identifier) @name) @function
+(protocol_function_declaration name: (simple_identifier) @name) @method
 (init_declaration "init" @name) @method
 (deinit_declaration "deinit" @name) @method
 (property_declaration name: (pattern (simple_identifier) @name) (computed_property)) @function
