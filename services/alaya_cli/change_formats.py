@@ -36,6 +36,8 @@ class Change:
         name, waits = short(reply["object_id"]), reply["review_id"]
         rivals = {id: self._ask("show", object_id=id) for id in reply.get("conflicts_with", ())}
         print(self._headline(name, reply))
+        if like := reply.get("suggested_predicates"):
+            terminal.note(f"Its predicate is not in the ontology. The nearest: {', '.join(like)}.")
         twin = reply.get("duplicate_of")
         if twin and (words := self._ask("show", object_id=twin).get("text")):
             print(f"No second memory was made. It reads: {terminal.start_of(words, _QUOTED)}")

@@ -18,6 +18,14 @@ def _ids(lead: str, some: list[str]) -> str:
     return f"{lead} {', '.join(map(short, some))}" if some else ""
 
 
+def _structure(structure: Json) -> str:
+    named = (
+        f"{role}: {f'{type} ' * (type != 'thing')}{name}"
+        for role, type, name in structure["participants"]
+    )
+    return f"{structure['predicate']} ({'; '.join(named)})"
+
+
 def shown(reply: Json) -> None:
     print(f"{styled(reply['object_id'], 'bold')}  {terminal.standing(reply['standing'])}")
     print(safe(reply["text"] or "(Its words were forgotten.)"), end="\n\n")
@@ -39,6 +47,10 @@ def shown(reply: Json) -> None:
         "Evidence": ", ".join(
             [*reply["evidence"], *[f"{hidden} that you may not see"] * bool(hidden)]
         ),
+        "Stale" if reply["stale"] else "Code": "; ".join(
+            one["summary"] for one in reply["anchors"]
+        ),
+        "Structure": reply["structure"] and _structure(reply["structure"]),
         "Tags": ", ".join(reply["tags"]),
         "Approved": reply["approved_by"]
         and f"by {reply['approved_by']} ({reply['approved_under']})",

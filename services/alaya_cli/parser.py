@@ -11,18 +11,20 @@ from alaya_cli.grammar import Verb
 
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review import undo",
-    "Governing": "contradict merge promote policy agent rules domain privacy erasure",
+    "The codebase": "extract search nodes expand path graph communities predicates reason wonder",
+    "Governing": "connect contradict merge promote policy agent rules domain privacy erasure",
     "Looking back": "why impact feed diff delivery session quarantine revert audit",
     "Keeping it sharp": "health checkpoint stale keep garden",
-    "Your agents": "hosts attach detach package extract continuity hook",
+    "Your agents": "hosts attach detach package continuity hook",
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
     "Teams": "admin invite login logout whoami people token key consent",
-    "Programs": "mcp tools soul serve secrets completion",
+    "Programs": "mcp tools soul code serve secrets completion",
 }
 _GROUPS = {
     "review": "Decide what waits, with one key each. Piped, it lists the queue.",
-    "extract": "Try the heuristics on a line.",
+    "extract": "Read source files into the graph, as in `alaya extract .`; or try the heuristics.",
+    "code": "What `alaya extract` calls.",
     "continuity": "See, cover and sum up a captured session.",
     "hook": "What the hooks call.",
     "mcp": "Serve MCP to an agent.",
@@ -56,10 +58,11 @@ _BARE = {
     "quarantine": "list",
     "garden": "status",
     "checkpoint": "list",
+    "extract": "facts",
 }
 _WALKS = {"review": "reviewing:walk", "checkpoint": "gardening:checkpoint"}  # At a terminal.
 # What a group does with a word that is none of its verbs.
-_USUAL = {"quarantine": "add"}
+_USUAL = {"quarantine": "add", "extract": "facts"}
 _EXAMPLES = """\
 Examples:
   alaya up

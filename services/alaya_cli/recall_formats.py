@@ -1,7 +1,7 @@
 """How the replies of recall read in a terminal."""
 
 from alaya.ids import short
-from alaya_cli import terminal
+from alaya_cli import graph_formats, terminal
 from alaya_cli.client import Json
 from alaya_cli.memory_formats import backing
 from alaya_cli.terminal import age, safe, styled, wrapped
@@ -46,7 +46,10 @@ def recalled(reply: Json) -> None:
         if reading:
             _factors(result)
         print()
-    if reply["empty_reason"]:
+    if reply.get("graph"):
+        print(styled("In the graph", "magenta"))
+        graph_formats.subgraph(reply["graph"])
+    elif reply["empty_reason"]:
         print(f"No results. {reply['empty_reason']}")
     shown = {result["object_id"] for result in reply["results"]}
     locks = [

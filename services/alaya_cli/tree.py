@@ -73,7 +73,7 @@ def located(given: Path) -> tuple[Path, str]:
     root = Path(os.fsdecode(top.removesuffix(b"\n"))) if top else None
     if not root or not path.is_relative_to(root) or _is_ignored(root, folder):
         here = Path.cwd()  # So that `src` and `.` give a file the same name.
-        root = here if not top and folder.is_relative_to(here) and _is_project(here) else folder
+        root = here if not top and folder.is_relative_to(here) and is_project(here) else folder
     return root, "/".join(path.relative_to(root).parts)
 
 
@@ -84,7 +84,7 @@ def _is_ignored(root: Path, folder: Path) -> bool:
     return bool(git(root, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", given=asked))
 
 
-def _is_project(folder: Path) -> bool:
+def is_project(folder: Path) -> bool:
     return folder not in (Path.home(), Path(folder.anchor))
 
 
@@ -102,7 +102,7 @@ def files(root: Path, under: str, skipped: Skipped) -> list[str]:
         found = [os.fsdecode(one) for one in set(listed.split(b"\0")) if one]
     kept = []
     for path in sorted(found):
-        if why := objection(path) or ("links" if _is_linked(root, path) else None):
+        if why := objection(path) or ("links" if is_linked(root, path) else None):
             skipped[why] += 1
         elif os.path.isfile(f"{root}/{path}"):  # noqa: PTH113 (`Path` would double the time)
             kept.append(path)
@@ -113,7 +113,7 @@ def is_under(path: str, under: str) -> bool:
     return not under or path == under or path.startswith(f"{under}/")
 
 
-def _is_linked(root: Path, path: str) -> bool:
+def is_linked(root: Path, path: str) -> bool:
     """Git still lists the files of a folder that has since been replaced by a link."""
     while path:
         if os.path.islink(f"{root}/{path}"):  # noqa: PTH114
@@ -177,13 +177,18 @@ def _ignored_by(file: Path) -> "GitIgnoreSpec":
 def read(root: Path, path: str) -> bytes:
     """As it is on the disk. Raises `Skip`."""
     try:
-        with open(f"{root}/{path}", "rb") as file:  # noqa: PTH123
-            data = file.read(LARGEST + 1)
+        with open(f"{root}/{path}", "rb", opener=_without_waiting) as file:
+            data = file.read(LARGEST + 1) or b""
     except OSError:
         raise Skip("unreadable") from None
     if len(data) > LARGEST:
         raise Skip("too large")
     return data
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    """It may be a pipe."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 def as_text(data: bytes, *, is_prose: bool = False) -> bytes:

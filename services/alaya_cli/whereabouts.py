@@ -20,11 +20,26 @@ def placed(operation: str, body: dict[str, Any], folder: Path | None = None) -> 
     return {"path": path, "walk": "any", **body} if path else body
 
 
+def of_file(folder: Path, named: str) -> str:
+    """Its path in the project that the folder is in. Empty for a file of no such project."""
+    if "\0" in named:
+        return ""
+    file, root = Path(os.path.realpath(folder / named)), _root(folder)
+    return _carried(file, root) if file.is_relative_to(root) else ""
+
+
 def _under_root(folder: Path) -> str:
-    """Empty at the root, outside a repository, and for a name that a request cannot carry."""
+    return _carried(folder, _root(folder))
+
+
+def _root(folder: Path) -> Path:
     # Unlike `Path.exists`, this raises nothing for a folder that may not be read.
     roots = (one for one in (folder, *folder.parents) if os.path.exists(one / ".git"))  # noqa: PTH110
-    parts = folder.relative_to(next(roots, folder)).parts
-    path = "/".join(parts)
+    return next(roots, folder)
+
+
+def _carried(place: Path, root: Path) -> str:
+    """Empty at the root, and for a name that a request cannot carry."""
+    path = "/".join(place.relative_to(root).parts)
     is_odd = not path.isprintable() or "\\" in path or ":" in path or path != path.strip()
     return "" if is_odd or path.startswith("~") or len(path) > _LONGEST else path

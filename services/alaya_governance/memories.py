@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from alaya import ontology
 from alaya.errors import NotFound, Refused
 from alaya.operations import memories as ops
 from alaya.operations.shapes import Reply
@@ -14,7 +15,7 @@ from alaya.runtime.service import Service
 from alaya.validity import Validity
 from alaya_governance import neighbours, stating
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules import pairs, queue, statements
+from alaya_governance.rules import pairs, queue, statements, structures
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Memory
 from alaya_governance.rules.statements import Change, Way, place_of
@@ -35,6 +36,9 @@ def _validity(at: Decision, request: ops.Remember | ops.Lock | ops.Supersede) ->
 
 @routes.command(ops.REMEMBER)
 async def remember(at: Decision, request: ops.Remember) -> ops.Remembered:
+    predicate, structure = request.predicate or "", None
+    if predicate:
+        structure = structures.checked(predicate, request.named, is_new=request.new_predicate)
     said = Statement(
         request.text,
         request.dimension or "fact",
@@ -45,8 +49,15 @@ async def remember(at: Decision, request: ops.Remember) -> ops.Remembered:
         way=_way(request.propose),
         is_distinct=request.distinct,
         validity=_validity(at, request),
+        structure=structure,
     )
-    return await stating.say(at, await Lookup.open(at), said)
+    reply = await stating.say(at, await Lookup.open(at), said)
+    is_own = predicate and not ontology.known(predicate)
+    return (
+        reply.model_copy(update={"suggested_predicates": ontology.suggestions(predicate)})
+        if is_own
+        else reply
+    )
 
 
 @routes.command(ops.LOCK)
@@ -130,6 +141,7 @@ async def promote(at: Decision, request: ops.Promote) -> ops.Remembered:
         origin="stated" if at.actor.is_person else "agent_inferred",
         replaces=memory,
         validity=memory.validity,
+        structure=ontology.Structure.in_words(body),
         wanted="lock" if memory.standing == "locked" else "draft",
     )
     return await stating.say(at, lookup, said)

@@ -16,7 +16,7 @@ from alaya.events.repair import AgentQuarantined
 from alaya.runtime.changes import Change, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
-from alaya_governance import clues, journal, triage
+from alaya_governance import clues, journal, structures, triage
 from alaya_governance.identity import projection as identity
 from alaya_governance.oauth import projection as oauth
 from alaya_governance.tables import (
@@ -266,7 +266,7 @@ def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    8,
+    9,
     metadata,
     project,
     keeps=(
@@ -279,5 +279,5 @@ PROJECTION = Projection(
         *identity.KEEPS,
         *oauth.KEEPS,
     ),
-    derive=clues.derive,
+    derive=lambda id, body: (*clues.derive(id, body), *structures.derive(id, body)),
 )

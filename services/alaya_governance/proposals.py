@@ -1,15 +1,20 @@
 """Serving proposals for updates and edges."""
 
+from collections.abc import Callable
+
 from sqlalchemy import select
 
 from alaya.events import governance as gov
 from alaya.operations import proposals as ops
+from alaya.operations.memories import CONNECT, Connect, Connected
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
 from alaya_governance import stating
 from alaya_governance.lookup import Lookup
 from alaya_governance.resolutions import find_delivery
-from alaya_governance.rules import queue, sensitivity, statements
+from alaya_governance.rules import origins, queue, sensitivity, statements
+from alaya_governance.rules.queue import Outcome
+from alaya_governance.rules.state import Act, Memory, State
 from alaya_governance.tables import items
 
 routes = Routes()
@@ -47,27 +52,47 @@ async def propose_update(at: Decision, request: ops.ProposeUpdate) -> ops.Update
 
 @routes.command(ops.PROPOSE_EDGE)
 async def propose_edge(at: Decision, request: ops.ProposeEdge) -> ops.EdgeProposed:
+    ends = (request.source_memory_id, request.target_memory_id)
+    terms = gov.EdgeTerms(type=request.edge_type, confidence=request.confidence)
+    id, waits = await _link(at, ends, terms, request.reason, statements.propose_edge)
+    return ops.EdgeProposed(proposal_id=id, status="pending" if waits else "accepted")
+
+
+@routes.command(CONNECT)
+async def connect(at: Decision, request: Connect) -> Connected:
+    terms = gov.EdgeTerms(
+        type=request.edge_type, confidence=origins.of(at.actor, None, replaces=False)[1]
+    )
+    ends = (request.object_id, request.other_id)
+    id, waits = await _link(at, ends, terms, request.reason, statements.connect)
+    return Connected(edge_id=id, review_id=id if waits else None)
+
+
+async def _link(
+    at: Decision,
+    ends: tuple[str, str],
+    terms: gov.EdgeTerms,
+    reason: str | None,
+    ask: Callable[[State, Act, Memory, Memory, gov.EdgeTerms, str | None], Outcome],
+) -> tuple[str, bool]:
+    """The edge's id, and whether it waits for review."""
     lookup = await Lookup.open(at)
-    source = await lookup.memory(request.source_memory_id)
-    target = await lookup.memory(request.target_memory_id)
+    source, target = [await lookup.memory(id) for id in ends]
     accepted = select(items.c.id).where(
         items.c.object_id == source.id,
         items.c.other_id == target.id,
         items.c.verdict == "accepted",
-        items.c.change["edge"]["type"].astext == request.edge_type,
+        items.c.change["edge"]["type"].astext == terms.type,
     )
     if edge_id := await at.db.scalar(accepted):
-        return ops.EdgeProposed(proposal_id=edge_id, status="accepted")
-    outcome = statements.propose_edge(
+        return edge_id, False
+    state, note = (
         await lookup.state([source.id, target.id]),
-        lookup.act,
-        source,
-        target,
-        gov.EdgeTerms(type=request.edge_type, confidence=request.confidence),
-        at.note([source.id, target.id], reason=request.reason),
+        at.note([source.id, target.id], reason=reason),
     )
+    outcome = ask(state, lookup.act, source, target, terms, note)
     at.record(outcome.events)
     if outcome.waiting:
-        return ops.EdgeProposed(proposal_id=outcome.waiting, status="pending")
-    (edge,) = (one for one in outcome.events if isinstance(one, gov.EdgeAdded))  # By a rule.
-    return ops.EdgeProposed(proposal_id=edge.edge_id, status="accepted")
+        return outcome.waiting, True
+    (edge,) = (one for one in outcome.events if isinstance(one, gov.EdgeAdded))
+    return edge.edge_id, False

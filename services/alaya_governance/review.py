@@ -174,7 +174,8 @@ async def _revised(
     new = {word: changes[name] for name, word in _WORDED_CHANGES.items() if name in changes}
     if not new or memory.text not in said:
         return None, []
-    new |= {"covers": None} if "text" in new else {}  # A capsule no longer quotes its members.
+    # A capsule no longer quotes its members, and a structure may no longer be what is said.
+    new |= {"covers": None, "structure": None} if "text" in new else {}
     revised = at.write({**said[memory.text], **new}, about=[memory.id]).id
     if "text" not in new:
         return revised, []

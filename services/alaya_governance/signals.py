@@ -16,7 +16,7 @@ from alaya.runtime.todos import Todo
 from alaya.vocabulary import Sensitivity
 from alaya_governance import stating
 from alaya_governance.lookup import Lookup
-from alaya_governance.rules import effects, pairs, queue, sensitivity, statements
+from alaya_governance.rules import effects, pairs, queue, sensitivity, statements, waiting
 from alaya_governance.rules.erasing import PROVENANCE
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Memory
@@ -98,7 +98,7 @@ async def _draft(
         confidence=signal.confidence,
         sensitivity=level,
         evidence=tuple(one.id for one in cited),
-        quotes_import=bool(signal.extractor and signal.import_id),
+        quotes_import=bool(signal.extractor and signal.import_id and signal.origin != "document"),
     )
     new = Placed(Memory.drafted(draft, lookup.act), Place(signal.scope, said.get("path", "")))
     if same := await lookup.saying(said, new):
@@ -109,9 +109,11 @@ async def _draft(
         if twin := pairs.twin(lookup.viewer, new, near):
             return await _merge(at, lookup, signal, twin.memory, twin.found.similarity)
         # What somebody chose to flag or to import disputes a memory, and does not replace it.
-        old = pairs.displaced(lookup.viewer, new, near) if signal.extractor else None
+        is_heard = signal.extractor and signal.origin not in ("document", "speculative")
+        old = pairs.displaced(lookup.viewer, new, near) if is_heard else None
     draft = draft.model_copy(update={"supersedes": old and old.id})
-    await stating.admit(at, lookup, draft, new.place, near, "draft", queue.offer)
+    way = waiting.for_a_while if signal.origin == "speculative" else queue.offer
+    await stating.admit(at, lookup, draft, new.place, near, "draft", way)
     return new.memory
 
 

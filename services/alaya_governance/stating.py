@@ -9,6 +9,7 @@ from alaya import ids
 from alaya.events import Event
 from alaya.events.governance import EdgeAdded, ItemOpened, MemoryDrafted, MemoryLocked
 from alaya.events.repair import MemoryHeld
+from alaya.ontology import Structure
 from alaya.operations.memories import Remembered
 from alaya.places import Place
 from alaya.runtime import words
@@ -16,7 +17,7 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.texts import Words
 from alaya.validity import ALWAYS, Validity
 from alaya.vocabulary import Dimension, Origin, Sensitivity
-from alaya_governance import neighbours
+from alaya_governance import neighbours, structures
 from alaya_governance.lookup import Lookup, is_pair
 from alaya_governance.rules import comparing, origins, pairs, policy, queue, sensitivity, statements
 from alaya_governance.rules.pairs import Near, Placed
@@ -41,6 +42,7 @@ class Statement:
     way: Way = queue.request
     is_distinct: bool = False
     validity: Validity = ALWAYS
+    structure: Structure | None = None
 
 
 async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
@@ -53,6 +55,7 @@ async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
         "evidence": list(said.evidence) or None,
         "path": said.place.path or None,
         "domain": said.place.domain or None,
+        "structure": structures.storable(at, said.structure, said.text),
     }
     text = at.write(body, about=[memory_id])
     origin, confidence = origins.of(at.actor, said.origin, replaces=old is not None)
@@ -76,10 +79,12 @@ async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
     # As they are stored: a secret in a path is masked like any other.
     place = replace(said.place, path=text.words.get("path", ""))
     new = Placed(Memory.drafted(draft, lookup.act), place)
-    memory, outcome = await _restate(at, lookup, said, new, text.words) or (None, None)
+    structure = Structure.in_words(text.words)
+    restated = None if structure else await _restate(at, lookup, said, new, text.words)
+    memory, outcome = restated or (None, None)
     if memory is None or outcome is None:
         corrects = at.actor.is_person and not old and comparing.is_correction(text.words["text"])
-        near = await around(at, lookup, text.words["text"], corrects=corrects)
+        near = await around(at, lookup, text.words["text"], structure, corrects=corrects)
         twin = None if old or said.is_distinct else pairs.twin(lookup.viewer, new, near)
         if twin and await _would_beat_a_lock(lookup, twin.memory):
             twin = None
@@ -160,12 +165,18 @@ async def _paraphrase(
     return outcome
 
 
-async def around(at: Decision, lookup: Lookup, text: str, *, corrects: bool = False) -> list[Near]:
-    found = [
-        one
-        for those in lookup.comparable
-        for one in await neighbours.around(at, text, those, corrects=corrects)
-    ]
+async def around(
+    at: Decision,
+    lookup: Lookup,
+    text: str,
+    structure: Structure | None = None,
+    *,
+    corrects: bool = False,
+) -> list[Near]:
+    found = []
+    for those in lookup.comparable:
+        some = await neighbours.around(at, text, those, corrects=corrects)
+        found += await structures.weighed(at, structure, some, those) if structure else some
     placed = await lookup.placed(one.id for one in found) if found else {}
     return [Near(placed[one.id].memory, placed[one.id].place, one) for one in found]
 
@@ -231,7 +242,10 @@ async def disputes_of(
     at: Decision, lookup: Lookup, memory: Memory, text: str, *, as_lock: bool, afresh: bool
 ) -> list[Event]:
     """For a memory that is there already. Unless `afresh`, a settled pair stays settled."""
-    near = [one for one in await around(at, lookup, text) if one.found.relation == "conflict"]
+    body = (await words.read(at.db, [memory.text])).get(memory.text, {})
+    structure = Structure.in_words(body) if body.get("text") == text else None
+    near = await around(at, lookup, text, structure)
+    near = [one for one in near if one.found.relation == "conflict"]
     if not near:
         return []
     about = or_(items.c.object_id == memory.id, items.c.other_id == memory.id)

@@ -5,7 +5,7 @@ from alaya.operations.admin import ServiceReport
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya.settings import Settings
-from alaya_perception import continuity, drafts, gists, heuristics, intake, signals, tasks
+from alaya_perception import code, continuity, drafts, gists, heuristics, intake, signals, tasks
 from alaya_perception.projection import PROJECTION
 from alaya_perception.reading import Reader
 
@@ -13,7 +13,7 @@ from alaya_perception.reading import Reader
 class Perception(Service):
     def __init__(self, settings: Settings) -> None:
         extractors.check(settings)
-        modules = (intake, drafts, signals, tasks, continuity)
+        modules = (intake, drafts, signals, tasks, continuity, code)
         routes = {name: route for module in modules for name, route in module.routes.items()}
         self._reader = Reader()
         super().__init__(

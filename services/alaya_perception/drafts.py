@@ -12,6 +12,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import mentions
 from alaya.vocabulary import Extractor, TurnRole
+from alaya_perception.rules import tasks
 from alaya_perception.rules.extraction import Candidate, extract
 
 routes = Routes()
@@ -47,7 +48,8 @@ def record(
     extractor: Extractor,
 ) -> list[str]:
     is_users = turn.role == "user"
-    import_id = turn.import_id if isinstance(turn, TurnCaptured) and not turn.live else None
+    import_id = None if isinstance(turn, TurnCaptured) and turn.live else turn.import_id
+    found = found[: tasks.MOST_SIGNALS[tasks.DOCUMENT] if turn.role == "document" else None]
     signal_ids = [ids.derive(turn.evidence_id, extractor, number) for number in range(len(found))]
     for signal_id, one in zip(signal_ids, found, strict=True):
         words = {"text": one.text, "evidence": [turn.evidence_id]}
@@ -60,7 +62,7 @@ def record(
                 dimension=one.dimension,
                 scope="project",
                 confidence=one.confidence,
-                origin="transcript" if is_users else "agent_inferred",
+                origin=tasks.ORIGINS.get(turn.role, "agent_inferred"),
                 extractor=extractor,
                 source=turn.evidence_id,
                 corrects=one.corrects and is_users,

@@ -18,6 +18,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from alaya.access import audience
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
+from alaya.events.code import CodeChanged, FileDropped, FileRead
 from alaya.events.garden import GistWanted, GistWritten
 from alaya.events.perception import (
     ExtractionDeferred,
@@ -29,13 +30,13 @@ from alaya.events.perception import (
     TaskOpened,
     TurnCaptured,
 )
-from alaya.events.recall import ExcerptOffered
+from alaya.events.recall import AxisOpened, ExcerptOffered
 from alaya.events.repair import MemoryHeld, MemoryReleased, MemoryRestored
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.projector import Projection
 from alaya.runtime.tables import Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo, origin_of
-from alaya_perception.rules.tasks import LIFE
+from alaya_perception.rules.tasks import DOCUMENT, EXTRACTION, LIFE, RESEARCH
 
 metadata = MetaData()
 
@@ -114,6 +115,8 @@ tasks = Table(
     required("agent", Text),
     required("role", Text, default="user"),
     required("turn_index", Integer, default=0),
+    required("kind", Text, default=EXTRACTION),
+    Column("import_id", Id),
     Index("tasks_in_order", "workspace", "person", "created_at"),
 )
 
@@ -148,6 +151,17 @@ memories = Table(
 )
 
 
+files = Table(
+    "files",
+    metadata,
+    key(),
+    required("text", Id),
+    required("project", Id),
+    required("content", Id),
+    required("agent", Text),
+)
+trunks = Table("trunks", metadata, key(), required("commit", Id))
+
 # The evidence that a revert took out of recall.
 set_aside = Table("set_aside", metadata, key())
 
@@ -169,7 +183,13 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case ExcerptOffered(excerpt_id=id):
             yield _task(entry, event, id=id, evidence=id, turn_index=event.turn_index)
         case TaskOpened(extractor="host"):
-            yield _task(entry, event, id=event.task_id, evidence=event.evidence_id, role=event.role)
+            kind = DOCUMENT if event.role == "document" else EXTRACTION
+            about = event.model_dump(include={"role", "import_id"})
+            yield _task(
+                entry, event, id=event.task_id, evidence=event.evidence_id, kind=kind, **about
+            )
+        case AxisOpened(task_id=id):
+            yield _task(entry, event, id=id, evidence=id, kind=RESEARCH)
         case TaskOpened():
             yield open_todo(
                 entry, "extract", event.task_id, event=event.stored(), **origin_of(entry)
@@ -198,6 +218,13 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield put(observations, id=event.observation_id, agent=entry.actor.name, **fields)
         case Pruned():
             yield from (patch(turns, id=id, routine=False) for id in event.turns)
+        case FileRead():
+            fields = event.model_dump(include={"text", "project", "content"})
+            yield put(files, id=event.file_id, agent=entry.actor.name, **fields)
+        case FileDropped():
+            yield drop(files, id=event.file_id)
+        case CodeChanged(commit=str()):
+            yield put(trunks, id=event.project, commit=event.commit)
 
 
 def _pairs(entry: Entry, event: Event) -> Iterator[Change]:
@@ -263,7 +290,7 @@ def _turn(entry: Entry, turn: TurnCaptured) -> Iterator[Change]:
         )
 
 
-def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Change:
+def _task(entry: Entry, event: ExcerptOffered | TaskOpened | AxisOpened, **values: Any) -> Change:
     return put(
         tasks,
         workspace=entry.workspace,
@@ -278,5 +305,5 @@ def _task(entry: Entry, event: ExcerptOffered | TaskOpened, **values: Any) -> Ch
 
 
 PROJECTION = Projection(
-    "perception", 6, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed)
+    "perception", 7, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed, AxisOpened)
 )

@@ -1,6 +1,7 @@
 """Recording signals, with their triage."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from alaya import ids
 from alaya.errors import Invalid
@@ -9,7 +10,7 @@ from alaya.operations.perception import EMIT_SIGNAL, EmitSignal, Emitted, Signal
 from alaya.redaction import redact_json
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
-from alaya.vocabulary import EdgeType, TurnRole
+from alaya.vocabulary import EdgeType, Origin
 from alaya_perception.rules import triage
 
 routes = Routes()
@@ -21,6 +22,18 @@ _LINKS: dict[str, EdgeType] = {
     "contradicts_refs": "contradicts",
     "incompatible_with_refs": "incompatible_with",
 }
+
+
+class Source(NamedTuple):
+    """The task that a signal comes from, and what that read."""
+
+    id: str | None = None
+    origin: Origin = "agent_inferred"
+    evidence: str | None = None
+    import_id: str | None = None
+
+
+_UNASKED = Source()
 
 
 @routes.command(EMIT_SIGNAL)
@@ -35,13 +48,12 @@ def record_signal(
     signal: Signal,
     *,
     deliveries: tuple[str, ...] = (),
-    task_id: str | None = None,
-    evidence: str | None = None,
-    role: TurnRole = "assistant",
+    task: Source = _UNASKED,
 ) -> Emitted:
     # Masked before the statement is cut to length: half of a secret would no longer be recognised.
     statement = triage.statement(redact_json(signal.raw_payload, set(), masking=at.masking))
-    labels = [evidence, *signal.evidence_refs] if evidence else signal.evidence_refs
+    labels = [task.evidence, *signal.evidence_refs] if task.evidence else signal.evidence_refs
+    is_guess = task.origin == "speculative"
     verdict = triage.triage(
         signal.signal_kind,
         signal.object_kind,
@@ -49,6 +61,8 @@ def record_signal(
         evidence=len(set(labels)),
         has_statement=statement is not None,
     )
+    if is_guess and statement:
+        verdict = triage.finding(signal.object_kind)
     words = {
         "text": statement,
         "tags": signal.domain_tags,
@@ -64,17 +78,18 @@ def record_signal(
             triage=verdict.triage,
             dimension=verdict.dimension,
             scope=triage.scope(signal.scope_hint),
-            confidence=signal.confidence,
+            confidence=min(signal.confidence, triage.GUESS if is_guess else 1),
             links=tuple(
                 (edge_type, id)
                 for field, edge_type in _LINKS.items()
                 for id in _only_ids(field, getattr(signal, field))
             ),
             deliveries=deliveries,
-            task_id=task_id,
-            origin="transcript" if role == "user" else "agent_inferred",
-            extractor="host" if task_id else None,
-            source=evidence,
+            task_id=task.id,
+            origin=task.origin,
+            extractor="host" if task.evidence else None,
+            source=task.evidence,
+            import_id=task.import_id,
         )
     )
     return Emitted(signal_id=signal_id, triage=verdict.triage, triage_reason=verdict.reason)

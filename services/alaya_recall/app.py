@@ -1,13 +1,17 @@
 """The recall service."""
 
 from collections.abc import Coroutine, Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import func, select
 
 from alaya.operations.admin import ServiceReport
-from alaya.operations.context import BRIEFING, CONTEXT, DUPLICATES, LOCKS
+from alaya.operations.context import BRIEFING, CONTEXT, DUPLICATES, EDITING, LOCKS
+from alaya.operations.reasoning import REASON, WONDER
 from alaya.operations.recall import RECALL
+from alaya.operations.shapes import Reply
+from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Route
 from alaya.runtime.service import Service
@@ -26,28 +30,40 @@ from alaya_recall import (
     tables,
 )
 from alaya_recall.embeddings import FETCHING, Embeddings
+from alaya_recall.graph import anchoring, editing, manifest, reasoning, serving, warming
 from alaya_recall.history import deliveries, diff, feed, impact, why
-from alaya_recall.search import Search
+from alaya_recall.search import Search, Searching
 
 
 class Recall(Service):
     def __init__(self, settings: Settings) -> None:
         self._embeddings = Embeddings(self, settings)
         search = self._search = Search(self, self._embeddings)
+        searching: dict[str, Searching] = {
+            RECALL.name: results.recall,
+            CONTEXT.name: context.inject,
+            BRIEFING.name: briefing.brief,
+            LOCKS.name: lambda search, call, _: briefing.locks(search, call),
+            DUPLICATES.name: duplicates.find,
+            EDITING.name: editing.offer,
+            REASON.name: reasoning.reason,
+            WONDER.name: reasoning.wonder,
+            **serving.HANDLERS,
+        }
         routes: dict[str, Route] = {
-            RECALL.name: lambda _, call, request: results.recall(search, call, request),
-            CONTEXT.name: lambda _, call, request: context.inject(search, call, request),
-            BRIEFING.name: lambda _, call, request: briefing.brief(search, call, request),
-            LOCKS.name: lambda _, call, request: briefing.locks(search, call),
-            DUPLICATES.name: lambda _, call, request: duplicates.find(search, call, request),
+            name: partial(self._searching, serve) for name, serve in searching.items()
         }
         routes |= objects.routes | feedback.routes | summaries.routes | domains.routes
-        for reader in (why, impact, deliveries, diff, feed):
+        for reader in (why, impact, deliveries, diff, feed, manifest):
             routes |= reader.routes
-        super().__init__(settings, projection.PROJECTION, routes)
+        reactions = {"anchors": partial(anchoring.react, search.graphs)}
+        super().__init__(settings, projection.PROJECTION, routes, reactions)
+
+    async def _searching(self, serve: Searching, _: Service, call: Call, request: Any) -> Reply:
+        return await serve(self._search, call, request)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [self._embeddings.run(), self._search.warm()]
+        return [self._embeddings.run(), self._search.warm(), warming.run(self, self._search.graphs)]
 
     async def report(self, at: Reading) -> ServiceReport:
         report, table = await super().report(at), tables.objects

@@ -5,9 +5,10 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from alaya import ids
+from alaya import anchors, ids
 from alaya.operations import recall as ops
 from alaya_recall import corrections
+from alaya_recall.objects import anchors_of, stale_anchors
 from alaya_recall.rules import notices, precedence
 from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.disputes import Side
@@ -42,6 +43,13 @@ def of_place(done: Searched, item: Item) -> str:
     return "; ".join(filter(None, parts))
 
 
+def _of_code(row: Row[Any]) -> tuple[str, str]:
+    """What makes it stale, and what was renamed."""
+    stale = anchors.in_words(stale_anchors(row))
+    renamed = anchors.in_words(one for one in anchors_of(row) if one.fate == "renamed")
+    return stale and f"stale: {stale}", renamed
+
+
 def in_block(done: Searched, item: Item, row: Row[Any], *others: str) -> str:
     corpus, only = done.found.corpus, done.found.only
     sides = [one for one in done.disputes.get(item.id, ()) if one.casts_doubt]
@@ -54,6 +62,7 @@ def in_block(done: Searched, item: Item, row: Row[Any], *others: str) -> str:
         naming("disputed: follow the lock", locks),
         naming("disputed by", [id for id in rivals if id != row.challenger]),
         *others,
+        *_of_code(row),
         "in review again: its source was taken back" * row.is_shaken,
         naming("a correction waits for review:", [row.challenger] if row.challenger else []),
     )
@@ -124,6 +133,12 @@ def staged(
 
 
 def shaken(done: Searched, row: Row[Any]) -> Iterator[ops.StagedWarning]:
+    stale, renamed = _of_code(row)
+    if stale:
+        yield _warning(done, "evidence_missing", f"It may be {stale}.", row.id)
+    if renamed:
+        moved = _warning(done, "supersede_candidate", f"{renamed}.", row.id)
+        yield moved.model_copy(update={"severity": "info"})
     if row.is_shaken:
         summary = "Its source was taken back, so it is in review again."
         yield _warning(done, "low_confidence", summary, row.id)

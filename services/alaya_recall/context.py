@@ -30,6 +30,7 @@ TOLD = (
     .where(_SESSION, given.c.seq > objects.c.restated)
     .where(given.c.seq >= func.coalesce(_AFRESH.scalar_subquery(), 0))
 )
+_PATIENCE = 0.15  # Seconds. A hook gives up after half of one.
 _SILENT = "Nothing fits the prompt well enough to be given unasked."
 _REPEATED = "This session has been given it already."
 
@@ -86,7 +87,9 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
     call = in_session(call, request.session)
     is_named = call.session != ids.of_session(call.actor.name, call.workspace, "")
     only = at_place(request.path, request.walk)
-    wanted = Wanted(request.prompt, only, request.max_memories, why_not=request.why_not)
+    wanted = Wanted(
+        request.prompt, only, request.max_memories, why_not=request.why_not, patience=_PATIENCE
+    )
     async with search(call, wanted) as done:
         at, found, ranked = done.at, done.found, done.ranked
         is_open = gate.opens(found, ranked, done.meant)

@@ -66,7 +66,7 @@ _ROWS = (
     .where(objects.c.id == any_(func.string_to_array(bindparam("ids"), " ")))
     .order_by(objects.c.seq, objects.c.place)
 )
-_EDGE = select(*edges.c["source", "target", "type", "id", "unreviewed"]).where(
+_EDGE = select(*edges.c["source", "target", "type", "id", "unreviewed", "confidence"]).where(
     edges.c.seq > _AFTER, edges.c.removed_at.is_(None)
 )
 _EDGES = _EDGE.where(edges.c.workspace == WORKSPACE).union_all(

@@ -6,7 +6,10 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, Select, any_, bindparam, case, exists, func, or_, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
+from alaya import anchors
+from alaya.anchors import Anchor
 from alaya.errors import NotFound
 from alaya.operations import objects as ops
 from alaya.operations.recall import Source
@@ -24,7 +27,7 @@ from alaya_recall import outside, relations
 from alaya_recall.outside import seen
 from alaya_recall.rules import precedence, trust
 from alaya_recall.rules.filters import Filter
-from alaya_recall.tables import asked, edges, is_governed, lenders, objects
+from alaya_recall.tables import anchoring, asked, edges, is_governed, lenders, objects
 
 routes = Routes()
 
@@ -51,8 +54,28 @@ async def _views(at: Reading) -> AsyncIterator[tuple[Reading, Filter]]:
         yield there, Filter(await viewer_of(there))
 
 
+def _anchoring(person: str) -> tuple[ColumnElement[Any], ...]:
+    its, said = anchoring.anchors.c, words.alias("said")
+    bodies = select(func.jsonb_agg(aggregate_order_by(said.c.body, its.person)))
+    bodies = bodies.where(
+        its.object_id == objects.c.id, anchoring.seen_by(person), said.c.id == its.text
+    )
+    checked_at = anchoring.checked_at(objects.c.id)
+    return bodies.scalar_subquery().label("moved"), checked_at.label("checked_at")
+
+
+def anchors_of(row: Row[Any]) -> list[Anchor]:
+    return list(anchors.read(*row.moved).values()) if row.moved else []
+
+
+def stale_anchors(row: Row[Any]) -> list[Anchor]:
+    return [one for one in anchors_of(row) if one.is_stale(row.checked_at)]
+
+
 async def find(at: Reading, given: str) -> Found:
-    named = select(objects, words.c.body).outerjoin(words, words.c.id == objects.c.text)
+    named = select(objects, words.c.body, *_anchoring(at.actor.person)).outerjoin(
+        words, words.c.id == objects.c.text
+    )
     named, misses = named.where(starts_with(objects.c.id, given)), []
     async for there, only in _views(at):
         query = named.where(seen(objects, there.workspace, only))
@@ -101,6 +124,7 @@ def _worded(workspace: str, only: Filter) -> Select[Any]:
         .add_columns(objects.c.evidence, objects.c.supersedes, body, is_shaken.label("is_shaken"))
         .add_columns(*objects.c["valid_from", "valid_until", "correction", "members"])
         .add_columns(challenger.scalar_subquery().label("challenger"))
+        .add_columns(*_anchoring(only.viewer.actor.person))
         .join(words, words.c.id == objects.c.text)
         .where(seen(objects, workspace, only), objects.c.id == any_(bindparam("ids")))
     )
@@ -130,6 +154,7 @@ def placed(row: Row[Any], workspace: str) -> dict[str, Any]:
     if row.sensitivity != "public":
         holds = ", ".join(filter(None, (f"{row.sensitivity}, so no agent is given it", holds)))
     where = {"path": place.path, "domain": place.domain, "holds": holds, "read_only": is_outside}
+    where |= {"anchors": anchors_of(row), "stale": bool(stale_anchors(row))}
     return {**where, "valid_from": row.valid_from, "valid_until": row.valid_until}
 
 
@@ -174,6 +199,7 @@ async def show(at: Reading, request: ops.Show) -> ops.Shown:
             "presence": row.presence if row.body else "erased",
             "members": row.members or [],
             "tags": body.get("tags", []),
+            "structure": body.get("structure"),
             **asdict(backing),
             **placed(row, at.workspace),
             "superseded_by": next(iter(successors), None),

@@ -6,6 +6,7 @@ from typing import Any
 from alaya.access import audience
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
+from alaya.events.code import AnchorsChanged, FileRead
 from alaya.events.garden import CapsuleFilled, PathsChanged, RetentionChanged
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import Observed, Pruned, SignalEmitted, TaskFinished, TurnCaptured
@@ -32,11 +33,13 @@ from alaya.runtime.projector import Projection
 from alaya.runtime.texts import Words
 from alaya.vocabulary import Standing
 from alaya_recall import delivering
+from alaya_recall.graph import projection as graph
 from alaya_recall.history import projection as history
 from alaya_recall.rules import gist, notices
 from alaya_recall.rules.disputes import is_persons_word
 from alaya_recall.tables import (
     ACTIONS,
+    anchoring,
     asked,
     citations,
     deliveries,
@@ -60,6 +63,8 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
     changes = list(_present(entry, event))
     yield from changes
     yield from drawings.project(entry, event)
+    yield from anchoring.project(entry, event)
+    yield from graph.project(entry, event)
     yield from history.project(entry, event, changes)
 
 
@@ -200,7 +205,14 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
         case gov.EdgeAdded():
             ends = {"source": event.source, "target": event.target, "unreviewed": event.unreviewed}
             where = {"workspace": entry.workspace, "seq": entry.seq, "time": entry.time}
-            yield put(edges, id=event.edge_id, type=event.edge_type, **ends, **where)
+            yield put(
+                edges,
+                id=event.edge_id,
+                type=event.edge_type,
+                confidence=event.confidence,
+                **ends,
+                **where,
+            )
             yield change(event.source)  # If it is global, every workspace's index must hear of it.
         case Delivered():
             yield from delivering.delivered(entry, event)
@@ -289,11 +301,13 @@ def _object(entry: Entry, id: str, text: str | None, **values: Any) -> Iterator[
 def derive(text: str, body: Words) -> Iterator[Change]:
     if "text" in body:
         yield put(gists, text=text, version=gist.VERSION, **gist.of(body["text"])._asdict())
+    else:
+        yield from graph.derive(text, body)
 
 
 PROJECTION = Projection(
     "recall",
-    8,
+    9,
     metadata,
     project,
     keeps=(
@@ -303,6 +317,8 @@ PROJECTION = Projection(
         ExcerptOffered,
         OverrideApplied,
         DomainJoined,
+        FileRead,
+        AnchorsChanged,
         gov.MemoryDrafted,
         gov.MemoryUpdated,
         gov.MemoryRetired,

@@ -130,7 +130,8 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         total_count=len(results),
         strategy_mix=ops.StrategyMix(
             semantic_supplement=any(of.meant for of in (done, *done.others)),
-            graph_support=any("graph" in result.source_channels for result in results),
+            graph_support=bool(done.graph)
+            or any("graph" in one.source_channels for one in results),
             path_plasticity=any("paths" in result.source_channels for result in results),
             global_recall=any(result.read_only for result in results),
         ),
@@ -138,6 +139,7 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         active_constraints_count=len(binding),
         warnings=done.warnings,
         empty_reason=None if results else _why_empty(done, "over_budget" if leading else miss),
+        graph=done.graph,
         explanation=explanations.reading(best) if request.explain else None,
         left_out=explanations.left_out(done, given, [hit.one.item.id for hit in leading]),
     )

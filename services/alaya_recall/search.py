@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from alaya import ids
 from alaya.access import Viewer
 from alaya.events.recall import Delivered
 from alaya.operations.recall import MOST_RULES
+from alaya.operations.shapes import Reply
 from alaya.redaction import redact
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
@@ -23,6 +25,8 @@ from alaya.runtime.tables import policies, words
 from alaya.runtime.visibility import HELD
 from alaya_recall import corrections, index, outside, relations, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
+from alaya_recall.graph import lane
+from alaya_recall.graph.loading import HAS_CODE, Graphs
 from alaya_recall.history import past
 from alaya_recall.objects import find
 from alaya_recall.rules import currency, following, meaning, precedence, question, ranking
@@ -51,6 +55,7 @@ _STATE = select(
     exists().where(is_global, is_governed, objects.c.workspace != index.WORKSPACE),
     HELD,
     corrections.ANY_DUE,
+    HAS_CODE,
 )
 # For one memory the highest priority wins, and then the latest.
 _OVERRIDES = (
@@ -74,6 +79,8 @@ class Wanted:
     lenders: Sequence[str] = ()  # Other workspaces to search, by name.
     as_of: datetime | None = None
     valid_at: datetime | None = None
+    walks: bool = False  # The caller walks the graph itself.
+    patience: float = 5.0  # Seconds, for a graph that has yet to be built.
 
 
 async def _asked_about(at: Decision, given: str | None) -> tuple[Row[Any] | None, str | None]:
@@ -124,6 +131,7 @@ class Search:
         self._service = service
         self._embeddings = embeddings
         self._indexes = index.Indexes()
+        self.graphs = Graphs()
         self._travelling = asyncio.Lock()  # Each search of the past builds an index of its own.
 
     @asynccontextmanager
@@ -198,7 +206,7 @@ class Search:
         db, tuning = at.db, wanted.tuning
         session = {"session": at.call.session, "now": at.now}
         state = await db.execute(_STATE, {"workspace": at.workspace, **session})
-        policy, latest, stored, has_overrides, has_disputes, has_globals, held, has_news = (
+        policy, latest, stored, has_overrides, has_disputes, has_globals, held, has_news, code = (
             state.one()
         )
         viewer = Viewer(at.actor, policy or at.settings.policy)
@@ -215,7 +223,16 @@ class Search:
             corpus = await self._indexes.current(db, at.workspace, latest)
 
         found = Matches(corpus, question.read(wanted.query, wanted.today), only)
-        meant, boost, calibration, near = None, None, Calibration(), {}
+        meant, boost, calibration, near, led = None, None, Calibration(), {}, lane.Led()
+        if not (lender or wanted.as_of or "graph" in tuning.without):
+            led = await lane.follow(
+                self.graphs,
+                at,
+                found,
+                wanted.query,
+                has_code=bool(code),
+                patience=wanted.patience,
+            )
         embedded, warnings = await embedding, []
         if isinstance(embedded, str):
             warnings.append(f"Recall is lexical: it matched words only. {embedded}")
@@ -226,18 +243,19 @@ class Search:
         scaled = calibration(np.array([cosine for cosine, _ in near.values()]))
         cosines = dict(zip(near, scaled.tolist(), strict=True))
         also = corpus.slots_of([asked_about.id] if asked_about else [])
-        listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
+        shortlist = partial(ranking.shortlist, found, cosines, wanted.count, tuning, near=led.near)
+        listed = shortlist(also)
         follows = bool(corpus.paths) and "paths" not in tuning.without
         reached = following.reach(found, listed.leading, now) if follows else []
         if not set(reached) <= set(listed.slots.tolist()):
             also += reached
-            listed = ranking.shortlist(found, cosines, wanted.count, tuning, also)
+            listed = shortlist(also)
         disputed: Disputes = {}
         if has_disputes or only.outside:
-            some = None if wanted.browsing else _might_be_given(found, listed)
+            some = None if wanted.browsing or wanted.walks else _might_be_given(found, listed)
             disputed = await relations.disputes_of(at, only, some)
         if partners := _partners(found, listed, disputed):
-            listed = ranking.shortlist(found, cosines, wanted.count, tuning, [*also, *partners])
+            listed = shortlist([*also, *partners])
         if meant:
             closest = {slot: passage for slot, (_, passage) in near.items()}
             rows = await vectors.around(db, found, listed.slots, closest, model, len(meant.vector))
@@ -263,13 +281,14 @@ class Search:
             asked_about,
             successor,
             bool(warnings),
-            warnings,
+            [*warnings, *filter(None, [led.warning])],
             disputed,
             latest,
             has_news,
             wanted.as_of,
             lender,
             lead=lead.id if lead and not lead.kind.outside else None,
+            graph=led.shown,
         )
 
     async def _record(self, at: Decision) -> list[str]:
@@ -295,3 +314,6 @@ class Search:
             )
             return [f"This delivery was not recorded, so it cannot be reported on. {why}"]
         return []
+
+
+Searching = Callable[[Search, Call, Any], Awaitable[Reply]]

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from alaya.events.recall import Delivered, RecallMissed
+from alaya.operations.graph import Subgraph
 from alaya.operations.recall import Correction
 from alaya.runtime.decision import Decision
 from alaya.vocabulary import Miss, Via
@@ -39,6 +40,7 @@ class Searched:
     others: Sequence["Searched"] = ()  # One for each lender.
     conversation: str | None = None
     lead: str | None = None  # What matched best, before any path was followed.
+    graph: Subgraph | None = None  # The answer to a question about structure.
     parts: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def quoted(self, row: Row[Any], preview: str) -> str:

@@ -16,6 +16,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from alaya.runtime.anchoring import Anchoring
 from alaya.runtime.drawings import Drawings
 from alaya.runtime.tables import CACHE, WORDED, Id, Time, key, required, words
 
@@ -118,6 +119,7 @@ edges = Table(
     required("target", Id, index=True),
     required("type", Text),
     required("unreviewed", Boolean),
+    required("confidence", Double),
     required("workspace", Id),
     required("seq", BigInteger),
     required("time", Time),
@@ -221,6 +223,7 @@ deliveries = Table(
 )
 
 drawings = Drawings(metadata, deliveries)
+anchoring = Anchoring(metadata)
 
 listeners = Table(
     "listeners",
@@ -290,7 +293,7 @@ waiting_excerpts = Table(
 )
 
 
-def _while_worded() -> Column[str]:
+def while_worded() -> Column[str]:
     """Whatever is derived from words goes when they do."""
     return Column("text", Id, ForeignKey(words.c.id, ondelete="CASCADE"), primary_key=True)
 
@@ -298,7 +301,7 @@ def _while_worded() -> Column[str]:
 vectors = Table(
     "vectors",
     metadata,
-    _while_worded(),
+    while_worded(),
     Column("passage", Integer, primary_key=True),
     required("model", Text),
     required("vector", HALFVEC(), info=WORDED),
@@ -309,7 +312,7 @@ vectors = Table(
 gists = Table(
     "gists",
     metadata,
-    _while_worded(),
+    while_worded(),
     required("version", Integer),
     required("terms", Text, info=WORDED),
     required("marks", Text, info=WORDED),

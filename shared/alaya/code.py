@@ -29,6 +29,7 @@ MOST_SYMBOLS, MOST_FACTS = 5000, 15_000  # Of one file, which must fit in one re
 
 _SAMPLED = 16  # Lines. Where four in five are kept, under 1% of samples would show only half.
 _BITS = 16
+SHAPE_BITS = _SAMPLED * _BITS
 _LAYOUT = b" \t\r\f\"';,"  # What a formatter changes.
 _MARKS = b"(){}[]/*#<>-=_`"
 
@@ -76,7 +77,10 @@ def _marks(shape: int) -> set[int]:
     return {shape >> place & (1 << _BITS) - 1 for place in range(0, shape.bit_length(), _BITS)}
 
 
-def packed(symbols: Sequence[Symbol], facts: Sequence[Fact]) -> dict[str, Any]:
+def packed(
+    symbols: Sequence[tuple[str, SymbolKind, int, int]],
+    facts: Sequence[tuple[int, Relation, str, int]],
+) -> dict[str, Any]:
     """As stored: each name once, since every string is searched for secrets."""
     places: dict[str, int] = {}
 

@@ -134,6 +134,7 @@ GardenRole = Literal["janitor", "auditor", "librarian"]  # In the order of their
 # Why the Janitor moved a memory.
 Fading = Literal["idle", "ended", "episode", "unsourced", "outvoted", "covered", "revived"]
 Symptom = Literal[
+    "stale_code",
     "stale_evidence",
     "broken_pointer",
     "passed_over",

@@ -22,11 +22,21 @@ _SEARCHES = {
     "search_files",
 }
 _WRITES = {"Write", "Edit", "MultiEdit"}
+_EDITS = {
+    *_WRITES,
+    *("NotebookEdit", "StrReplace", "Delete", "replace", "write_file", "write_to_file"),
+    *("replace_in_file", "create_file", "replace_string_in_file", "insert_edit_into_file"),
+}
+_READS = {"Read", "read_file"}
 _DELEGATES = {"Task", "Agent", "spawn_agent", "invoke_agent", "runSubagent"}
 _GREPS = {"grep", "egrep", "rg", "ag", "ack"}
 _TAKES_A_VALUE = {"-A", "-B", "-C", "-g", "-m", "-t", "-T", "-f", "--glob", "--type", "--include"}
 _PATCHED = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
-_COMMITS = re.compile(r"(?:^|[\s;&|(])git(?:\s+-[Cc]\s+\S+|\s+--[\w=-]+)*\s+commit(?![\w-])")
+_GIT = r"(?:^|[\s;&|(])git(?:\s+-[Cc]\s+\S+|\s+--[\w=-]+)*\s+"
+_COMMITS = re.compile(rf"{_GIT}commit(?![\w-])")
+_MOVES = re.compile(
+    rf"{_GIT}(?:commit|merge|pull|push|rebase|revert|cherry-pick|switch|checkout|reset)(?![\w-])"
+)
 _COMMITTED = re.compile(r"^(?:Output: )?\[([^\]\n]{1,200}) ([0-9a-f]{7,64})\] (.+)$", re.MULTILINE)
 _EXITED = re.compile(r"^(?:Exit [Cc]ode:?|Process exited with code) -?[1-9]", re.MULTILINE)
 _REFUSED = re.compile(
@@ -88,6 +98,10 @@ def commit(event: Event) -> tuple[str, str, str] | None:
     return None if failed(event) or _REFUSED.search(output) else ("", "", "")
 
 
+def moves_head(event: Event) -> bool:
+    return bool(_MOVES.search(_command(event)[:_READ]))
+
+
 def issue_title(event: Event) -> str:
     command = _command(event)[: 16 * _READ]
     title = (filing := _FILES.search(command)) and _TITLE.search(command, filing.end())
@@ -123,6 +137,13 @@ def _patterns(command: str) -> Iterator[str]:
 def delegated(event: Event) -> str:
     """The task that a subagent is about to be given."""
     return first(event.arguments, "prompt", "message", "description") * (event.tool in _DELEGATES)
+
+
+def edited(event: Event, *, or_read: bool) -> list[str]:
+    """The files that it changes, as the host names them."""
+    if event.tool in _EDITS or (or_read and event.tool in _READS):
+        return [path] if (path := first(event.arguments, *_PATHS)) else []
+    return _PATCHED.findall(_command(event) or first(event.arguments, "input", "patch"))
 
 
 def written(event: Event) -> str:

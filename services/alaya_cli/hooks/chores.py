@@ -14,7 +14,7 @@ from alaya.settings import Settings
 from alaya_cli import agents
 from alaya_cli.client import Client, Json
 from alaya_cli.home import Home
-from alaya_cli.hooks import lockcopy, marks, spool, trouble
+from alaya_cli.hooks import following, lockcopy, marks, spool, trouble
 from alaya_cli.hooks.spool import Chore
 
 _CALL = 20.0  # Seconds.
@@ -93,6 +93,9 @@ def _do(settings: Settings, client: Client, chores: Sequence[Chore]) -> None:
                     trouble.note(settings, Invalid(bad["message"], hint="That turn was left out."))
         case "locks":
             lockcopy.refresh(settings, client)
+        case "code":
+            for folder in dict.fromkeys(chore["folder"] for chore in chores):
+                following.catch_up(Home(settings.home), client, folder)
         case "catch_up":
             for chore in chores:
                 if chore["transcript"]:
@@ -124,8 +127,8 @@ def _import_missed(client: Client, chore: Chore) -> None:
         said = [turn for turn, at in timed if chore["since"] <= at <= chore["until"]]
     except (AlayaError, OSError):
         return
-    for turn, following in zip(said, [*said[1:], None], strict=False):
-        is_final = following is None or following["role"] == "user"
+    for turn, later in zip(said, [*said[1:], None], strict=False):
+        is_final = later is None or later["role"] == "user"
         is_kept = not speech.is_go_signal(turn["text"]) if turn["role"] == "user" else is_final
         if is_kept and turn["role"] in chore["roles"]:
             sending.add(path, Record(0, redact_json(turn, set())))

@@ -54,14 +54,14 @@ def _before(heard: Hearing) -> Answer:
         if dialects.task_to_add_to(heard.event):
             return telling.inheritance(heard), ""
     duplicates = telling.on_issue(heard)
-    search = telling.on_search(heard) if heard.is_read else ""
-    return block.joined(duplicates, search), telling.warning(duplicates)
+    asides = [telling.on_search(heard), telling.on_edit(heard)] if heard.is_read else []
+    return block.joined(duplicates, *asides), telling.warning(duplicates)
 
 
 def _after(heard: Hearing) -> Answer:
     blocks = [_overdue(heard, heard.marks.take("asked") or None)] if heard.is_read else []
     if heard.is_read and "before" not in heard.dialect.reads:
-        blocks += [telling.on_issue(heard), telling.on_search(heard)]
+        blocks += [telling.on_issue(heard), telling.on_search(heard), telling.on_edit(heard)]
     keeping.action(heard)  # Last, or an issue would be its own duplicate.
     return block.joined(*blocks), ""
 

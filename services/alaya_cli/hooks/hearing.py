@@ -23,17 +23,19 @@ Switch = Literal[
     "briefing",
     "subagents",
     "search",
+    "edits",
     "issues",
     "offers",
     "prompts",
     "actions",
     "commits",
+    "code",
     "replies",
     "continuity",
     "autostart",
 ]
 SWITCHES: tuple[Switch, ...] = get_args(Switch)
-_STORING = ("prompts", "actions", "commits", "replies", "continuity")
+_STORING = ("prompts", "actions", "commits", "code", "replies", "continuity")
 _HEAVY = 50_000  # Characters.
 _NO_LOCKS = ids.derive()
 _PROJECT = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")

@@ -7,7 +7,7 @@ from pathlib import Path
 from alaya import ids, speech
 from alaya.errors import AlayaError
 from alaya.vocabulary import COMMITTER, FILER
-from alaya_cli.hooks import actions, commits
+from alaya_cli.hooks import actions, commits, following
 from alaya_cli.hooks.hearing import Hearing
 from alaya_cli.hooks.marks import UNCAPTURED
 
@@ -34,6 +34,8 @@ def start(heard: Hearing) -> None:
     """A fork's transcript repeats turns that were stored, or forgotten, under another session."""
     if heard.event.cause in ("fork", "resume") and not heard.marks.read("workspace"):
         heard.marks.put("since", heard.time)
+    if heard.is_on("code") and following.has_begun(heard.home, heard.workspace):
+        heard.later("code", folder=str(heard.folder))
 
 
 def reply(heard: Hearing) -> None:
@@ -51,6 +53,8 @@ def action(heard: Hearing) -> None:
             heard.keep("tool", f"Filed issue: {title}", FILER, id=event.call)
         else:
             heard.keep("tool", actions.line(event), id=event.call)
+    if heard.is_on("code") and actions.moves_head(event):
+        heard.later("code", folder=str(heard.folder))
     if heard.settings.capture and heard.settings.mirror_memory and actions.written(event):
         _mirror(heard, (heard.folder / actions.written(event)).resolve())
 

@@ -3,6 +3,7 @@
 import shlex
 
 from alaya import block, ids
+from alaya_cli import whereabouts
 from alaya_cli.home import CORE
 from alaya_cli.hooks import actions, lockcopy
 from alaya_cli.hooks.hearing import Hearing
@@ -15,6 +16,7 @@ _TASKS = (
     "Turns to read for lasting facts, or memories to compare, wait in garden_list_pending_tasks."
 )
 _OFFERED = 3
+_FILES = 20  # Of one patch.
 
 
 def briefing(heard: Hearing, *, compacted: bool, afresh: bool) -> str:
@@ -85,6 +87,24 @@ def on_search(heard: Hearing) -> str:
     return str(
         heard.ask("context", prompt=words, session=heard.listener, **_ASIDE).get("block", "")
     )
+
+
+def on_edit(heard: Hearing) -> str:
+    """Once for each file in a session. A host that cannot be told before an edit is told when it
+    has read the file."""
+    named = actions.edited(heard.event, or_read="before" not in heard.dialect.reads)
+    if not (named and heard.is_on("edits")):
+        return ""
+    marks = {
+        path: f"edited {heard.listener} {path}"
+        for one in named[:_FILES]
+        if (path := whereabouts.of_file(heard.folder, one))
+    }
+    paths = [path for path, mark in marks.items() if not heard.marks.read(mark)]
+    told = heard.ask("hook.editing", paths=paths, session=heard.listener) if paths else {}
+    for path in paths if told.get("block") else ():
+        heard.marks.put(marks[path])
+    return str(told.get("block", ""))
 
 
 def on_issue(heard: Hearing) -> str:

@@ -86,6 +86,27 @@ COMMANDS = (
         "evidence.",
     ),
     Command(
+        "reason",
+        "Ask how far Alaya's memory and the code answer a question",
+        "QUESTION",
+        "reason",
+        "Pass the input as `query`. Give the verdict, then the memories and hops that it rests on, "
+        "then each impasse with who can settle it. Send a suggested update to `feedback` only if "
+        "you have found it true.",
+        "graph",
+    ),
+    Command(
+        "wonder",
+        "Research what Alaya's memory lacks on a topic",
+        "TOPIC",
+        "wonder",
+        "Pass the input as `topic`. For each axis, in a subagent if you have them: claim its task "
+        "with `garden_claim_task`, look into its question, and finish it as its instructions say. "
+        "Then sum up. The findings are speculative drafts, which expire unless the user runs "
+        "`alaya promote ID`. Do not run it for them.",
+        "graph",
+    ),
+    Command(
         "review",
         "List what waits for a decision in Alaya",
         "",

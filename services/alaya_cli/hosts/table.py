@@ -91,7 +91,7 @@ _ROWS = (
             "grouped",
             (*_EVENTS, "PostToolUseFailure", "SessionEnd"),
             _COMMAND,
-            {"PreToolUse": "Grep|Glob|Bash|Task|Agent"},
+            {"PreToolUse": "Grep|Glob|Bash|Task|Agent|Edit|MultiEdit|Write|NotebookEdit"},
             windows_shell="sh",
         ),
         server={"type": "stdio"},
@@ -119,7 +119,7 @@ _ROWS = (
             "grouped",
             (*_EVENTS, "SessionEnd"),
             _COMMAND,
-            {"PreToolUse": "^Bash$|spawn_agent$"},  # A namespace may come before its name.
+            {"PreToolUse": "^Bash$|^apply_patch$|spawn_agent$"},  # A namespace may come before it.
             {"SessionEnd": 3},
         ),
         servers_key="mcp_servers",

@@ -50,6 +50,11 @@ class _Bridge:
 
     def call(self, operation: str, arguments: Json) -> Json:
         try:
+            if operation == "extract":
+                from alaya_cli.extracting import confined
+
+                folder = self._folder or Path.cwd()
+                return confined.extract(self._client(), self._run.home, folder, arguments)
             return self._client().call(operation, arguments)
         except OSError as error:
             raise Unavailable(str(error), hint="Run `alaya doctor`.") from None

@@ -17,7 +17,7 @@ from alaya.events.governance import (
 from alaya.places import Place
 from alaya.validity import Validity
 from alaya.vocabulary import Scope, Sensitivity
-from alaya_governance.rules import effects, queue
+from alaya_governance.rules import effects, policy, queue
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Act, Memory, State
 
@@ -147,20 +147,39 @@ def change_standing(
 def propose_edge(
     state: State, act: Act, source: Memory, target: Memory, terms: EdgeTerms, reason: str | None
 ) -> Outcome:
+    capped = terms.model_copy(update={"confidence": min(terms.confidence, EDGE_CONFIDENCE_CAP)})
+    return queue.request(state, act, _edge(act, source, target, capped, reason))
+
+
+def connect(
+    state: State, act: Act, source: Memory, target: Memory, terms: EdgeTerms, reason: str | None
+) -> Outcome:
+    """A person who could state both memories alone can link them alone."""
+    outcome = queue.request(state, act, _edge(act, source, target, terms, reason))
+    if outcome.waiting and all(
+        policy.at_once(state, act.actor, "draft", one) for one in (source, target)
+    ):
+        decided = queue.decide(state.after(act, outcome.events), act, outcome.waiting, "accepted")
+        return Outcome([*outcome.events, *decided.events], decided.waiting)
+    return outcome
+
+
+def _edge(
+    act: Act, source: Memory, target: Memory, terms: EdgeTerms, reason: str | None
+) -> ItemOpened:
     if source.id == target.id:
         raise Invalid("A memory cannot be linked to itself.", hint="Name two different memories.")
     check_live(source)
     check_live(target)
-    change = ItemOpened(
+    return ItemOpened(
         item_id=act.new_id("edge", terms.type, target.id),
         kind="edge",
         object_id=source.id,
         other_id=target.id,
-        edge=terms.model_copy(update={"confidence": min(terms.confidence, EDGE_CONFIDENCE_CAP)}),
+        edge=terms,
         expires=act.now + EDGE_LIFE,
         text=reason,
     )
-    return queue.request(state, act, change)
 
 
 def check_live(memory: Memory) -> None:

@@ -6,15 +6,21 @@ from datetime import datetime, timedelta
 
 from alaya.errors import Invalid, NotFound, Refused
 from alaya.events import Event
-from alaya.events.governance import ItemAssigned, ItemDecided, ItemDeferred, PolicyTerms
+from alaya.events.governance import ItemAssigned, ItemDecided, ItemDeferred, ItemOpened, PolicyTerms
 from alaya.vocabulary import Origin
 from alaya_governance.rules import effects, policy, queue
 from alaya_governance.rules.state import Act, Item, State
 
 EXPIRY = "expiry"  # The rule under which a draft lapses.
+_FINDING = timedelta(days=14)
 _DEFERRAL = timedelta(days=7)
 # What a person stated, or brought in from a document, waits until somebody decides.
 LAPSING: tuple[Origin, ...] = ("transcript", "agent_inferred", "speculative")
+
+
+def for_a_while(state: State, act: Act, change: ItemOpened) -> queue.Outcome:
+    """The way of what research has found: no rule or model accepts it, and no use prolongs it."""
+    return queue.ask(state, act, change.model_copy(update={"expires": act.now + _FINDING}))
 
 
 def assign(

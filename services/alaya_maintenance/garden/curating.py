@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from alaya import likeness
 from alaya.access import EVERYONE
+from alaya.communities import Graph
 from alaya.events.garden import Cluster, GraphSnapshot
 from alaya.paths import FAINT
 from alaya.vocabulary import AGREEING_EDGES
@@ -15,7 +16,7 @@ from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
 from alaya_maintenance.garden.planning import Idea, Look, Plan, groups, suggest
 from alaya_maintenance.rules import clustering
-from alaya_maintenance.rules.clustering import CAPSULE_SIZE, CAPSULE_WEIGHT, Graph
+from alaya_maintenance.rules.clustering import CAPSULE_SIZE, CAPSULE_WEIGHT
 from alaya_maintenance.rules.memories import DAY, Memory
 
 _SAME, _SAME_SUBJECT = 0.85, 0.5  # Similarity.

@@ -15,7 +15,7 @@ from alaya.runtime.database import starts_with
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import Symptom
-from alaya_maintenance.garden import loading
+from alaya_maintenance.garden import loading, staleness
 from alaya_maintenance.garden import tables as t
 from alaya_maintenance.garden.viewing import View
 from alaya_maintenance.rules import auditor, telling
@@ -44,10 +44,31 @@ def _open(view: View) -> Select[Any]:
 
 async def counts(view: View) -> dict[Symptom, int]:
     query = _open(view).with_only_columns(t.findings.c.symptom, func.count())
-    return {row[0]: row[1] for row in await view.at.db.execute(query.group_by("symptom"))}
+    found = {row[0]: row[1] for row in await view.at.db.execute(query.group_by("symptom"))}
+    stale = await view.at.db.scalar(
+        select(func.count()).select_from(staleness.stale(view).subquery())
+    )
+    return found | ({"stale_code": stale} if stale else {})
+
+
+async def _stale_code(view: View, count: int, limit: int) -> ops.Group:
+    found = await _memories(view, staleness.stale(view).limit(limit))
+    why = await staleness.why(view, [memory.id for memory, _ in found])
+    listed = [
+        ops.Listed(
+            **about,
+            why=f"{why[one.id] or 'Its code has changed'}.",
+            actions=telling.actions(one.id, one, "stale_code"),
+        )
+        for one, about in found
+    ]
+    summary = telling.SUMMARIES["stale_code"]
+    return ops.Group(kind="stale_code", summary=summary, count=count, findings=listed)
 
 
 async def _group(view: View, symptom: Symptom, count: int, limit: int) -> ops.Group:
+    if symptom == "stale_code":
+        return await _stale_code(view, count, limit)
     at = view.at
     query = _open(view).where(t.findings.c.symptom == symptom)
     query = query.order_by(t.findings.c.at, t.findings.c.object_id).limit(limit + _SPARE)
@@ -146,6 +167,7 @@ async def checkpoint_state(view: View) -> tuple[datetime | None, bool]:
         return last, False
     doubts = _open(view).where(t.findings.c.symptom.not_in(_HARMLESS))
     worth = _undecided(view).where(_IS_A_RULE | _IS_FADING).exists() | doubts.exists()
+    worth |= staleness.stale(view).exists()
     return last, bool(await at.db.scalar(select(worth)))
 
 
@@ -209,5 +231,7 @@ async def keep(at: Decision, request: ops.Keep) -> ops.KeptMemory:
     cleared = [symptom for symptom, one in known.items() if not one.cleared_at]
     at.events.append(Kept(object_id=id))
     at.record(NoticeCleared(object_id=id, symptom=symptom, at=at.now) for symptom in cleared)
+    if await at.db.scalar(staleness.stale(view).where(_its.id == id)):
+        cleared.append("stale_code")
     at.record([PresenceChanged(memory_id=id, presence="hot")] * woken)
     return ops.KeptMemory(object_id=id, woken=woken, cleared=cleared)

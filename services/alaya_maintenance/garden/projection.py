@@ -14,12 +14,21 @@ from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.records import is_judgement
 from alaya_maintenance.garden import tables as t
 
-_MANY = {"turn.captured", "delivery.made", "signal.emitted"}  # Matching a model's class is slow.
+# Matching a model's class is slow.
+_MANY = {"turn.captured", "delivery.made", "signal.emitted", "file.read"}
 
 
 def project(entry: Entry, event: Event) -> Iterator[Change]:
     if event.TYPE not in _MANY:
-        for part in (_memory, _standing, _ties, _use, _tending, t.records.project):
+        for part in (
+            _memory,
+            _standing,
+            _ties,
+            _use,
+            _tending,
+            t.records.project,
+            t.anchoring.project,
+        ):
             yield from part(entry, event)
 
 

@@ -3,6 +3,7 @@
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
+from alaya.runtime.anchoring import Anchoring
 from alaya.runtime.records import Records
 from alaya.runtime.tables import Id, Time, key, required
 from alaya_maintenance.tables import metadata
@@ -43,6 +44,7 @@ memories = Table(
     Column("graded_at", Time),
 )
 records = Records(metadata, memories)
+anchoring = Anchoring(metadata)
 # These three are for turns too, which have no other row.
 uses = Table(
     "uses",

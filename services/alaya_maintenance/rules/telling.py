@@ -37,6 +37,7 @@ _SUGGESTIONS: dict[Suggestion, str] = {
     "erasure": "It has been a tombstone for a day.",
 }
 SUMMARIES: dict[Symptom, str] = {
+    "stale_code": "The code that these name was deleted or rewritten",
     "stale_evidence": "What these cite has changed",
     "broken_pointer": "What these cite was forgotten",
     "passed_over": "A later memory keeps being used in place of these",
@@ -115,6 +116,8 @@ def actions(
         case "passed_over" if other:
             pair = {"object_id": other, "other_id": id}
             return [remove, Action(type="dispute", operation="contradict", input=pair), keep]
+        case "stale_code":
+            return [rewrite, remove, keep]
         case "orphan":
             return [remove, keep, rewrite]
         case None:

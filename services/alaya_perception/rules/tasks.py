@@ -4,10 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from alaya import ids
-from alaya.errors import Forbidden, Refused
+from alaya.errors import Forbidden, Invalid, Refused
 from alaya.events.perception import TaskClaimed
-from alaya.vocabulary import TurnRole
+from alaya.vocabulary import Origin, TurnRole
 
+EXTRACTION, DOCUMENT, RESEARCH = "post_turn_extract", "document_classify", "research"
+# The most signals for one task, so that onboarding stays at a few dozen drafts.
+MOST_SIGNALS = {DOCUMENT: 2, RESEARCH: 8}
+ORIGINS: dict[TurnRole, Origin] = {"user": "transcript", "document": "document"}
 LEASE = timedelta(minutes=10)
 LIFE = timedelta(days=7)
 _SHORTEST = 12  # Characters, which is a whole sentence in Chinese.
@@ -49,6 +53,14 @@ def claim(task: Task, agent: str, now: datetime) -> TaskClaimed | None:
     if taken or task.result is not None or task.expires <= now:
         return None
     return TaskClaimed(task_id=task.id, until=now + LEASE)
+
+
+def check_count(kind: str, signals: int) -> None:
+    if signals > MOST_SIGNALS.get(kind, signals):
+        raise Invalid(
+            f"A {kind} task takes at most {MOST_SIGNALS[kind]} signals.",
+            hint="Send those that matter most.",
+        )
 
 
 def is_retry(task: Task, agent: str, result: str) -> bool:

@@ -10,6 +10,7 @@ from alaya.vocabulary import Dimension, Scope, SignalKind, Triage
 UNSUPPORTED_FLOOR = 0.4
 EVIDENCE_FLOOR = 0.3
 DRAFT_FLOOR = 0.5
+GUESS = 0.3  # The confidence of whatever is speculative.
 STATEMENT_LENGTH = 500
 
 _DIMENSIONS: dict[str, Dimension] = {
@@ -41,6 +42,12 @@ def statement(payload: Mapping[str, Any]) -> str | None:
 def scope(hint: str | None) -> Scope:
     scopes: tuple[Scope, ...] = get_args(Scope)
     return next((scope for scope in scopes if scope == hint), "project")
+
+
+def finding(object_kind: str) -> Verdict:
+    """Of research. However sure its finder is, it is a draft, and marked as a guess."""
+    dimension = _DIMENSIONS.get(object_kind.strip().lower(), "fact")
+    return Verdict("draft", "It is a finding that nobody has checked.", dimension)
 
 
 def triage(

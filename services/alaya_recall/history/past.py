@@ -33,7 +33,16 @@ from alaya.events.repair import AgentQuarantined, AgentReleased, ItemReopened
 from alaya.runtime.tables import quarantines
 from alaya_recall import corrections
 from alaya_recall.history.tables import happenings, revisions
-from alaya_recall.tables import asked, disputes, edges, is_global, objects, paths, supports
+from alaya_recall.tables import (
+    anchoring,
+    asked,
+    disputes,
+    edges,
+    is_global,
+    objects,
+    paths,
+    supports,
+)
 
 # What a turn starts as. Anything else has a first revision that says.
 _UNTOUCHED = """'{"searchable": true, "standing": "evidence", "presence": "hot", "retired_as": null,
@@ -143,6 +152,10 @@ def _views(time: datetime) -> dict[str, Executable]:
             edges.c.time <= time, (edges.c.removed_at <= time).is_not(True)
         ),
         paths.name: select(paths).where(paths.c.time <= time),
+        **{
+            one.name: select(one).where(one.c.time <= time)
+            for one in (anchoring.anchors, anchoring.checks)
+        },
         supports.name: select(supports).where(supports.c.time <= time),
         objects.name: same.union_all(select(earlier)),
     }

@@ -7,6 +7,7 @@ from alaya import ids
 from alaya.events import Entry, Event, Worded
 from alaya.events import governance as gov
 from alaya.events import repair as fix
+from alaya.events.code import AnchorsChanged
 from alaya.events.garden import Kept
 from alaya.events.judging import ItemTriaged
 from alaya.events.maintenance import PresenceChanged
@@ -77,6 +78,10 @@ def project(entry: Entry, event: Event, changes: Iterable[Change]) -> Iterator[C
             pass
         case PresenceChanged() if event.why in (None, "idle", "ended"):
             pass  # Whoever asked for it is on record, and a change of tier is no news.
+        case AnchorsChanged(person=None):
+            moved = "stale" if event.stale_at else "renamed" if event.text else "back"
+            facts = {"moved": moved, "commit": event.commit}
+            yield _happening(entry, event, "correction", object_id=event.memory_id, facts=facts)
         case _ if kind := _KINDS.get(type(event)):
             yield _happening(entry, event, kind, **_about(entry, event))
 

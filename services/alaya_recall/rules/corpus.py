@@ -86,6 +86,7 @@ class Corpus:
         self.kin: dict[str, list[str]] = defaultdict(list)
         self.speakers: dict[str, set[int]] = defaultdict(set)  # By the stem of each of its names.
         self.links: dict[str, set[Link]] = defaultdict(set)
+        self.sureness: dict[tuple[str, str, EdgeType], float] = {}
         self.paths: dict[str, dict[str, Path]] = defaultdict(dict)  # By where they can start.
         # By source and target, the exceptions that a reviewer allowed, which hold against locks.
         self.allowed: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -182,11 +183,18 @@ class Corpus:
             self._last_turns[int(columns["conversation"][slot])] = int(before)
 
     def link(
-        self, source: str, target: str, type: EdgeType, id: str = "", unreviewed: bool = False
+        self,
+        source: str,
+        target: str,
+        type: EdgeType,
+        id: str = "",
+        unreviewed: bool = False,
+        confidence: float = 1,
     ) -> None:
         if type == "exception_to":
             allowed = self.allowed[source, target]
             (allowed.discard if unreviewed else allowed.add)(id)
+        self.sureness[source, target, type] = confidence
         self.links[source].add(Link(target, type, True))
         self.links[target].add(Link(source, type, False))
 

@@ -14,7 +14,7 @@ from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Boost
 from alaya_recall.rules.signals import Signals
 
-VERSION = 4  # Recorded with each delivery. Raise it with any change to the scores.
+VERSION = 5  # Recorded with each delivery. Raise it with any change to the scores.
 
 _SHORTLIST = 60  # Beyond the results that were asked for. Only these are compared by meaning.
 _SEEDS = 5
@@ -26,6 +26,11 @@ _PRIORS = (
     *("asker", "names", "states", "impersonal", "substance", "brevity"),
     *("new_subject", "not_echoed"),
 )
+
+
+# By slot, what the graph of code and entities leads to: how much it counts, and what it is about.
+Near = Mapping[int, tuple[float, str]]
+_NOTHING: Near = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,7 @@ class Shortlist:
     walked: Mapping[int, tuple[float, int, EdgeType]]
     graph_weight: float
     leading: Sequence[int]  # The best few by their words, and the nearest few in meaning.
+    near: Near
 
 
 @dataclass(slots=True, eq=False)
@@ -56,6 +62,7 @@ class Ranked:
     passage: int = 0
     vector: Numbers | None = None
     reached_from: tuple[str, EdgeType] | None = None
+    about: str | None = None  # The code or the entity by which the graph led to it.
     followed: tuple[str, PathKind, float] | None = None  # From where, and the path's weight.
     # These are filled in by `currency`.
     paraphrases: list[str] = field(default_factory=list)
@@ -84,12 +91,13 @@ def shortlist(
     wanted: int,
     tuning: Tuning,
     also: Iterable[int] = (),
+    near: Near = _NOTHING,
 ) -> Shortlist:
     """`nearest` is the lane of vectors, with each cosine. `also` are scored whatever they match."""
     sure: list[Slots | list[int]] = [
         lanes.by_identifier(found),
         lanes.locks_and_goals(found),
-        found.passing([*nearest, *also]),
+        found.passing([*nearest, *also, *near]),
     ]
     slots = _distinct(lanes.by_words(found, wanted), lanes.by_date(found), *sure)
     known = signals.of(found, slots)
@@ -111,8 +119,10 @@ def shortlist(
     places = np.searchsorted(slots, chosen)
     phrases, passages = signals.in_passages(found, chosen)
     known = {name: values[places] for name, values in known.items()} | {"phrase": phrases}
-    known["graph"] = np.array([walked.get(slot, (0,))[0] for slot in chosen.tolist()], float)
-    return Shortlist(chosen, known, passages, walked, _balance(found, tuning, bool(walked)), best)
+    support = (max(walked.get(slot, (0,))[0], near.get(slot, (0,))[0]) for slot in chosen.tolist())
+    known["graph"] = np.fromiter(support, float)
+    balance = _balance(found, tuning, bool(walked or near))
+    return Shortlist(chosen, known, passages, walked, balance, best, near)
 
 
 def _distinct(*some: Slots | list[int]) -> Slots:
@@ -161,6 +171,8 @@ def rank(
         if slot in listed.walked:
             _, source, type = listed.walked[slot]
             one.reached_from = (corpus.items[source].id, type)
+        if slot in listed.near:
+            one.about = listed.near[slot][1]
         if item.harms and "confidence" not in tuning.without:
             doubt = trust.doubt(item.confidence, item.uses, item.harms, item.kind.standing)
             one.parts["confidence"] -= weights.DOUBTED * doubt * one.score

@@ -69,6 +69,7 @@ _FADINGS = {
     "covered": "a capsule holds its words",
     "revived": "what had lowered it no longer held",
 }
+_MOVES = {"stale": "was deleted or rewritten", "renamed": "was renamed", "back": "is back"}
 _RETIREMENTS = {
     "rejected": "{who} rejected {it} {rule}",
     "retracted": "{who} retracted {it} {rule}",
@@ -145,6 +146,9 @@ def _pattern(event: Told) -> str:
             return _RETIREMENTS[facts["how"]]
         case "presence.changed":
             return f"The garden made {{it}} {{presence}}: {_FADINGS[facts['why']]}"
+        case "anchors.changed":
+            commit = f", in commit {facts['commit'][:12]}" if facts["commit"] else ""
+            return f"Code that {{it}} names {_MOVES[facts['moved']]}{commit}"
         case "memory.restored":
             to = facts["restoration"]
             words = ", in its earlier words" * ("wording" in to)

@@ -1,6 +1,7 @@
 """Everything that the log can hold. Importing this package registers each event type."""
 
 from alaya.events import (
+    code,
     garden,
     governance,
     identity,
@@ -21,6 +22,7 @@ __all__ = [
     "TextRef",
     "UnknownFormat",
     "Worded",
+    "code",
     "garden",
     "governance",
     "identity",

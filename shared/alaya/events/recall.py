@@ -112,3 +112,13 @@ class DomainLeft(_Recall):
 
     TYPE = "domain.left"
     membership_id: str
+
+
+class AxisOpened(_Recall, Worded):
+    """`wonder` found a gap, for the attached agent to look into. Words: `text`, `topic`, `why`."""
+
+    TYPE = "axis.opened"
+    task_id: str
+    question: str  # A keyed digest, so that it is not asked again while it waits.
+    memories: tuple[str, ...]
+    expires: datetime

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from alaya import limits
 from alaya.operations.recall import Correction, Here, LeftOut, Walking
-from alaya.operations.shapes import Id, Label, Operation, Reply, Request
+from alaya.operations.shapes import Id, Label, Operation, Reply, RepoPath, Request
 
 
 class Context(Request):
@@ -57,6 +57,15 @@ class Duplicates(Request):
     title: Label
 
 
+class Editing(Request):
+    """Get the hazards and rules of the files that an agent is about to change."""
+
+    paths: list[RepoPath] = Field(min_length=1, max_length=100)
+    session: Label | None = None
+    max_memories: int = Field(5, ge=1, le=100, description="The most memories to give.")
+    max_chars: int = Field(1500, ge=1, le=800_000, description="The characters for them all.")
+
+
 class ListLocks(Request):
     """Get every lock, for the copy that hooks fall back on. It is not a delivery."""
 
@@ -100,5 +109,14 @@ DUPLICATES = Operation(
     tool=False,
     effect="reads",
     positional=("title",),
+)
+EDITING = Operation(
+    "hook.editing",
+    Editing,
+    Injected,
+    "recall",
+    tool=False,
+    effect="reads",
+    flags={"paths": "--path"},
 )
 LOCKS = Operation("hook.locks", ListLocks, Locks, "recall", tool=False, effect="reads")

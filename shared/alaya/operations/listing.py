@@ -14,6 +14,7 @@ Tool = dict[str, Any]  # As it is on the wire.
 LOADER = "load_tools"
 _GROUPS = {
     "extraction": "what a text would yield",
+    "graph": "code, callers, paths, reasoning",
     "health": "how Alaya is doing",
     "history": "why a memory holds, and who got it",
     "review": "report a contradiction or a duplicate",

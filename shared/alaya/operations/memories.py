@@ -1,14 +1,17 @@
 """Operations that state a memory, or change its standing."""
 
-from typing import Annotated, Literal, Self
+from contextlib import suppress
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from alaya import ontology
 from alaya.operations.shapes import (
     Domain,
     EndTime,
     Id,
     Label,
+    NotBlank,
     Operation,
     RepoPath,
     Request,
@@ -16,7 +19,7 @@ from alaya.operations.shapes import (
     Time,
     Written,
 )
-from alaya.vocabulary import Dimension, Scope, Sensitivity, Standing
+from alaya.vocabulary import Dimension, EdgeType, Scope, Sensitivity, Standing
 
 _Path = Annotated[RepoPath | None, Field(description="The folder that it is only for.")]
 _Domain = Annotated[Domain | None, Field(description="Its field, for the scope `global_domain`.")]
@@ -31,13 +34,23 @@ _Propose = Annotated[bool, Field(description="Send it to review, whatever the po
 _UNLISTED = ("domain", "evidence", "origin", "propose", "distinct", "valid_from", "valid_until")
 _From = Annotated[Time | None, Field(description="When it begins to hold in the world.")]
 _Until = Annotated[EndTime | None, Field(description="When it ends. A date includes its day.")]
+_Entity = Annotated[str, Field(min_length=1, max_length=300), NotBlank]
+_Word = Annotated[str, Field(max_length=64, pattern=r"^[^\W_][\w -]*$")]
+_STRUCTURE = ("subject", "predicate", "object", "participants")
 
 
 class Remember(Request):
     """Keep one lasting statement for later sessions. Use it for a new fact, decision or preference;
     to replace an old one, use supersede. An agent's waits as a draft."""
 
-    text: Text = Field(description="One statement that stands on its own.")
+    text: Text = Field("", description="One statement that stands on its own.")
+    subject: _Entity | None = Field(None, description="With a type or not: person:Ada.")
+    predicate: _Word | None = Field(None, description="Such as depends_on.")
+    object: _Entity | None = None
+    participants: dict[_Word, _Entity] | None = Field(
+        None, max_length=16, description="By role, in place of subject and object."
+    )
+    new_predicate: bool = Field(False, description="Keep it, though it reads like a misspelling.")
     dimension: Dimension | None = Field(None, description="What kind it is; `fact` by default.")
     scope: Scope | None = Field(None, description="`personal` keeps it from teammates.")
     sensitivity: Sensitivity | None = Field(None, description="Only `public` reaches agents.")
@@ -49,6 +62,35 @@ class Remember(Request):
     valid_from: _From = None
     valid_until: _Until = None
     distinct: bool = Field(False, description="Keep it, though it reads like another memory.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_words(cls, given: Any) -> Any:
+        """Here, so that whoever signs a triple signs the words that it is stored in."""
+        if not isinstance(given, dict) or given.get("text") is not None:
+            return given
+        given = {name: value for name, value in given.items() if name != "text"}
+        with suppress(AttributeError, LookupError, TypeError):  # Its fields say what is wrong.
+            given["text"] = ontology.sentence(given["predicate"], _named(given)) or "?"
+        return given
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        has_any = any(getattr(self, name) for name in _STRUCTURE)
+        if has_any and not (self.predicate and len(self.named) > 1):
+            raise ValueError("Give `predicate` with `subject` and `object`, or two `participants`")
+        if not self.text:
+            raise ValueError("`text` is missing")
+        return self
+
+    @property
+    def named(self) -> dict[str, str]:
+        return _named(dict(self))
+
+
+def _named(given: dict[str, Any]) -> dict[str, str]:
+    ends = {role: given[role] for role in (ontology.SUBJECT, ontology.OBJECT) if given.get(role)}
+    return {**(given.get("participants") or {}), **ends}
 
 
 class _TextOrId(Request):
@@ -143,6 +185,18 @@ class Merge(_Pair):
     waits for review."""
 
 
+class Connect(_Pair):
+    """Link one memory to another, so that recall finds each from the other. An agent's link waits
+    for review."""
+
+    edge_type: EdgeType = Field("recalls", description="How the first bears on the other.")
+
+
+class Connected(Written):
+    edge_id: str
+    review_id: str | None = Field(description="Set while the link waits for review.")
+
+
 class Changed(Written):
     object_id: str
     standing: Standing
@@ -157,6 +211,7 @@ class Remembered(Changed):
     overrides: list[str] = Field([], description="Broader memories that it is an exception to.")
     quarantined: bool = Field(False, description="It is held until a quarantine is lifted.")
     sensitivity: Sensitivity = Field("public", description="A finding or a source may raise it.")
+    suggested_predicates: list[str] = Field([], description="If its own is not in the ontology.")
 
 
 REMEMBER = Operation(
@@ -166,7 +221,7 @@ REMEMBER = Operation(
     "governance",
     positional=("text",),
     example='"We deploy from the release branch" --dimension procedure',
-    unlisted=_UNLISTED,
+    unlisted=(*_UNLISTED, "new_predicate"),
 )
 LOCK = Operation(
     "lock",
@@ -224,6 +279,16 @@ CONTRADICT = Operation(
     group="review",
     positional=("object_id", "other_id"),
     example="3fa85f64 9b1deb4d",
+)
+CONNECT = Operation(
+    "connect",
+    Connect,
+    Connected,
+    "governance",
+    group="graph",
+    positional=("object_id", "other_id"),
+    flags={"edge_type": "--type"},
+    example="3fa85f64 9b1deb4d --type supports",
 )
 MERGE = Operation(
     "merge",

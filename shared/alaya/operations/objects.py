@@ -1,7 +1,7 @@
 """Operations that read one object by its id."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -54,6 +54,7 @@ class Shown(Placed):
     origin: Origin | None
     confidence: float
     tags: list[str]
+    structure: dict[str, Any] | None = Field(None, description="Its predicate and participants.")
     evidence: list[str]
     hidden_evidence: int = Field(description="How much more it cites that you may not see.")
     sources: int = Field(description="How many sessions have said it.")

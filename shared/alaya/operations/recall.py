@@ -6,6 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from alaya import limits
+from alaya.anchors import Anchor
+from alaya.operations.graph import Subgraph
 from alaya.operations.shapes import (
     Domain,
     EndTime,
@@ -112,7 +114,9 @@ class BudgetState(Reply):
 
 
 class StagedWarning(Reply):
-    kind: Literal["low_confidence", "contradiction_pending", "supersede_candidate"]
+    kind: Literal[
+        "low_confidence", "contradiction_pending", "supersede_candidate", "evidence_missing"
+    ]
     severity: Literal["info", "warning", "blocking"] = "warning"
     policy: str
     summary: str
@@ -134,6 +138,8 @@ class Placed(Reply):
     read_only: bool = Field(False, description="Whether it belongs to another workspace.")
     valid_from: datetime | None = None
     valid_until: datetime | None = None
+    anchors: list[Anchor] = Field([], description="The code that it names, where that has moved.")
+    stale: bool = Field(False, description="Some of that was deleted or rewritten.")
 
 
 class Correction(Reply):
@@ -242,6 +248,7 @@ class Recalled(Reply):
     as_of: datetime | None = None
     explanation: Explanation | None = None
     left_out: LeftOut | None = None
+    graph: Subgraph | None = Field(None, description="For a question such as who calls something.")
 
 
 class ApplyOverride(Request):

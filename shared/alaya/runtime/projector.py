@@ -152,7 +152,9 @@ class Projector:
             if isinstance(event, self._projection.keeps) and event.text
         ]
         stale = await self._masked_since(entries)
-        for id, body in (await self._texts.read([*dict.fromkeys((*kept, *stale))])).items():
+        outdated = {change.row["id"] for change in rows if change.table is tables.words}
+        wanted = [id for id in dict.fromkeys((*kept, *stale)) if id not in outdated]
+        for id, body in (await self._texts.read(wanted)).items():
             rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
             rows += self._projection.derive(id, body)
         start = entries[0].seq - 1

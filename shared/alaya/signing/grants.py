@@ -24,6 +24,7 @@ ASKS = {
     "contradict": "dispute",
     "soul.propose_memory_update": "update",
     "soul.propose_edge": "edge",
+    "connect": "edge",
 }
 _RESOLUTIONS = {
     "confirm": "draft",

@@ -1,0 +1,1 @@
+"""Serving the graph: its tables, its index in memory, and the operations on it."""

@@ -1,0 +1,61 @@
+"""The graph as a lane of an ordinary search: what the code that a query names leads to."""
+
+import asyncio
+from typing import NamedTuple
+
+from alaya import anchors
+from alaya.operations.graph import Subgraph
+from alaya.runtime.decision import Reading
+from alaya_recall import relations
+from alaya_recall.graph import showing
+from alaya_recall.graph.loading import Graphs, NotReady
+from alaya_recall.rules.graph import answering, names, questions
+from alaya_recall.rules.graph.walking import Reached
+from alaya_recall.rules.matches import Matches
+
+_NODES = 25
+_NAMES = 4  # A prompt with more has pasted something.
+_BUILDING = "The graph is still being built, so this did not follow it."
+
+
+class Led(NamedTuple):
+    near: dict[int, tuple[float, str]] = {}  # By slot: how much it counts, and what it is about.
+    shown: Subgraph | None = None
+    warning: str = ""
+
+
+async def follow(
+    graphs: Graphs, at: Reading, found: Matches, query: str, *, has_code: bool, patience: float
+) -> Led:
+    asked, named = questions.read(query), names.in_text(query) if has_code else []
+    if not (asked or 0 < len(named) <= _NAMES):
+        return Led()
+    is_disputed = asked and asked.predicate == "contradicts"
+    disputes = await relations.disputes_of(at, found.only, None) if is_disputed else {}
+    until = asyncio.get_running_loop().time() + patience
+    try:
+        async with showing.opened(
+            graphs, at, found, disputes, edges=bool(asked), until=until
+        ) as graph:
+            answer = asked and answering.answer(graph, asked, (), 0, _NODES)
+            start = [
+                node for name in named[:_NAMES] for node in graph.find(name) if names.is_node(node)
+            ]
+            bearing = answering.bearing(
+                graph, *(answer[:2] if answer else (start[: answering.MOST_STARTS], Reached()))
+            )
+            is_shown = answer and answer.reached.links
+            shown = (
+                await showing.subgraph(at, found.only, graph, answer)
+                if answer and is_shown
+                else None
+            )
+    except NotReady:
+        return Led(warning=_BUILDING)
+    slots = found.corpus.slots
+    near = {
+        slots[id]: (weight, anchors.label(node))
+        for id, (weight, node) in bearing.items()
+        if id in slots
+    }
+    return Led({slot: near[slot] for slot in found.passing(list(near))}, shown)
