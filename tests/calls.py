@@ -115,6 +115,9 @@ TABLE = {
     "hook.locks": reads("agent"),
     "rules.list": reads("agent"),
     "rules.trace": reads("agent", {"ids": ["$memory"], "marks": ["$fresh"]}),
+    "export.notes": reads(
+        "agent", {"private": True}, {"around": "retry limit"}, {"since": "2020-01-01", "limit": 2}
+    ),
     "continuity.list": reads("agent"),
     "continuity.coverage": reads("agent", _SESSION, {}),
     "continuity.summary": reads("agent", _SESSION),

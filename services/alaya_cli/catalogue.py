@@ -13,6 +13,7 @@ from alaya_cli.grammar import (
     Verb,
     auditing,
     benching,
+    exporting,
     forgetting,
     history,
     hosts,
@@ -26,11 +27,12 @@ from alaya_cli.grammar import (
 
 _GRAMMARS = (
     *(running, importing, hosts, tools, benching),
-    *(joining, reviewing, rulefiles, forgetting, auditing),
+    *(joining, reviewing, rulefiles, forgetting, auditing, exporting),
 )
 _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
 
-_AS_FLAGS = ("revert.preview",)  # It is `alaya revert --dry-run`.
+# These are `alaya revert --dry-run` and `alaya export --format obsidian`.
+_AS_FLAGS = ("revert.preview", "export.notes")
 
 
 def operations() -> list[dict[str, Any]]:

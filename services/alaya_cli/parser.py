@@ -18,7 +18,7 @@ _SECTIONS = {
     "How well it serves": "context feedback trust recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
     "Teams": "admin invite login logout whoami people token key consent",
-    "Programs": "mcp tools soul serve secrets completion",
+    "Programs": "export mcp tools soul serve secrets completion",
 }
 _GROUPS = {
     "review": "Decide what waits, with one key each. Piped, it lists the queue.",

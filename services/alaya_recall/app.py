@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 
 from alaya.operations.admin import ServiceReport
 from alaya.operations.context import BRIEFING, CONTEXT, DUPLICATES, LOCKS
+from alaya.operations.exporting import NOTES
 from alaya.operations.recall import RECALL
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Route
@@ -18,6 +19,7 @@ from alaya_recall import (
     context,
     domains,
     duplicates,
+    exporting,
     feedback,
     objects,
     projection,
@@ -40,6 +42,7 @@ class Recall(Service):
             BRIEFING.name: lambda _, call, request: briefing.brief(search, call, request),
             LOCKS.name: lambda _, call, request: briefing.locks(search, call),
             DUPLICATES.name: lambda _, call, request: duplicates.find(search, call, request),
+            NOTES.name: lambda _, call, request: exporting.notes(search, self, call, request),
         }
         routes |= objects.routes | feedback.routes | summaries.routes | domains.routes
         for reader in (why, impact, deliveries, diff, feed):

@@ -13,6 +13,7 @@ from alaya.operations.rulefiles import Rule
 from alaya.places import plain_path
 from alaya.runtime.words import fingerprint
 from alaya.vocabulary import Dimension
+from alaya_cli import slugs
 
 _FIELDS = (
     *("id", "dimension", "scope", "path", "domain", "locked"),
@@ -28,7 +29,6 @@ _OPENING = re.compile(r"\s*---\n")
 _CLOSING = re.compile(r"^---$", re.M)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.M)
 _STRAY_FIELD = re.compile(r"^\W*(?:id|checksum)\W+[0-9a-f]{32}", re.M | re.I)
-_SLUG = 48  # Characters. At four bytes each, a name still fits every file system.
 
 
 class Damaged(ValueError):
@@ -86,12 +86,7 @@ def of(rule: Rule) -> RuleFile:
 
 
 def name_of(file: RuleFile, digits: int = ids.SHORT) -> str:
-    """Composed and in lower case, so that every file system and git agree on it."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", file.text[:400]).lower())
-    slug = "-".join(words)
-    if len(slug) > _SLUG:
-        slug = slug[: _SLUG + 1].rpartition("-")[0] or slug[:_SLUG]
-    return f"{slug or 'rule'}-{file.id[:digits]}.md"
+    return f"{slugs.of(file.text) or 'rule'}-{file.id[:digits]}.md"
 
 
 def write(file: RuleFile) -> str:

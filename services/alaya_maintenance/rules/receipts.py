@@ -10,6 +10,7 @@ from alaya.operations.erasure import Store
 OUT_OF_REACH = (
     "Backups and snapshots that were made earlier",
     "Files that were exported, such as rule files and their history in Git",
+    "Notes in an Obsidian vault, until the next export there removes those that nobody edited",
     "Replicas of NATS or Postgres, and archived write-ahead logs",
     "Freed disk sectors, swap, and the memory of running processes",
     "The hosts' own transcripts, and what was already given to a model or an embeddings server",

@@ -59,6 +59,7 @@ class Kind(NamedTuple):
 class Filter:
     viewer: Viewer
     governed_only: bool = False
+    memories_only: bool = False
     scope: Scope | None = None
     dimension: Dimension | None = None
     tags: tuple[str, ...] = ()
@@ -114,6 +115,8 @@ class Filter:
             return suspension
         if kind.presence == "dormant" and kind.standing != "locked":
             return "It is dormant."
+        if self.memories_only and kind.standing == "evidence":
+            return "It is evidence, and only memories are asked for."
         if self.governed_only and not kind.is_governed:
             return f"Only active and locked memories are given unasked, and it is {kind.standing}."
         if self.governed_only and not kind.is_sound:

@@ -1,0 +1,1 @@
+"""Memories as notes in an Obsidian vault."""
