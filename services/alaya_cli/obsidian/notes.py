@@ -14,7 +14,7 @@ _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # Windows has no folders 
 # Escaped, and not fenced: Dataview runs a code block that starts with `=`, and Templater runs
 # `<%` wherever it stands. An underscore within a word is left, so that a search finds the word.
 _MARKUP = re.compile(
-    r"[\\`*\[\]#$%^~|{}]|(?<![^\W_])_|_(?![^\W_])|=(?==)|(?<==)=|:(?=:|//)|^[-+=:]"
+    r"[\\`*\[\]#$%^~|{}]|(?<![^\W_])_|_(?![^\W_])|=(?==)|(?<==)=|(?<=:):|:(?=//)|^[-+=:]"
 )
 _NUMBERED = re.compile(r"^(\d+)([.)])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

@@ -64,11 +64,11 @@ def plan(folder: Path, chosen: Collection[Note]) -> Plan:
         name = named[one.object_id]
         if name in others and _digest(found[name] or b"") == _digest(_bytes(one, named)):
             others.remove(name)
-    foreign = {name for name in others if name not in before or not found[name]}
+    foreign = {name for name in others if name not in before or not _is_plain(folder / name)}
     linked = {id: name for id, name in named.items() if name not in foreign}
     wanted = {named[one.object_id]: one for one in chosen}
 
-    changes, kept, after = [], {}, {}
+    changes, kept, after = [], {}, Digests()
     for name, data in sorted(found.items()):
         if name in others:
             kept[name] = (
@@ -129,6 +129,10 @@ def _manifest(folder: Path) -> Digests:
 
 def _is_text(value: object) -> bool:
     return isinstance(value, str)
+
+
+def _is_plain(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
 
 
 def _read(path: Path) -> bytes | None:
