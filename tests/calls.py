@@ -113,8 +113,23 @@ TABLE = {
     "hook.briefing": reads("agent", {"session": "$session", "afresh": True}),
     "hook.duplicates": reads("agent", {"title": "$text"}),
     "hook.locks": reads("agent"),
+    "hook.editing": reads("agent", {"paths": ["vault.py"], "session": "$session"}),
+    "code.files": reads("agent", {"project": "shop"}),
+    "nodes": reads("agent", {}, {"type": "memory"}),
+    "search": reads(
+        "agent", {"query": "$text"}, {"predicate": "depends_on"}, {"subject": "$memory"}
+    ),
+    "expand": reads("agent", {"node": "$memory", "hops": 3}, {"node": "vault"}),
+    "path": reads("agent", {"source": "$memory", "target": "$other"}),
+    "graph": reads("agent", {"query": "what contradicts the retry limit"}),
+    "communities": reads("agent"),
+    "predicates": reads("agent"),
+    "reason": reads("agent", {"query": "$text"}),
     "rules.list": reads("agent"),
     "rules.trace": reads("agent", {"ids": ["$memory"], "marks": ["$fresh"]}),
+    "export.notes": reads(
+        "agent", {"private": True}, {"around": "retry limit"}, {"since": "2020-01-01", "limit": 2}
+    ),
     "continuity.list": reads("agent"),
     "continuity.coverage": reads("agent", _SESSION, {}),
     "continuity.summary": reads("agent", _SESSION),
@@ -167,6 +182,12 @@ TABLE = {
         "agent", *map(_edge, ("supersedes", "contradicts", "exception_to"))
     ),
     "contradict": writes("agent", _TWO),
+    "connect": writes("agent", _TWO),
+    "wonder": writes("agent", {"topic": "the vault", "dry_run": True}),
+    "extract": writes("agent"),
+    "code.store": writes(
+        "agent", {"project": "shop", "files": [{"path": "a.py", "digest": "a" * 40}]}
+    ),
     "merge": writes("agent", _TWO),
     "promote": writes("agent", _ONE, {**_ONE, "scope": "project"}),
     "lock": writes("agent", _ONE, {"text": "$text"}),

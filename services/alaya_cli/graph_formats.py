@@ -43,7 +43,7 @@ def subgraph(reply: Json) -> None:
     for id, node in nodes.items():
         if id in reply["start"] or id not in linked:
             print(f"{styled(_name(node), 'bold')}  {styled(_about(node), 'dim')}")
-    for edge in reply["edges"]:
+    for edge in sorted(reply["edges"], key=lambda one: (bool(one["memory_id"]), one["predicate"])):
         print(f"  {_edge(edge, nodes)}")
     if reply["note"] and not reply["edges"]:
         print(terminal.safe(reply["note"]))

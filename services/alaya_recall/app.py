@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from alaya.operations.admin import ServiceReport
 from alaya.operations.context import BRIEFING, CONTEXT, DUPLICATES, EDITING, LOCKS
+from alaya.operations.exporting import NOTES
 from alaya.operations.reasoning import REASON, WONDER
 from alaya.operations.recall import RECALL
 from alaya.operations.shapes import Reply
@@ -22,6 +23,7 @@ from alaya_recall import (
     context,
     domains,
     duplicates,
+    exporting,
     feedback,
     objects,
     projection,
@@ -48,6 +50,7 @@ class Recall(Service):
             EDITING.name: editing.offer,
             REASON.name: reasoning.reason,
             WONDER.name: reasoning.wonder,
+            NOTES.name: lambda search, call, request: exporting.notes(search, self, call, request),
             **serving.HANDLERS,
         }
         routes: dict[str, Route] = {

@@ -1,6 +1,6 @@
 """Walks over the graph. Each gives the same answer whenever the graph is the same."""
 
-import heapq
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -63,6 +63,16 @@ def _merit(step: Step) -> tuple[bool, bool, bool, float, str, str]:
     return link[1] == "stated", node.startswith(EXTERNAL), is_code, -link[3], node, link[1]
 
 
+def _in_turns(found: list[Step]) -> list[Step]:
+    """Each kind of edge has its turn, so that a limit does not leave only the commonest."""
+    turns, ranked = Counter[tuple[str, bool]](), []
+    for place, step in enumerate(sorted(found, key=_merit)):
+        node, (link, *_) = step
+        turns[kind := (link[1], node == link[2])] += 1
+        ranked.append((_merit(step)[:3], turns[kind], place, step))
+    return [one[3] for one in sorted(ranked)]
+
+
 def expand(graph: Graph, start: Sequence[str], way: Way, hops: int, limit: int) -> Reached:
     reached = Reached(dict.fromkeys(start[:limit], 0), truncated=len(start) > limit)
     frontier = list(reached.depths)
@@ -74,7 +84,7 @@ def expand(graph: Graph, start: Sequence[str], way: Way, hops: int, limit: int) 
                 reached.truncated = True
                 break
         frontier = []
-        best = heapq.nsmallest(4 * limit, found, key=_merit)
+        best = _in_turns(found)[: 4 * limit]
         reached.truncated |= len(best) < len(found)
         for _, links in best:
             new = {end: depth for link in links for end in (link[0], link[2])}
