@@ -115,7 +115,7 @@ def _tables(report: Json) -> Iterator[str]:
     yield _table("A year", list(_YEAR.values()), lived)
     for part in (
         *("scale", "footprint", "hooks", "contention"),
-        *("redaction", "erasure", "audit", "history", "upkeep"),
+        *("redaction", "erasure", "audit", "history", "upkeep", "code", "graph"),
     ):
         figures = (list(row.values()) for row in report.get(part, ()))
         yield _table(part.capitalize(), ("Measure", "Alaya", "Baseline", "Target"), figures)

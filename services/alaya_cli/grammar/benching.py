@@ -7,7 +7,7 @@ from alaya_cli.grammar import Verb
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
     *("extraction", "conflicts", "contention", "redaction", "erasure", "audit", "history"),
-    *("year", "upkeep"),
+    *("year", "upkeep", "code", "graph"),
 )
 VERBS = (
     Verb(
@@ -41,6 +41,15 @@ VERBS = (
                 },
             ),
             (
+                "--repo",
+                {
+                    "action": "append",
+                    "type": Path,
+                    "metavar": "FOLDER",
+                    "help": "A project for `code` to read.",
+                },
+            ),
+            (
                 "--limit",
                 {"type": int, "metavar": "N", "help": "The most conversations of each set."},
             ),
@@ -52,7 +61,7 @@ VERBS = (
                     "metavar": "N",
                     "help": "The workspace of `scale`, `erasure` and `upkeep`. `hooks` has a "
                     "tenth of it, and `audit` and `history` that many events and ten times as "
-                    "many.",
+                    "many. `graph` has five times as many edges.",
                 },
             ),
             (

@@ -14,6 +14,7 @@ from alaya_cli import terminal
 from alaya_cli.bench import (
     answers,
     audit,
+    codebase,
     conflicts,
     contention,
     datasets,
@@ -38,6 +39,7 @@ from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
 _WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit", "history", "year", "upkeep"}
+_WITHOUT_SETS |= {"code", "graph"}
 
 
 def run(invocation: Invocation) -> None:
@@ -62,6 +64,8 @@ def run(invocation: Invocation) -> None:
     stores = [data for data in sets if data.unasked]
     if not stores and "year" in (args.part or ()):
         raise Invalid("There is no labelled store.", hint="Name a folder with prompts.jsonl.")
+    if not args.repo and "code" in (args.part or ()):
+        raise Invalid("No project was named.", hint="Give one or more with --repo.")
     judge = answers.Judge(args.answers, args.answer_model) if args.answers else None
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that the stacks are stopped.
     figures: Json = {}
@@ -137,6 +141,16 @@ def run(invocation: Invocation) -> None:
     if "upkeep" in parts:
         terminal.note(f"Timing recall during a pass over {args.size:,} memories.")
         keep("upkeep", upkeep.measure(settings, args.size))
+    if "code" in parts and args.repo:
+        terminal.note("Reading the projects, three times each.")
+        with harness.running(settings) as alaya:
+            keep(
+                "code",
+                [row for one in args.repo for row in codebase.of_repository(alaya, one.resolve())],
+            )
+    if "graph" in parts:
+        terminal.note("Walking a large graph.")
+        keep("graph", list(codebase.at_scale(settings, args.size)))
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
 
 

@@ -34,7 +34,11 @@ _RESEARCH = timedelta(days=7)  # As long as any task waits.
 
 
 async def reason(search: Search, call: Call, request: ops.Reason) -> ops.Reasoned:
-    async with browsing(search, call, request.query) as browser:
+    query = request.query.strip()
+    # A question's first capital makes no name.
+    async with browsing(
+        search, call, query[0].lower() + query[1:] if query[1:2].islower() else query
+    ) as browser:
         done, graph = browser.done, browser.graph
         seeds = [one.item.id for one in browser.matching[:_SEEDS]]
         named = answering.named_in(graph, request.query)
@@ -115,10 +119,11 @@ async def _case(
     missing = [term for term in found.asked if term not in known]
     cover = 1 - sum(map(found.asked.__getitem__, missing)) / (sum(found.asked.values()) or 1)
     is_meant = any(one.signals.get("similarity", 0) >= _SAME_MEANING for one in ranked)
+    words = list(dict.fromkeys(found.question.terms[term].word for term in missing))
     return Case(
         [grounds[id] for id in dict.fromkeys(resting) if id in grounds],
-        cover=(1 + cover) / 2 if is_meant else cover,
-        missing=list(dict.fromkeys(found.question.terms[term].word for term in missing)),
+        cover=rules.covered(cover, words, is_meant=is_meant),
+        missing=words,
         conflicts=both(opposed),
         rivals=both(rivals),
     )

@@ -169,6 +169,7 @@ def _reads(
         positional=positional,
         flags={"predicates": "--predicate"},
         example=example,
+        patience=55,  # It may have to build the graph. Clients wait for a minute.
     )
 
 

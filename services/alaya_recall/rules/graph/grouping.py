@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from alaya import communities
 from alaya_recall.rules.graph import names
-from alaya_recall.rules.graph.codebase import EXTERNAL
+from alaya_recall.rules.graph.codebase import EXTERNAL, Link
 from alaya_recall.rules.graph.view import Graph
 from alaya_recall.rules.graph.walking import Way
 
@@ -22,7 +22,12 @@ def gather(graph: Graph, way: Way, ties: Ties) -> Iterator[None]:
     def whole(node: str) -> str:
         return names.of_file(names.parts_of(node)[0]) if node.startswith(names.SYMBOL) else node
 
-    said = ([*graph.stated_by(id), *graph.between(id)] for id in graph.memories())
+    def of_memory(id: str) -> list[Link]:
+        """A triple's own edge stands for its memory."""
+        structure, stated = graph.claims.of[id].structure, graph.stated_by(id)
+        return [*stated[: 1 if structure and structure.is_triple else None], *graph.between(id)]
+
+    said = map(of_memory, graph.memories())
     leaving = graph.code.leaving
     of_code = (
         [o for n in file.nodes for o in leaving.get(n, ())] for file in graph.code.files.values()

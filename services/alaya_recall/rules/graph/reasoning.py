@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from alaya import ids
 from alaya.operations.reasoning import Conclusion, Impasse, Update
 from alaya.vocabulary import Standing
+from alaya_recall.rules.graph import names
 
 _SURE = 0.5
 _COVERED = 0.65  # Of the question's words, by weight. A question has a few that no answer needs.
@@ -36,6 +37,13 @@ class Case:
     unjoined: str = ""  # Why the graph has no answer to a question about structure.
     conflicts: Sequence[tuple[Ground, Ground]] = ()  # On record.
     rivals: Sequence[tuple[Ground, Ground]] = ()  # These only read as if they differed.
+
+
+def covered(share: float, missing: Sequence[str], *, is_meant: bool) -> float:
+    """Closeness in meaning may make up for an ordinary word, and nothing does for a name."""
+    if any(word[:1].isupper() or names.is_code(word) for word in missing):
+        return min(share, _COVERED / 2)
+    return (1 + share) / 2 if is_meant else share
 
 
 def verdict(case: Case) -> tuple[Conclusion, str]:

@@ -48,6 +48,7 @@ class Resolver:
         self._family = family(file)
         self._seen = {file.path}  # The files whose definitions it can name.
         self._brought, self._foreign = set[str](), set[str]()  # The names that its imports bind.
+        self._matched: dict[tuple[str, str], list[Match]] = {}
         self._imports = {o.target: self._import(o.target) for o in facts if o.relation == "imports"}
         self._foreign -= self._brought
         if self._family in _BY_FOLDER:
@@ -134,7 +135,7 @@ class Resolver:
         if last not in self._known.defined:
             return []
         scopes = source.split(".")
-        if before in ([], ["self"]):
+        if before in ([], ["self"]) and self._file.path in self._known.defined[last]:
             may_be_member = bool(before) or self._family in _IMPLICIT_SELF
             for depth in range(len(scopes) * bool(source), len(before) - 1, -1):
                 name, holder = ".".join((*scopes[:depth], last)), ".".join(scopes[:depth])
@@ -170,19 +171,27 @@ class Resolver:
         return _sure(far, BY_NAME) or (self._method(last) * (self._family in _IMPLICIT_SELF))
 
     def _qualified(self, owner: str, last: str) -> list[Match]:
-        if found := self._member(owner, last):
-            return found
-        in_module = [
-            (path, name)
-            for path, name in (self._near(last) or self._anywhere(last) * (owner in self._brought))
-            if name == last and (owner in names.module_of(path) or owner in self._brought)
-        ]
-        as_class = "".join(word[:1].upper() + word[1:] for word in owner.split("_"))
-        likely = [(node, min(sure, BY_NAME)) for node, sure in self._member(as_class, last)]
-        return _sure(in_module, IMPORTED) or likely or self._method(last)
+        if (owner, last) not in self._matched:
+            found = self._member(owner, last) or self._in_module(owner, last)
+            self._matched[owner, last] = found or self._of_instance(owner, last)
+        return self._matched[owner, last]
+
+    def _in_module(self, owner: str, last: str) -> list[Match]:
+        is_brought = owner in self._brought  # It may only pass on what others define.
+        some = self._near(last) or (self._anywhere(last) if is_brought else [])
+        found = [one for one in some if one[1] == last]
+        its = [one for one in found if owner in names.module_of(one[0])]
+        return _sure(its or found * is_brought, IMPORTED)
+
+    def _of_instance(self, variable: str, last: str) -> list[Match]:
+        """A `payment_client` is likely a `PaymentClient`."""
+        owner = "".join(word[:1].upper() + word[1:] for word in variable.split("_"))
+        likely = [(node, min(sure, BY_NAME)) for node, sure in self._member(owner, last)]
+        return likely or self._method(last)
 
     def _member(self, owner: str, last: str) -> list[Match]:
-        key = f"{owner}.{last}"
+        if (key := f"{owner}.{last}") not in self._known.defined:
+            return []
         return _sure(self._near(key), IMPORTED) or _sure(self._anywhere(key), BY_NAME)
 
     def _method(self, last: str) -> list[Match]:

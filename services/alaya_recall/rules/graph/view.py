@@ -5,7 +5,7 @@ which its memory is the node that joins them.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 
@@ -131,25 +131,25 @@ class Graph:
         yield from ((id, "about", entity(name), sure, said) for name in claim.topics)
         yield entity(claim.person), "stated", id, 1.0, said
 
-    def links(self, node: str, *, authorship: bool = False) -> Iterator[Link]:
-        """Every edge at a node, whichever way it runs. A person's edges to all that they have
+    def said_of(self, node: str, *, authorship: bool = False) -> Iterator[Link]:
+        """The edges at a node that are not the code's. A person's edges to all that they have
         stated would put any two memories side by side, so those come only when asked for."""
         if is_memory(node):
             yield from self.between(node)
-            mine: Iterable[str] = (node,)
-        else:
-            mine = self.naming(node)
-        for id in mine:
+        for id in (node,) if is_memory(node) else self.naming(node):
             claim = self.claims.of.get(id)
-            is_only_author = (
-                claim and not (claim.structure or claim.topics) and node.startswith(ENTITY)
-            )
-            if authorship or not is_only_author:
+            has_no_entity = claim and not (claim.structure or claim.topics)
+            if authorship or not (has_no_entity and node.startswith(ENTITY)):
                 for link in self.stated_by(id):
                     if node in (link[0], link[2]) and (authorship or link[1] != "stated"):
                         yield link
-        yield from self.code.leaving.get(node, ())
-        yield from self.code.arriving.get(node, ())
+
+    def may_be_named(self, node: str) -> bool:
+        """A quick no for most symbols, of which a walk may pass thousands."""
+        if not node.startswith(names.SYMBOL):
+            return True
+        key = node[max(node.rfind("."), node.rfind(":")) + 1 :]
+        return key in self.claims.naming or key in self._moved
 
     def between(self, id: str) -> Iterator[Link]:
         opposed = set()

@@ -1,7 +1,7 @@
 """Walks over the graph. Each gives the same answer whenever the graph is the same."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -42,7 +42,7 @@ def steps(graph: Graph, node: str, way: Way, *, is_end: bool = False) -> Iterato
     predicates, floor = way.predicates, way.floor
     forward, back = way.direction != "inbound", way.direction != "outbound"
     authorship = "stated" in predicates or (is_end and not is_memory(node))
-    for link in graph.links(node, authorship=authorship):
+    for link in graph.said_of(node, authorship=authorship) if graph.may_be_named(node) else ():
         source, predicate, target, confidence, said = link
         if confidence < floor or (predicates and predicate not in predicates):
             continue
@@ -54,6 +54,12 @@ def steps(graph: Graph, node: str, way: Way, *, is_end: bool = False) -> Iterato
                     yield other[2], (link, other)
         elif (forward if is_leaving else back) or predicate in ontology.MUTUAL:
             yield target if is_leaving else source, (link,)
+    for link in graph.code.leaving.get(node, ()) if forward else ():
+        if link[3] >= floor and (not predicates or link[1] in predicates):
+            yield link[2], (link,)
+    for link in graph.code.arriving.get(node, ()) if back else ():
+        if link[3] >= floor and (not predicates or link[1] in predicates):
+            yield link[0], (link,)
 
 
 def _merit(step: Step) -> tuple[bool, bool, bool, float, str, str]:
@@ -149,7 +155,7 @@ def path(
     for _ in range(hops):
         if meeting or not all(frontiers):
             break
-        side = int(_size(graph, frontiers[1]) < _size(graph, frontiers[0]))
+        side = int(_size(graph, frontiers[1], ways[1]) < _size(graph, frontiers[0], ways[0]))
         ours, theirs, frontier = trails[side], trails[1 - side], []
         for node in frontiers[side]:
             meetings = []
@@ -169,9 +175,13 @@ def path(
     return _joined(trails, meeting) if meeting else None
 
 
-def _size(graph: Graph, frontier: Sequence[str]) -> int:
-    arriving = graph.code.arriving
-    return len(frontier) + sum(len(arriving.get(node, ())) for node in frontier[:100]) // 8
+def _size(graph: Graph, frontier: Sequence[str], way: Way) -> int:
+    sides: dict[str, Mapping[str, Sized]] = {
+        "outbound": graph.code.leaving,
+        "inbound": graph.code.arriving,
+    }
+    taken = [side for name, side in sides.items() if way.direction in (name, "both")]
+    return len(frontier) + sum(len(side.get(node, ())) for side in taken for node in frontier)
 
 
 def _joined(trails: Sequence[dict[str, Step | None]], meeting: str) -> list[Step]:
