@@ -1,11 +1,15 @@
 """Sending what was read to the `import` operation, in batches under one import id."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from alaya import ids
-from alaya.errors import AlayaError, TooLarge
+from alaya.errors import AlayaError, TooLarge, Unavailable
+from alaya_cli import terminal
 from alaya_cli.client import Client, Json
+from alaya_cli.invocation import Invocation
 from alaya_cli.readers.records import Record, size_of
 
 # A request costs two syncs however many turns it holds, and other calls wait while it is projected.
@@ -16,14 +20,18 @@ _BYTES = 400_000
 class Sending:
     """With no client it only counts, as a dry run does when Alaya is down."""
 
-    def __init__(self, client: Client | None, *, dry_run: bool, extract: bool) -> None:
+    def __init__(
+        self, client: Client | None, *, dry_run: bool, extract: bool, classify: Sequence[str] = ()
+    ) -> None:
         self._client = client
-        self._options = {"dry_run": dry_run, "extract": extract}
+        self._options: Json = {"dry_run": dry_run, "extract": extract}
+        self._options |= {"classify": list(classify)} if classify else {}
         self._batch: list[tuple[Path, Record]] = []
         self._size = 0
         self._seen: set[str] = set()
         self.id: str | None = None
         self.records = 0
+        self.tasks = 0
         self.counts = Counter({"imported": 0, "memories": 0, "drafts": 0, "unread": 0})
         self.roles = Counter({"user": 0, "assistant": 0})
         self.problems: list[Json] = []
@@ -49,6 +57,21 @@ class Sending:
         self._send()
         if self._client and not self._options["dry_run"]:
             self.id = self._client.call("import", {"turns": [], "import_id": self.id})["import_id"]
+
+    @contextmanager
+    def undoable(self) -> Iterator[None]:
+        """If it is cut short, says how to go on or to take back what was stored."""
+        try:
+            yield
+        except (AlayaError, KeyboardInterrupt) as error:
+            if self.id and self.counts["imported"]:
+                undo = f"`alaya undo {self.id}` takes it back"
+                advice = f"Importing again skips what was stored; {undo}."
+                if isinstance(error, AlayaError):
+                    error.hint += f" {advice}"
+                else:
+                    terminal.note(advice)
+            raise
 
     def _is_repeat(self, record: Record) -> bool:
         """In a dry run, the server keeps nothing by which to know one from an earlier batch."""
@@ -79,6 +102,7 @@ class Sending:
             return
         self.id = None if self._options["dry_run"] else reply["import_id"]
         self.counts.update({name: reply.get(name, 0) for name in self.counts})
+        self.tasks += reply.get("tasks", 0)
         self.roles.update(reply["by_role"])
         self.masked.update(reply["masked"])
         for bad in reply["problems"]:
@@ -87,6 +111,14 @@ class Sending:
 
     def _complain(self, file: Path, record: Record, message: str) -> None:
         self.problems.append({"file": str(file), "line": record.line, "message": message})
+
+
+def reachable(invocation: Invocation) -> Client | None:
+    try:
+        invocation.client.call("import", {"turns": [], "dry_run": True, "more": True})
+    except Unavailable:
+        return None
+    return invocation.client
 
 
 def _counted(body: Json) -> Json:

@@ -3,16 +3,16 @@
 from collections import Counter
 from pathlib import Path
 
-from alaya.errors import AlayaError, Invalid, Unavailable
+from alaya.errors import Invalid
 from alaya_cli import change_formats, terminal
-from alaya_cli.client import Client, Json
+from alaya_cli.client import Json
 from alaya_cli.hooks.marks import UNCAPTURED, Marks
 from alaya_cli.invocation import Invocation
 from alaya_cli.readers import history, selection
 from alaya_cli.readers.files import Source
 from alaya_cli.readers.records import Record
 from alaya_cli.readers.selection import Selection
-from alaya_cli.sending import Sending
+from alaya_cli.sending import Sending, reachable
 from alaya_cli.terminal import count
 
 _SHOWN = 20
@@ -29,19 +29,11 @@ def run(invocation: Invocation) -> None:
             "Nothing was named to import.",
             hint="Give a file or a folder, or `--history` for this project's transcripts.",
         )
-    client = _reachable(invocation) if args.dry_run else invocation.client
+    client = reachable(invocation) if args.dry_run else invocation.client
     chosen = _chosen(invocation)
     work = Sending(client, dry_run=args.dry_run, extract=not args.no_extract)
-    try:
+    with work.undoable():
         files = _send(chosen, work)
-    except (AlayaError, KeyboardInterrupt) as error:
-        if work.id and work.counts["imported"]:
-            advice = f"Importing again skips what was stored; `alaya undo {work.id}` takes it back."
-            if isinstance(error, AlayaError):
-                error.hint += f" {advice}"
-            else:
-                terminal.note(advice)
-        raise
     problems = sorted(work.problems, key=lambda problem: (problem["file"], problem["line"]))
     if len(problems) == work.records and not args.history:
         _refuse(args.paths, chosen, problems)
@@ -62,14 +54,6 @@ def run(invocation: Invocation) -> None:
         "offline": client is None,
     }
     invocation.reply(reply, lambda reply: _summary(reply, invocation))
-
-
-def _reachable(invocation: Invocation) -> Client | None:
-    try:
-        invocation.client.call("import", {"turns": [], "dry_run": True, "more": True})
-    except Unavailable:
-        return None
-    return invocation.client
 
 
 def _chosen(invocation: Invocation) -> Selection:
