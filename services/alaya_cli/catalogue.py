@@ -18,6 +18,7 @@ from alaya_cli.grammar import (
     hosts,
     importing,
     joining,
+    onboarding,
     reviewing,
     rulefiles,
     running,
@@ -25,7 +26,7 @@ from alaya_cli.grammar import (
 )
 
 _GRAMMARS = (
-    *(running, importing, hosts, tools, benching),
+    *(running, importing, onboarding, hosts, tools, benching),
     *(joining, reviewing, rulefiles, forgetting, auditing),
 )
 _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)

@@ -10,7 +10,8 @@ from alaya_cli.catalogue import verbs
 from alaya_cli.grammar import Verb
 
 _SECTIONS = {
-    "Every day": "recall remember lock unlock supersede retract forget show review import undo",
+    "Every day": "recall remember lock unlock supersede retract forget show review onboard import "
+    "undo",
     "Governing": "contradict merge promote policy agent rules domain privacy erasure",
     "Looking back": "why impact feed diff delivery session quarantine revert audit",
     "Keeping it sharp": "health checkpoint stale keep garden",

@@ -1,0 +1,1 @@
+"""Reading a repository for what a newcomer to it should be told."""

@@ -1,0 +1,100 @@
+"""A page of prose: which of its sections count, and how its words become a draft."""
+
+import re
+from dataclasses import dataclass
+
+from alaya import ids
+from alaya.vocabulary import Dimension
+from alaya_cli.onboarding import commands, sentences
+from alaya_cli.onboarding.drafts import Draft, File
+from alaya_cli.onboarding.markup import Block
+
+AGAINST = re.compile(
+    r"(?i)^(?!do\b.* (and|&|/) ).*\b(don.ts?|not to|do not|never|avoid|forbidden|anti-?patterns?)\b"
+)
+_BASE = {"rules": 6.0, "guide": 3.5, "readme": 3.0}
+_ELSEWHERE = re.compile(
+    r"\b(conduct|licen[cs]\w+|thanks|credits|acknowledg\w+|sponsors?|donat\w+|community|contact"
+    r"|questions?|(getting|need) help|support|(bug|issue) reports?|report(ing)? (an? )?(bug"
+    r"|issue)s?"
+    r"|(feature|enhancement) (requests?|suggestions?)|suggesting|(filing|opening"
+    r"|submitting) (an? )?(issue|bug)s?|triag\w+|governance|membership"
+    r"|becoming|certificate of origin|fork\w*(?<!this fork)|contents|resources|roadmap|todo|faq"
+    r"|translat\w+|persona|examples?|failed|troubleshooting|access)\b|^(issues|bugs)$|^v?\d+\.\d+",
+    re.I,
+)
+_DEVELOPING = re.compile(
+    r"(for )?(contribut\w+|(local )?develop(ment|ing|ers?)|hacking|how to (contribute|build|test)"
+    r"|(run(ning)? )?(the )?(unit )?test(s| suite)$|testing$|build(ing)?( from source| and \w+)?$"
+    r"|compiling|releasing|release process|cod(e|ing) (style|conventions))",
+    re.I,
+)
+_GENERAL = re.compile(r"(?i)agents?\.|claude|gemini|copilot|contribut|readme|hack|develop|\.")
+_IDLE = (
+    r"general|other|important|key|core|critical|additional|common|project|development|basic|dev"
+    r"|misc\w*|notes?|rules?|guide(lines)?|conventions?|instructions|tips|overview|introduction"
+    r"|best|practices|principles|getting|started|contribut\w+|how|to|for|and|the|ai|agents?|claude"
+    r"|md|dos?|summary|commands|quick|start|reference|steps?|workflow|process|local|environment"
+    r"|required|code|quality|patterns|standards|requirements|checklist|your|a|making|changes"
+    r"|submit\w*|initial|creation|details|developing|patch(es)?|set ?up|consider|opening|with|by"
+)
+_SAYS_NOTHING = re.compile(rf"(?i)(({_IDLE})\b\W*)*")
+_SAYS_PURPOSE = re.compile(
+    rf"(?i)(({_IDLE}|(test|lint|build|format|run|check|compil|install|us)\w*|all|type"
+    r"|from|source|makefile)\b\W*)*"
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    file: File
+    kind: str
+    pattern: str = ""  # Of the files that it is for.
+
+    @property
+    def is_rules(self) -> bool:
+        return self.kind == "rules"
+
+    def covers(self, block: Block) -> bool:
+        if self.kind == "readme" and not any(map(_DEVELOPING.match, block.headings)):
+            return False
+        return not any(map(_ELSEWHERE.search, block.headings[1:] or block.headings))
+
+    def quoted(
+        self, block: Block, line: int, text: str, dimension: Dimension, score: float
+    ) -> Draft:
+        """It is known by its heading and first words, which an edit elsewhere leaves alone."""
+        is_plain = dimension == "procedure" and sentences.length(text.partition("`")[0]) >= 3
+        # The title of a file like AGENTS.md is the project's name.
+        is_general = _GENERAL.match(self.file.name) and not AGAINST.match("".join(block.headings))
+        headings = block.headings[1:] or (() if is_general else block.headings)
+        title = _title(headings, text, _SAYS_PURPOSE if is_plain else _SAYS_NOTHING)
+        opening = ids.short(ids.derive(*block.headings[-1:], *text.lower().split()[:6]))
+        text = f"{title}: {sentences.closed(text)}" if title else sentences.closed(text)
+        spans = re.findall(r"`([^`]+)`", text)
+        return Draft(
+            f"{self.file.path}#{opening}",
+            f"For `{self.pattern}` files: {text}" if self.pattern else text,
+            dimension,
+            self.file.cite(line),
+            _BASE[self.kind] + score - bool(self.file.folder or self.pattern),
+            self.file.folder,
+            is_scoped=self.is_rules,
+            commands=tuple(commands.plain(one) for one in spans if commands.is_command(one)),
+            is_quoted=True,
+        )
+
+
+def _title(headings: tuple[str, ...], text: str, idle: re.Pattern[str]) -> str:
+    """The nearest heading that adds to the text."""
+    for title in reversed(headings):
+        if AGAINST.match(title):
+            return "" if AGAINST.match(" ".join(text.split()[:3])) else title
+        title = re.sub(r"(?i)^step \d+\W*", "", title)
+        if idle.fullmatch(title) or sentences.length(title) > 7 or not sentences.can_open(title):
+            continue
+        stems = [word[:4] for word in re.findall(r"\w{4,}", title.lower())]
+        words = re.sub("`[^`]*`", "", text.lower())
+        is_said = stems and 2 * sum(stem in words for stem in stems) > len(stems)
+        return "" if is_said else title.rstrip(".!")
+    return ""

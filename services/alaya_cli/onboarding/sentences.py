@@ -1,0 +1,169 @@
+"""Whether a sentence is a rule, and whether it can be read without its page."""
+
+import re
+
+from alaya.vocabulary import Dimension
+
+_CODE = re.compile(r"`[^`]*`")
+_END = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\.\.)[.!?][)\"”]?\s+(?=[A-Z`\"“(])|[。！]\s*"
+)
+_LABEL = r"(?:[^:.,]{2,40}: )?"
+_CONDITION = r"(?:(?:if|when|whenever|before|after|for|in|to|once|unless|while|on) [^,]{3,120}, )?"
+_VERBS = (
+    "use|prefer|avoid|keep|run|add|write|follow|put|place|include|update|make sure|ensure|name|mark"
+    "|document|wrap|pass|return|raise|throw|import|define|declare|treat|limit|prefix|sign|squash"
+    "|rebase|target|regenerate|format|bump|store|validate|handle|match|mirror|leave|split|favou?r"
+    "|stick|remember to|be sure|only|call|log|test|commit|group|sort|annotate|preserve|edit|mock"
+)
+_ORDER = re.compile(rf"{_LABEL}{_CONDITION}(?:please,? )?(?:also )?(?:{_VERBS})\b(?!:)", re.I)
+_FIRM = re.compile(
+    r"\b(must|shall|(is|are) (required|forbidden|prohibited|mandatory|not allowed)|we require"
+    r"|(will not|won.t) be (merged|accepted)|(?<!that )should (never|not|always)|shouldn.t)\b"
+    rf"|^{_LABEL}{_CONDITION}(please,? )?(always|never|do not|don.t|no(?= \w+))\b"
+    r"|[;,—–] ?(and |but |so )?(never|do not|don.t)\b|forbidden(:| CODE)"
+    r"|必须|禁止|不要|不得|严禁|务必",
+    re.I,
+)
+_SOFT = re.compile(
+    r"\b((?<!that )should|(?<!you )(?<!ll )(?<!ht )(?<!ay )(needs?|ha(ve|s)) to|required"
+    r"|(is|are) (expected|enforced|preferred|generated)"
+    r"|we (use|follow|prefer|enforce|adhere|squash|do not|don.t|only)|instead of|rather than"
+    r"|(project|repo|repository|codebase) (uses|follows)|go(es)? in|lives? in|belongs? in)\b"
+    r"|使用|应该|优先",
+    re.I,
+)
+_HAZARD = re.compile(
+    r"\b(warning[:!]|caution|beware|careful|gotchas?|pitfalls?|footguns?|silently|flaky|deadlocks?"
+    r"|overwritten|data loss|(will|can|may) (break|hang|corrupt)|do(n.t| not) (hand-"
+    r"|manually )?(edit|modify))(?!\w)",
+    re.I,
+)
+# What tells a rule about the work from one about manners.
+_CRAFT = re.compile(
+    r"\b(tests?|tested|commits?|changelog|change log|news fragment|branch(es)?|lint\w*|format\w*"
+    r"|style|docstrings?|type (hints?|annotations?)|coverage|APIs?|dependenc\w+|backwards?"
+    r"|compatib\w+|semver|versioning|sign(ed)?-off|DCO|CLA|CI|indent\w*|whitespace|rebase|squash"
+    r"|generated|deprecat\w+|migrations?|backport\w*|naming|imports?|exceptions?|PEP|line length"
+    r"|vulnerabilit\w+|headers?|man ?pages?|breaking)\b",
+    re.I,
+)
+_CHAT = re.compile(
+    r"\b(thanks?|welcome|feel free|happy|glad|love|appreciate\w*|hesitate|worry|afraid|luck|enjoy"
+    r"|congrat\w+|awesome|encouraged?|hopefully|code of conduct|your fork|fork (the|this|it)"
+    r"|discord|slack|gitter|mailing list|stack ?overflow|forum|let us know|reach out|ask for help"
+    r"|(want|like|wish|need|have) to (help|contribute)|you(.ll| will| should) (now )?(see|get|find)"
+    r"|up to you|bother|(keep|bear) in mind|keep an eye|(don.t|do not) (have|need) to|no need"
+    r"|you are an?|this (file|document|guide|section|page))\b"
+    r"|\b(I|I'm|my|me)\b|\?$",
+    re.I,
+)
+_OPENS_ON_ANOTHER = re.compile(
+    rf"{_LABEL}(this(?! (project|repo|code ?base|library|package|crate|fork))|that|these|those|it"
+    r"|its|they|their|such|both|either|each of|the (same|other|former|latter|rest|first|second)"
+    r"|also|then|now|next|and|but|or|so|thus|hence|therefore|however|otherwise|instead|again|here"
+    r"|alternatively|additionally|similarly|likewise|finally|lastly|first|second|afterwards?"
+    r"|in (addition|particular|other words|(this|that|which) case)|for (example|instance)|e\.g"
+    r"|once (done|created|that|this|you)|after (that|this)|if (so|not|it|this|that|they|you do)"
+    r"|to do (so|this|that)|doing so|more specifically|as (such|a result)|exception|note that this"
+    r"|although|see|refer|read more|check out|example|good|bad|why|reason)\b",
+    re.I,
+)
+_POINTS = re.compile(
+    r"\b(above|below|aforementioned|(?<!by )following(?! the)|as follows|like (so|this)|here"
+    r"|(previous|next|last) (step|section|command)|steps? \d|as (shown|described|mentioned))\b",
+    re.I,
+)
+_EARLY_PRONOUN = re.compile(
+    rf"{_LABEL}(?:[\w'’]+ ){{1,3}}(it|them|this(?! (project|repo|code))|these|those|that\W*$)\b",
+    re.I,
+)
+_DEMONSTRATIVE = re.compile(
+    r"\b(this(?! (project|repo|code ?base|library|package|crate|fork))|these|those(?! \w+ed\b)"
+    r"|(to|in|of|on|for|from|with|at) that \w+|the (former|latter)|already be"
+    r"|all that)\b",
+    re.I,
+)
+_LITTER = re.compile(
+    r"\{\{|\{%|\]\(|\]\[|\[[A-Za-z][^\]]*\]|\*\*|<[/A-Za-z][^>]*>|\||\b(TODO|TBD|FIXME|XXX)\b"
+    r"|(?i:lorem ipsum)|`|\ufffd|::|\{\w+\}"
+)
+_STAND_IN = re.compile(r"(?i)\byour[_-]?(user|name|github|fork)|\{\{ *[a-z_. ]+\}\}")
+_WIDE = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+
+
+def split(text: str) -> list[tuple[int, str]]:
+    """Each with the number of lines before it."""
+    ends = [found.end() for found in _END.finditer(_CODE.sub(_blanked, text))]
+    found = []
+    for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
+        if words := text[start:end].split():
+            before = text[: end - len(text[start:end].lstrip())]
+            found.append((before.count("\n"), " ".join(words)))
+    return found
+
+
+def _blanked(code: re.Match[str]) -> str:
+    return f"`{'x' * (len(code[0]) - 2)}`"
+
+
+def _words(text: str) -> str:
+    return _CODE.sub("CODE", text)
+
+
+def length(text: str) -> int:
+    """In words."""
+    return len(text.split()) + len(_WIDE.findall(text)) // 2
+
+
+def force(sentence: str) -> int:
+    """3 for a must, 2 for an order, 1 for a custom and 0 for the rest."""
+    words = _words(sentence)
+    if _FIRM.search(words):
+        return 3
+    return 2 if _ORDER.match(words) else 1 if _SOFT.search(words) or _HAZARD.search(words) else 0
+
+
+def is_specific(text: str) -> bool:
+    """Whether it names something, as advice that would suit any project does not."""
+    return bool(re.search(r"`|\d|\w[./_]\w\w|[a-z,] [A-Z]\w|[a-z][A-Z]", text))
+
+
+def is_about_craft(text: str) -> bool:
+    return bool(_CRAFT.search(_words(text)))
+
+
+def is_clean(text: str) -> bool:
+    """Whether it may be part of a draft."""
+    words = _words(text)
+    is_whole = words.count("(") == words.count(")") and not _STAND_IN.search(text)
+    return is_whole and not any(one.search(words) for one in (_LITTER, _POINTS, _CHAT))
+
+
+def first_clause(sentence: str) -> str:
+    return re.split(r"[;—–(]| - |, (?:and|so|as)\b| (?:but|since|because) ", _words(sentence))[0]
+
+
+def can_open(sentence: str) -> bool:
+    """Whether it needs no sentence before it."""
+    words = _words(sentence)
+    leans = _OPENS_ON_ANOTHER.match(words) or _EARLY_PRONOUN.match(words)
+    return is_clean(sentence) and not leans and not _DEMONSTRATIVE.search(first_clause(words))
+
+
+def is_aside(sentence: str) -> bool:
+    return bool(re.match(r"(?i)\(?(see|refer|read more|check out|for (more|details))\b", sentence))
+
+
+def dimension_of(text: str) -> Dimension:
+    words = _words(text)
+    if _HAZARD.search(words):
+        return "hazard"
+    is_firm = any(force(sentence) == 3 for _, sentence in split(text))
+    return "constraint" if is_firm or re.search(r"(?i)\b(never|always)\b", words) else "preference"
+
+
+def closed(text: str) -> str:
+    text = text.rstrip(" :;,：")
+    text = text[:1].upper() + text[1:] if re.match(r"[a-z]+ ", text) else text
+    return text if text.endswith((".", "!", "。", "！", '."', ".)")) else f"{text}."

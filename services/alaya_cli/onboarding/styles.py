@@ -1,0 +1,61 @@
+"""The conventions that an editor, a formatter or a commit hook is set up to keep."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from configparser import ConfigParser
+from dataclasses import replace
+
+import yaml
+
+from alaya_cli.onboarding.drafts import Draft, File, listed
+
+_HOOKS = 6
+_HOUSEKEEPING = re.compile(r"check-|end-of-file|trailing-|mixed-line|debug-|fix-|requirements-")
+_TOOLS = {
+    "rustfmt": "Rust code is formatted with rustfmt (`cargo fmt`)",
+    "clang-format": "C and C++ code is formatted with clang-format",
+    "golangci": "Go code must pass `golangci-lint run`",
+    "rubocop": "Ruby code must pass RuboCop",
+}
+
+
+def pre_commit(file: File) -> Iterator[Draft]:
+    repos = yaml.safe_load(file.text)["repos"]
+    hooks = dict.fromkeys(str(hook["id"]) for repo in repos for hook in repo.get("hooks", ()))
+    if main := [one for one in hooks if not _HOUSEKEEPING.match(one)][:_HOOKS]:
+        names = listed([*main, *["others"] * (len(hooks) > len(main))])
+        text = f"Commits are checked by pre-commit hooks ({names}); "
+        text += "`pre-commit run --all-files` runs them all."
+        draft = file.states("pre-commit", text, file.line_of("^repos:"), "procedure", 5.5)
+        yield replace(draft, commands=("pre-commit run --all-files",))
+
+
+def editorconfig(file: File) -> Iterator[Draft]:
+    settings = ConfigParser(strict=False, interpolation=None, inline_comment_prefixes=("#", ";"))
+    settings.read_string(f"[top]\n{file.text}")
+    usual = dict(settings["*"]) if "*" in settings else {}
+    indents: dict[str, list[str]] = {}
+    for name in settings.sections()[1:]:
+        own = {**usual, **settings[name]}
+        style, size = own.get("indent_style"), own.get("indent_size", "")
+        indent = "tabs" if style == "tab" else f"{size} spaces" * (size.isdigit() and bool(style))
+        if indent and "*" not in indents.get(indent, ()):
+            indents.setdefault(indent, []).append(name)
+    parts = [
+        f"{indent} by default" if "*" in names else f"{indent} in `{'`, `'.join(names)}`"
+        for indent, names in indents.items()
+    ]
+    if parts and len(text := f"Indent with {'; '.join(parts)}.") <= 200:
+        yield file.states("indent", text, file.line_of("^indent_s"), "preference", 4.5)
+
+
+def configured(file: File) -> Iterator[Draft]:
+    if file.name.endswith(".toml"):
+        tomllib.loads(file.text)
+    else:
+        list(yaml.compose_all(file.text))
+    tool = file.name.lstrip(".").partition(".")[0]
+    text = f"{_TOOLS[tool]}, with the settings in `{file.name}`."
+    if file.text.strip():
+        yield file.states(tool, text, file.line_of(r"^\w"), "preference", 4.5)
