@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 
-from alaya_cli.hosts.marks import RULES, add_block
+from alaya_cli.hosts.marks import RULES, add_block, stamped
 from alaya_cli.onboarding import history, ranking, survey
 
 RULE = "- Never call `time.sleep()` in a handler.\n"
@@ -88,6 +88,12 @@ def test_what_cannot_stand_alone_or_is_no_rule_is_left_as_evidence(read, line):
 
     assert not found.drafts
     assert len(found.evidence) == 1
+
+
+def test_a_terse_rule_counts_in_a_list_of_rules_and_a_platitude_does_not(read):
+    found = read({"AGENTS.md": "## Style\n\n- Single quotes\n- Write clean code\n- ❌ `any`\n"})
+
+    assert set(texts(found)) == {"Style: Single quotes.", "Style: Avoid: `any`."}
 
 
 def test_a_rule_that_leans_on_the_sentence_before_takes_it_along(read):
@@ -186,7 +192,10 @@ def test_some_files_and_alayas_own_blocks_give_no_drafts(read):
     others = ("docs/agents.md", "examples/app/AGENTS.md", "vendor/x/AGENTS.md")
     ours = add_block("", "- Always use `uv`, not pip.\n", RULES) + f"\n{RULE}"
 
-    found = read({**dict.fromkeys((*names, *others), "Never use `eval`."), "AGENTS.md": ours})
+    files = dict.fromkeys((*names, *others), "Never use `eval`.")
+    files[".cursor/rules/alaya.mdc"] = stamped("Always call `remember`.\n", "<!-- %s -->")
+
+    found = read({**files, "AGENTS.md": ours})
 
     assert [one.evidence for one in found.drafts] == [("AGENTS.md:5",)]
 

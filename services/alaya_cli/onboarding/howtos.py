@@ -50,7 +50,11 @@ def mentioned(page: Page, block: Block, said: list[tuple[int, str]], lead: str) 
     for offset, sentence in said:
         spans = re.findall(r"`([^`]+)`", sentence)
         ours = [one for one in spans if commands.is_for_developers(one)]
-        if not ours or not commands.purpose_of(ours[0]) or not can_open(sentence):
+        if (
+            not ours
+            or not (page.is_rules or commands.purpose_of(ours[0]))
+            or not can_open(sentence)
+        ):
             continue
         is_bare = not lead and re.fullmatch(r"(\w+: )?`[^`]+`\.?", sentence)
         if is_bare and (bare := list(_bare(page, block.line + offset, ours[0]))):

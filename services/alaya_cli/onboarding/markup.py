@@ -160,7 +160,7 @@ def _from_rst(text: str) -> str:
             at = _indented(lines, at, directive)
         at += 1
     text = re.sub(r"(?m)^( *)#\. ", r"\g<1>1. ", "\n".join(lines))
-    text = re.sub(r":[\w:]+:`[~!]?([^`<]+?)(\s*<[^`>]*>)?`", _role, text)
+    text = re.sub(r":[\w:]{1,30}:`[~!]?([^`<]+?)(\s*<[^`>]*>)?`", _role, text)
     return re.sub(r"(?<!`)`([^`<]+?)(\s*<[^`>]*>)?`__?|\b([A-Za-z]+)_(?=[\s.,])", _link, text)
 
 

@@ -91,7 +91,12 @@ def _title(headings: tuple[str, ...], text: str, idle: re.Pattern[str]) -> str:
         if AGAINST.match(title):
             return "" if AGAINST.match(" ".join(text.split()[:3])) else title
         title = re.sub(r"(?i)^step \d+\W*", "", title)
-        if idle.fullmatch(title) or sentences.length(title) > 7 or not sentences.can_open(title):
+        if (
+            sentences.length(title) > 7
+            or len(title) > 60
+            or idle.fullmatch(title)
+            or not sentences.can_open(title)
+        ):
             continue
         stems = [word[:4] for word in re.findall(r"\w{4,}", title.lower())]
         words = re.sub("`[^`]*`", "", text.lower())

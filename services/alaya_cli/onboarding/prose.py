@@ -16,7 +16,8 @@ _WORDS = 40  # A longer sentence in a guide is an explanation.
 _STYLE = re.compile(r"(?i)\b(style|conventions?|standards|naming|commit messages?)\b")
 _RULE_LIKE = re.compile(
     r"\b(rules?|conventions?|style|standards|guidelines|constraints|gotchas?|pitfalls|invariants"
-    r"|boundaries|naming|don.ts?|do not|never|always|avoid|forbidden)\b|规范|规则|约定",
+    r"|boundaries|naming|important|caveats|don.ts?|do not|never|always|avoid|forbidden)\b"
+    r"|规范|规则|约定",
     re.I,
 )
 _GIT_LESSON = re.compile(
@@ -78,7 +79,7 @@ def _rules(page: Page, block: Block, said: Said, lead: str, is_item: bool) -> It
     title = block.headings[-1] if block.headings else ""
     is_listed = page.is_rules and is_item and _RULE_LIKE.search(f"{title} {lead}")
     least = max(force(lead), bool(is_listed or block.is_warning)) if is_item or not lead else 0
-    done = 0
+    done, fewest = 0, 2 if is_listed else 3 if lead or page.is_rules else 4
     for at, (_, sentence) in enumerate(said):
         strength = max(force(sentence), 0 if at else least)
         if at < done or not strength or not _is_worth(page, block, sentence, strength, is_item):
@@ -95,7 +96,7 @@ def _rules(page: Page, block: Block, said: Said, lead: str, is_item: bool) -> It
                 break
             taken.append(after)
         done, text = start + len(taken), " ".join([closed(taken[0]), *taken[1:]])
-        if length(text) < 4 - bool(lead) or len(text) > _LONGEST or _GIT_LESSON.search(text):
+        if length(text) < fewest or len(text) > _LONGEST or _GIT_LESSON.search(text):
             continue
         yield _rule(page, block, block.line + said[start][0], _led(lead, text), strength)
         if is_item:
@@ -115,14 +116,16 @@ def _rule(page: Page, block: Block, line: int, text: str, strength: int) -> Draf
 
 def _is_worth(page: Page, block: Block, sentence: str, strength: int, is_item: bool) -> bool:
     is_specific, is_craft = sentences.is_specific(sentence), sentences.is_about_craft(sentence)
+    if sentences.is_platitude(sentence):
+        return False
     if page.is_rules:
-        return is_specific or is_craft or (strength >= 2 and length(sentence) >= 6)
+        return is_specific or is_craft or strength >= 2 or is_item
     if length(sentence) > _WORDS and not block.items:
         return False
     where = [page.file.name.replace("_", " "), *block.headings[1:]]
     is_styled = any(map(_STYLE.search, where)) and length(sentence) >= 6
     if block.is_warning or strength == 3:
-        return is_craft or is_styled or "`" in sentence
+        return is_craft or is_styled or "`" in sentence or sentences.is_ban(sentence)
     if _RELEASING.search(" ".join([page.file.name, *block.headings[-1:]])):
         return False  # It is one step of many.
     if strength == 1:

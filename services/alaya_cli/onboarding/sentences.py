@@ -30,6 +30,7 @@ _SOFT = re.compile(
     r"|(is|are) (expected|enforced|preferred|generated)"
     r"|we (use|follow|prefer|enforce|adhere|squash|do not|don.t|only)|instead of|rather than"
     r"|(project|repo|repository|codebase) (uses|follows)|go(es)? in|lives? in|belongs? in)\b"
+    r"|^(all|every) |\b(go(es)? through|(is|are) (always |never )?(stored|cut|kept|named))\b"
     r"|使用|应该|优先",
     re.I,
 )
@@ -45,7 +46,17 @@ _CRAFT = re.compile(
     r"|style|docstrings?|type (hints?|annotations?)|coverage|APIs?|dependenc\w+|backwards?"
     r"|compatib\w+|semver|versioning|sign(ed)?-off|DCO|CLA|CI|indent\w*|whitespace|rebase|squash"
     r"|generated|deprecat\w+|migrations?|backport\w*|naming|imports?|exceptions?|PEP|line length"
-    r"|vulnerabilit\w+|headers?|man ?pages?|breaking)\b",
+    r"|vulnerabilit\w+|headers?|man ?pages?|breaking|secrets?|credentials)\b",
+    re.I,
+)
+_MANNERS = re.compile(
+    r"\b(^(always|never|do not|don.t) (be|get|feel|take|expect)|issues?|bugs?|ask\w*|discuss\w*"
+    r"|people|others|maintainers?|reviewers?|respect\w*|polite|patient|opinions?|report\w*)\b",
+    re.I,
+)
+_PLATITUDE = re.compile(
+    r"\b(clean|readable|maintainable|best practices?|meaningful|descriptive|high.quality|properly"
+    r"|proper|appropriate(ly)?|gracefully|efficient|robust|step.by.step|helpful|common sense)\b",
     re.I,
 )
 _CHAT = re.compile(
@@ -131,6 +142,16 @@ def is_specific(text: str) -> bool:
 
 def is_about_craft(text: str) -> bool:
     return bool(_CRAFT.search(_words(text)))
+
+
+def is_platitude(text: str) -> bool:
+    return bool(_PLATITUDE.search(text)) and not is_specific(text)
+
+
+def is_ban(sentence: str) -> bool:
+    """An outright always or never, about something other than manners."""
+    is_outright = re.search(r"(?i)^(please )?(always|never|do not|don.t) |, never ", sentence)
+    return bool(is_outright) and not _MANNERS.search(sentence)
 
 
 def is_clean(text: str) -> bool:

@@ -12,6 +12,7 @@ import yaml
 from alaya import inbound
 from alaya.redaction import redact
 from alaya_cli import tree
+from alaya_cli.hosts.marks import is_untouched
 from alaya_cli.onboarding import (
     decisions,
     history,
@@ -31,6 +32,7 @@ from alaya_cli.readers.files import Source
 from alaya_cli.readers.records import Record, short_id
 
 TASKS = 5
+_LONGEST = 400  # Of a draft that quotes a manifest's values.
 # These keep a huge repository to seconds.
 _OF_A_KIND = 100
 _PARSED = 100_000  # Characters of one file's prose.
@@ -130,20 +132,24 @@ def _places(paths: list[str], top: str, skipped: tree.Skipped) -> Iterator[tuple
 
 
 def _drafts(file: File, kind: Kind) -> list[Draft]:
-    if kind in ("rules", "guide", "readme"):
-        return list(prose.read(file._replace(text=file.text[:_PARSED]), kind))
-    if kind == "decision":
-        return list(decisions.read(file._replace(text=file.text[:_PARSED])))
-    if kind not in ("manifest", "workflow") or not file.text.strip():
-        return []
-    readers = (one for name, one in _MANIFESTS.items() if re.fullmatch(name, file.name))
+    if kind == "rules" and is_untouched(file.text):
+        raise tree.Skip("generated")  # By `alaya attach`.
     try:
-        found = list((workflows.read if kind == "workflow" else next(readers))(file))
+        return list(_read(file, kind)) if file.text.strip() else []
     except _MALFORMED:
         raise tree.Skip("with syntax errors") from None
-    return [
-        replace(one, score=one.score - bool(one.folder)) for one in found if len(one.text) < 400
-    ]
+
+
+def _read(file: File, kind: Kind) -> Iterator[Draft]:
+    if kind in ("rules", "guide", "readme"):
+        yield from prose.read(file._replace(text=file.text[:_PARSED]), kind)
+    elif kind == "decision":
+        yield from decisions.read(file._replace(text=file.text[:_PARSED]))
+    elif kind in ("manifest", "workflow"):
+        readers = (one for name, one in _MANIFESTS.items() if re.fullmatch(name, file.name))
+        for draft in (workflows.read if kind == "workflow" else next(readers))(file):
+            if len(draft.text) <= _LONGEST:
+                yield replace(draft, score=draft.score - bool(draft.folder))
 
 
 def _unsure(survey: Survey, found: list[Draft]) -> list[str]:
