@@ -26,7 +26,7 @@ _PROMPT = re.compile(r"\s*(\([\w.-]+\) )?[$%❯] +")
 _ELSE = re.compile(
     r"\b(pip3?|tool|gem|cargo|go) install (?!.*(-e|-r|--editable|--group|--path) |\.)"
     r"|\b(npm|pnpm|yarn|bun|composer) (i|install|add|require|global) +(-g|--global|-?-?save|[\w@])"
-    r"|\bgo (get|mod)\b|--(version|help)\b|\bmake (un)?install\b"
+    r"|\bgo (get|mod)\b|(--version|--help| -V)\b|\bmake (un)?install\b"
 )
 _PURPOSES = {
     "hooks": r"(pre-commit|prek|lefthook) install",
@@ -129,6 +129,7 @@ def plain(command: str) -> str:
     """The same for two spellings of one command."""
     command = _RUNNER.sub("", command.removeprefix("./"))
     command = re.sub(r" (-v+|--verbose|-q|--quiet|--locked|-B|--batch-mode)(?= |$)", "", command)
+    command = re.sub(r"^cargo fmt .*", "cargo fmt", command)
     command = re.sub(r"^pre-commit run .*--all-files.*", "pre-commit run --all-files", command)
     return re.sub(r"^(npm|pnpm|yarn|bun|tox|composer) run ", r"\1 ", command)
 

@@ -29,6 +29,8 @@ def shown(page: Page, block: Block, intro: str) -> Iterator[Draft]:
         text = f"To build from source, run {coded(steps, 'then')}"
         yield replace(_draft(page, block, block.code_line, text, steps), topic="build")
         return
+    if ours and _is_missing(page, ours[0].text):
+        return
     is_whole = 0 < len(ours) == len(lines) <= 3 and not any(one.comment for one in ours[1:])
     if is_whole and (purpose := _purpose(page, intro, ours[-1].text)):
         found = [one.text for one in ours]
@@ -66,6 +68,12 @@ def mentioned(page: Page, block: Block, said: list[tuple[int, str]], lead: str) 
         if (is_labelled or (is_told and " " in ours[0])) and is_brief and length(sentence) > 2:
             text = f"{lead}: {sentence}" if lead else sentence
             yield _draft(page, block, block.line + offset, text, ours)
+
+
+def _is_missing(page: Page, command: str) -> bool:
+    """A script that is not here is another project's, or the page is out of date."""
+    script = re.match(r"(?:\./|(?=scripts?/))(?!configure|gradlew|mvnw|vendor/)(\S+)", command)
+    return bool(script and not any(one.endswith(script[1]) for one in page.file.paths))
 
 
 def _placed(page: Page, command: Command, lines: list[Command]) -> Command:

@@ -127,9 +127,6 @@ def cargo(file: File) -> Iterator[Draft]:
     data = tomllib.loads(file.text)
     crate = at(data, "workspace", "package") or at(data, "package")
     yield from _needs(file, "Rust", at(crate, "rust-version"), r"^rust-version *=")
-    if isinstance(edition := at(crate, "edition"), str):
-        text = f"The crate is written in the {edition} edition of Rust."
-        yield file.states("edition", text, file.line_of(r"^edition *="), score=4)
     members = at(data, "workspace", "members")
     yield from _members(file, "Cargo workspace", members, r"^\[workspace\]", "^members")
     line = file.line_of(r"^\[(workspace|package)\]")

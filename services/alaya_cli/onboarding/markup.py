@@ -15,7 +15,9 @@ FRONT_MATTER = re.compile(r"\A---\n.*?\n---[ \t]*(?=\n|\Z)", re.S)
 _PARSER = MarkdownIt("commonmark").enable("table")
 _TAG_LINE = re.compile(r"^[ \t]*</?[A-Za-z][\w-]*>[ \t]*$", re.M)
 _TAG = re.compile(r"<(!--|/?(a|b|i|p|em|strong|br|img|kbd|code|tt|span|su[bp]|u|ins)\b)", re.I)
-_ADMONITION = re.compile(r"(?:!!!|\?\?\?|:::+) *\{?(\w*)[^\n]*\n?|\[!(\w+)\]\s*")
+_ADMONITION = re.compile(
+    r"(?:!!!|\?\?\?|:::+) *\{?(\w*)[^\n]*\n?|(?:\[!|(?=NOTE:|WARNING:))(\w+)[]:]\s*"
+)
 _ADORNMENT = re.compile(r"([=~^*#+\"'`-])\1{2,}\s*")
 _DIRECTIVE = re.compile(r"(\s*)\.\. +(?:([\w-]+):: *(.*))?")
 _SYMBOLS = re.compile("[\u2600-\u27bf\u2b00-\u2bff\ufe0f\u200d\U0001f000-\U0001faff] ?")

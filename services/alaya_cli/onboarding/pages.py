@@ -15,7 +15,7 @@ AGAINST = re.compile(
 _BASE = {"rules": 6.0, "guide": 3.5, "readme": 3.0}
 _ELSEWHERE = re.compile(
     r"\b(conduct|licen[cs]\w+|thanks|credits|acknowledg\w+|sponsors?|donat\w+|community|contact"
-    r"|questions?|(getting|need) help|support|(bug|issue) reports?|report(ing)? (an? )?(bug"
+    r"|questions?|(getting|need) help|support|(bug|issue) report\w*|report(ing)? (an? )?(bug"
     r"|issue)s?"
     r"|(feature|enhancement) (requests?|suggestions?)|suggesting|(filing|opening"
     r"|submitting) (an? )?(issue|bug)s?|triag\w+|governance|membership"
@@ -36,7 +36,8 @@ _IDLE = (
     r"|best|practices|principles|getting|started|contribut\w+|how|to|for|and|the|ai|agents?|claude"
     r"|md|dos?|summary|commands|quick|start|reference|steps?|workflow|process|local|environment"
     r"|required|code|quality|patterns|standards|requirements|checklist|your|a|making|changes"
-    r"|submit\w*|initial|creation|details|developing|patch(es)?|set ?up|consider|opening|with|by"
+    r"|submit\w*|initial|creation|details|developing|patch(es)?|set ?up|consider"
+    r"|opening|with|by|providing"
 )
 _SAYS_NOTHING = re.compile(rf"(?i)(({_IDLE})\b\W*)*")
 _SAYS_PURPOSE = re.compile(

@@ -96,6 +96,9 @@ def _rules(page: Page, block: Block, said: Said, lead: str, is_item: bool) -> It
                 break
             taken.append(after)
         done, text = start + len(taken), " ".join([closed(taken[0]), *taken[1:]])
+        is_stray = start and length(text) < 7 and not sentences.is_specific(text)
+        if is_stray and not page.is_rules:
+            continue  # Its subject is that of its paragraph.
         if length(text) < fewest or len(text) > _LONGEST or _GIT_LESSON.search(text):
             continue
         yield _rule(page, block, block.line + said[start][0], _led(lead, text), strength)
@@ -174,7 +177,7 @@ def _list(page: Page, block: Block, intro: str) -> Iterator[Draft]:
 def _release(page: Page, block: Block, lead: str, items: list[str]) -> Draft:
     """All of the steps, or else where they are: some of them would mislead."""
     text = _led(lead or "The steps of a release", _numbered(items))
-    if _fits(text, items):
+    if _fits(text, items) and _RELEASING.search(" ".join([*block.headings[-1:], lead])):
         return replace(page.quoted(block, block.line, text, "procedure", 3), topic="releasing")
     text = f"To make a release, follow the steps in `{page.file.path}`, in their order."
     return page.file.states("releasing", text, block.line, "procedure", 6)

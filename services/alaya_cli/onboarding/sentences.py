@@ -60,6 +60,7 @@ _PLATITUDE = re.compile(
     re.I,
 )
 _CHAT = re.compile(
+    r"\b(clone (the|this|your)|(topic|feature) branch to)\b|"
     r"\b(thanks?|welcome|feel free|happy|glad|love|appreciate\w*|hesitate|worry|afraid|luck|enjoy"
     r"|congrat\w+|awesome|encouraged?|hopefully|code of conduct|your fork|fork (the|this|it)"
     r"|discord|slack|gitter|mailing list|stack ?overflow|forum|let us know|reach out|ask for help"
@@ -169,6 +170,7 @@ def can_open(sentence: str) -> bool:
     """Whether it needs no sentence before it."""
     words = _words(sentence)
     leans = _OPENS_ON_ANOTHER.match(words) or _EARLY_PRONOUN.match(words)
+    leans = leans or re.fullmatch(r"(\w+ ){1,7}(for|to|of|on|with) (it|them)\W*", words)
     return is_clean(sentence) and not leans and not _DEMONSTRATIVE.search(first_clause(words))
 
 

@@ -58,4 +58,5 @@ def configured(file: File) -> Iterator[Draft]:
     tool = file.name.lstrip(".").partition(".")[0]
     text = f"{_TOOLS[tool]}, with the settings in `{file.name}`."
     if file.text.strip():
-        yield file.states(tool, text, file.line_of(r"^\w"), "preference", 4.5)
+        draft = file.states(tool, text, file.line_of(r"^\w"), "preference", 4.5)
+        yield replace(draft, commands=tuple(re.findall("`([^`]+)`", _TOOLS[tool])))

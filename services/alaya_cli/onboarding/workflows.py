@@ -108,7 +108,7 @@ def _checks(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
 
 def _matrix(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
     for matrix in (node for key, node in nodes if key == "matrix"):
-        parts, line = [], 0
+        parts, line = list[str](), 0
         for name in _names(matrix):
             node = _get(matrix, name)
             values = _names(node) if isinstance(node, SequenceNode) else []
