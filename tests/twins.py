@@ -108,6 +108,8 @@ class World:
         hidden[f"{label} edge"] = self.link(who, seen["logs"], id, "supports")["proposal_id"]
         waits = who.remember(f"The {MARKER} retry limit is kept in logs", propose=True, **terms)
         hidden[f"{label} draft"] = waits
+        triple = {"subject": "service:vault", "predicate": "depends_on", "object": MARKER}
+        who("remember", **triple, path="vault.py", dimension="hazard", **terms)
         who("feedback", object_id=id, verdict="harmful", reason=MARKER)
 
     def hide_drafts(self):
@@ -131,6 +133,8 @@ class World:
         said += [turn(2, f"Ran: {MARKER} --vault-port 8200", session="bobs", role="tool")]
         agent("hook.capture", turns=said)
         hidden["session"] = "bobs"
+        file = {"path": f"{MARKER}.py", "digest": "b" * 40, "symbols": [["vault", "class", 1, 1]]}
+        agent("code.store", project="shop", branch=MARKER, files=[file])
         hidden["turn"] = agent("continuity.coverage")["gaps"][0]["turns"][0]["turn_id"]
         hidden["observation"] = agent("continuity.catch_up")["observation_ids"][0]
         # The same session and number as one of Ann's turns.

@@ -3,7 +3,7 @@
 ;; builtin: Any AnyObject Array Bool Character Dictionary Double Float Int Int8 Int16 Int32 Int64
 ;; builtin: Optional Set String UInt UInt8 UInt16 UInt32 UInt64 Void fatalError max min
 ;; builtin: precondition print type defer available discardableResult escaping inlinable objc Test
-;; builtin: .append .compactMap .filter .forEach .map
+;; builtin: unchecked usableFromInline .append .compactMap .filter .forEach .map
 ;; helper: expectation fulfillment wait .fulfill .to .toNot
 
 (class_declaration declaration_kind: "extension" name: (_) @name) @scope
@@ -11,9 +11,9 @@
 (class_declaration name: (type_identifier) @name) @class
 (protocol_declaration name: (type_identifier) @name) @interface
 (typealias_declaration "typealias" . (type_identifier) @name) @type
-(function_declaration "func" . (simple_identifier) @name (#match? @name "^test")) @test.named
-(function_declaration "func" . (simple_identifier) @name) @function
-(protocol_function_declaration "func" . (simple_identifier) @name) @method
+(function_declaration name: (simple_identifier) @name (#match? @name "^test")) @test.named
+(function_declaration name: (simple_identifier) @name) @function
+(protocol_function_declaration name: (simple_identifier) @name) @method
 (init_declaration "init" @name) @method
 (deinit_declaration "deinit" @name) @method
 (property_declaration name: (pattern (simple_identifier) @name) (computed_property)) @function
