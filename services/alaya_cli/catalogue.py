@@ -19,6 +19,7 @@ from alaya_cli.grammar import (
     hosts,
     importing,
     joining,
+    onboarding,
     reviewing,
     rulefiles,
     running,
@@ -26,7 +27,7 @@ from alaya_cli.grammar import (
 )
 
 _GRAMMARS = (
-    *(running, importing, hosts, tools, benching),
+    *(running, importing, onboarding, hosts, tools, benching),
     *(joining, reviewing, rulefiles, forgetting, auditing, exporting),
 )
 _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
