@@ -19,6 +19,10 @@ Skipped = Counter[str]  # By reason, as a phrase that follows a number.
 LARGEST = 1_000_000  # Bytes. Hardly anybody writes such a file by hand.
 _LONGEST_PATH = 1024
 _LONG_LINE = 1000
+_AT_A_ROOT = (
+    "pyproject.toml setup.py package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts "
+    "Gemfile composer.json Package.swift LICENSE CONTRIBUTING.md"
+)
 _FOLDERS = {
     "vendored": r"node_modules|bower_components|_?vendor(ed)?|(third|3rd)[_-]?party|site-packages"
     r"|\.?venv|Pods|Carthage|\.yarn",
@@ -73,7 +77,8 @@ def located(given: Path) -> tuple[Path, str]:
     root = Path(os.fsdecode(top.removesuffix(b"\n"))) if top else None
     if not root or not path.is_relative_to(root) or _is_ignored(root, folder):
         here = Path.cwd()  # So that `src` and `.` give a file the same name.
-        root = here if not top and folder.is_relative_to(here) and is_project(here) else folder
+        is_part = not top and folder.is_relative_to(here) and is_project(here)
+        root = here if is_part and not _is_whole(folder) else folder
     return root, "/".join(path.relative_to(root).parts)
 
 
@@ -82,6 +87,10 @@ def _is_ignored(root: Path, folder: Path) -> bool:
         return False
     asked = os.fsencode(folder.relative_to(root)) + b"\0"
     return bool(git(root, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", given=asked))
+
+
+def _is_whole(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in _AT_A_ROOT.split())
 
 
 def is_project(folder: Path) -> bool:
@@ -97,7 +106,7 @@ def files(root: Path, under: str, skipped: Skipped) -> list[str]:
     others = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", under or ".")
     listed = git(root, *others) if is_repository(root) else None
     if listed is None:
-        found = [one for one in _walk(root, "", [], skipped) if is_under(one, under)]
+        found = [one for one in _walk(root, "", under, [], skipped) if is_under(one, under)]
     else:
         found = [os.fsdecode(one) for one in set(listed.split(b"\0")) if one]
     kept = []
@@ -139,7 +148,7 @@ def _of_folder(folder: str) -> str | None:
 
 
 def _walk(
-    root: Path, folder: str, rules: list[tuple[str, "GitIgnoreSpec"]], skipped: Skipped
+    root: Path, folder: str, under: str, rules: list[tuple[str, "GitIgnoreSpec"]], skipped: Skipped
 ) -> Iterator[str]:
     """Where Git cannot be asked. `folder` ends with a slash, unless it is the root."""
     try:
@@ -156,10 +165,12 @@ def _walk(
             continue
         if not path.endswith("/"):
             yield path
+        elif not (is_under(path, under) or is_under(under, path[:-1])):
+            continue
         elif why := _of_folder(path[:-1]):
             skipped[why] += sum(len(names) for _, _, names in os.walk(entry.path))
         else:
-            yield from _walk(root, path, rules, skipped)
+            yield from _walk(root, path, under, rules, skipped)
 
 
 def _ignored_by(file: Path) -> "GitIgnoreSpec":

@@ -39,11 +39,8 @@ def run(invocation: Invocation) -> None:
     if not args.path:
         raise Invalid("The path is empty.", hint="Write `.` for this folder.")
     root, under = tree.located(Path(args.path))
-    if not tree.is_repository(root) and (root / under).is_dir():
-        root, under = root / under, ""  # Without Git, nothing says that it is part of more.
     if getattr(args, "workspace", invocation.settings.workspace) is None:
-        folder = root / under if (root / under).is_dir() else (root / under).parent
-        invocation.workspace = workspaces.of_folder(folder, invocation.home)
+        invocation.workspace = workspaces.of_folder(root, invocation.home)
     client = reachable(invocation) if args.dry_run else invocation.client
     with terminal.progress(f"Reading {root.name}") as report:
         found = survey.of(root, under)
