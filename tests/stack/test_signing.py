@@ -117,6 +117,9 @@ def week(alaya):
     me("retract", object_id=me.remember("Ink is dear", domain=unique("d")), reason="No more")
     me("merge", object_id=more[0], other_id=me.remember("Bikes go in the yard"))
     me("retract", object_id=me.remember("Rain is purple"), reason="It is not")
+    for predicate in ("depends_on", "relies on"):
+        triple = me("remember", subject="service:web", predicate=predicate, object="redis")
+    me("connect", object_id=triple["object_id"], other_id=cats, edge_type="supports", reason="So")
     me("feedback", object_id=new, verdict="used")
     me("import", turns=[turn(1, "From now on always squash commits", role="user")])
     me("policy.allow", name="terms", kinds=["glossary"], min_trust=0.8)

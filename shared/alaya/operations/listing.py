@@ -14,11 +14,11 @@ Tool = dict[str, Any]  # As it is on the wire.
 LOADER = "load_tools"
 _GROUPS = {
     "extraction": "what a text would yield",
-    "graph": "code, callers, paths, reasoning",
+    "graph": "code, links, reasoning",
     "health": "how Alaya is doing",
     "history": "why a memory holds, and who got it",
     "review": "report a contradiction or a duplicate",
-    "sessions": "keep a session's thread through compaction",
+    "sessions": "keep the thread through compaction",
 }
 # With no hints, a host takes a tool to be destructive.
 _HINTS = {
@@ -34,7 +34,8 @@ _TUNING = {
 _PLAIN = {
     *("active_constraints_cap", "dimension", "domain_tags", "filter", "limit", "max_memories"),
     *("max_results", "max_tokens", "object_id", "offset", "prompt", "query", "reason"),
-    *("recent_turn", "scope_class", "time_field"),
+    *("recent_turn", "scope_class", "time_field", "host_context", "from_workspaces", "until"),
+    *("subject", "object", "participants", "correction", "defer_until"),
 }
 
 
@@ -104,8 +105,9 @@ def slim(schema: dict[str, Any], unlisted: Collection[str] = ()) -> dict[str, An
             for name, one in kept["properties"].items()
             if name not in _TUNING and name not in unlisted
         }
-    if "items" in kept:
-        kept["items"] = slim(kept["items"])
+    for key in ("items", "additionalProperties"):
+        if isinstance(kept.get(key), dict):
+            kept[key] = slim(kept[key])
     return kept
 
 
@@ -119,6 +121,8 @@ def _field(name: str, schema: dict[str, Any]) -> dict[str, Any]:
 def _is_telling(key: str, schema: dict[str, Any]) -> bool:
     match key:
         case "minLength" | "maxLength" | "minItems" | "maxItems" | "default":
+            return False
+        case "maxProperties" | "propertyNames":
             return False
         case "minimum" | "maximum":  # A ratio's scale cannot be guessed.
             return schema.get("type") == "number"

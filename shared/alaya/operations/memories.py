@@ -1,9 +1,10 @@
 """Operations that state a memory, or change its standing."""
 
+import re
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from alaya import ontology
 from alaya.operations.shapes import (
@@ -21,6 +22,13 @@ from alaya.operations.shapes import (
 )
 from alaya.vocabulary import Dimension, EdgeType, Scope, Sensitivity, Standing
 
+
+def _is_a_word(word: str) -> str:
+    if not re.fullmatch(r"[^\W_][\w -]*", word):
+        raise ValueError("it may hold letters, digits, spaces, hyphens and underscores")
+    return word
+
+
 _Path = Annotated[RepoPath | None, Field(description="The folder that it is only for.")]
 _Domain = Annotated[Domain | None, Field(description="Its field, for the scope `global_domain`.")]
 _Evidence = Annotated[
@@ -35,18 +43,19 @@ _UNLISTED = ("domain", "evidence", "origin", "propose", "distinct", "valid_from"
 _From = Annotated[Time | None, Field(description="When it begins to hold in the world.")]
 _Until = Annotated[EndTime | None, Field(description="When it ends. A date includes its day.")]
 _Entity = Annotated[str, Field(min_length=1, max_length=300), NotBlank]
-_Word = Annotated[str, Field(max_length=64, pattern=r"^[^\W_][\w -]*$")]
+_Word = Annotated[str, Field(max_length=64), AfterValidator(_is_a_word)]
 _STRUCTURE = ("subject", "predicate", "object", "participants")
 
 
 class Remember(Request):
-    """Keep one lasting statement for later sessions. Use it for a new fact, decision or preference;
-    to replace an old one, use supersede. An agent's waits as a draft."""
+    """Keep one lasting statement for later sessions. Give text, or a predicate with a subject and
+    object or with participants by role. To replace one, use supersede. An agent's waits as a
+    draft."""
 
     text: Text = Field("", description="One statement that stands on its own.")
-    subject: _Entity | None = Field(None, description="With a type or not: person:Ada.")
+    subject: _Entity | None = Field(None, description="Perhaps with a type, as in person:Ada.")
     predicate: _Word | None = Field(None, description="Such as depends_on.")
-    object: _Entity | None = None
+    object: _Entity | None = Field(None, description="Likewise.")
     participants: dict[_Word, _Entity] | None = Field(
         None, max_length=16, description="By role, in place of subject and object."
     )

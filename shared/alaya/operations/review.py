@@ -22,8 +22,7 @@ BATCH = 200  # Decisions in one entry, which must fit in one message.
 
 
 class Pending(Request):
-    """List what waits for a decision, most important first. Use it to show the user the whole
-    queue, with each item's words."""
+    """List what waits for a decision, most important first, to show the user."""
 
     limit: int = Field(1000, ge=1, le=1000, description="The most items to list.")
     offset: int = Field(0, ge=0, le=10**9, description="How many items to skip.")

@@ -10,8 +10,7 @@ from alaya.vocabulary import Feedback, Miss, Standing
 
 
 class GiveFeedback(Request):
-    """Say that a memory helped or did harm, such as one that a hook injected. Its confidence
-    moves, unless it is locked."""
+    """Say that a memory helped or did harm, such as one that a hook injected."""
 
     object_id: Id = Field(description="An id, or its first few digits.")
     verdict: Feedback
