@@ -1,6 +1,7 @@
 """Storing what was read of a project's files."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Row, select
@@ -46,14 +47,14 @@ async def store(at: Decision, request: ops.Store) -> ops.Stored:
     )
     # Nothing could find such a file again, to replace it.
     named = [one for one in request.files if redact(one.path, None, at.masking) == one.path]
-    given = {ids.derive(person or "", one.path, key=key): one for one in named}
-    dropped = {ids.derive(at.actor.person, path, key=key) for path in request.dropped}
+    given = {ids.derive(project, person or "", one.path, key=key): one for one in named}
+    dropped = {ids.derive(project, at.actor.person, path, key=key) for path in request.dropped}
     known = await _known(at, (*given, *dropped))
     for id, file in given.items():
-        content, old = ids.derive(project, file.digest, request.reader, key=key), known.get(id)
+        content, old = ids.derive(file.digest, request.reader, key=key), known.get(id)
         if old and old.content == content and not (old.is_erased or old.agent in held):
             continue
-        if person or not file.gone or (old and old.project == project):
+        if person or not file.gone or old:
             text = at.write(_words(file, request), about=[at.new_id("file", id)])
             at.events.append(
                 FileRead(
@@ -72,10 +73,15 @@ async def store(at: Decision, request: ops.Store) -> ops.Stored:
     reached = select(trunks.c.commit).where(trunks.c.id == project)
     commit = request.commit if request.commit != await at.db.scalar(reached) else None
     if at.events or commit:
-        whose = {"change_id": change_id, "project": project, "person": person}
+        # One from the future would make every clone seem to be behind.
+        made = datetime.fromtimestamp(min(request.committed_at or 0, at.now.timestamp()), UTC)
         at.events.append(
-            CodeChanged.model_validate(
-                {**whose, "commit": commit, "committed_at": request.committed_at}
+            CodeChanged(
+                change_id=change_id,
+                project=project,
+                person=person,
+                commit=commit,
+                committed_at=made if commit else None,
             )
         )
     return ops.Stored(change_id=change_id, stored=stored, unnamed=len(request.files) - len(named))

@@ -156,7 +156,6 @@ files = Table(
     metadata,
     key(),
     required("text", Id),
-    required("project", Id),
     required("content", Id),
     required("agent", Text),
 )
@@ -219,7 +218,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
         case Pruned():
             yield from (patch(turns, id=id, routine=False) for id in event.turns)
         case FileRead():
-            fields = event.model_dump(include={"text", "project", "content"})
+            fields = event.model_dump(include={"text", "content"})
             yield put(files, id=event.file_id, agent=entry.actor.name, **fields)
         case FileDropped():
             yield drop(files, id=event.file_id)

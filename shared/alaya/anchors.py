@@ -10,7 +10,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, computed_field
 
-Fate = Literal["renamed", "deleted", "rewritten"]
+Fate = Literal["renamed", "deleted", "rewritten", "edited", "hidden"]
+# Nobody is told of these. They keep how it was before some small edits, or before a syntax error.
+QUIET = ("edited", "hidden")
 _TOLD = 3
 
 
@@ -21,11 +23,12 @@ class Anchor(BaseModel, frozen=True):
     commit: str | None = Field(description="The one that did it, if it is committed.")
     branch: str | None = Field(None, description="Set while it is so only in your own checkout.")
     noticed_at: datetime
-    shape: str = Field("", exclude=True)  # Before a rewrite, in hexadecimal.
+    shape: str = Field("", exclude=True)  # When the memory last held for it, in hexadecimal.
 
     def is_stale(self, checked_at: datetime | None) -> bool:
         """Whoever has kept, promoted or reworded the memory since has had the last word."""
-        return self.fate != "renamed" and not (checked_at and checked_at >= self.noticed_at)
+        is_checked = checked_at and checked_at >= self.noticed_at
+        return self.fate in ("deleted", "rewritten") and not is_checked
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -56,7 +59,15 @@ def stored(anchors: Iterable[Anchor]) -> dict[str, Any]:
     }
 
 
+def all_in(body: Mapping[str, Any] | None) -> dict[str, Anchor]:
+    """By name."""
+    return {one["name"]: Anchor(**one) for one in (body["anchors"] if body else ())}
+
+
+def shown(*layers: Mapping[str, Anchor]) -> dict[str, Anchor]:
+    """The team's come first, and a person's own take their places."""
+    return {name: one for its in layers for name, one in its.items() if one.fate not in QUIET}
+
+
 def read(*bodies: Mapping[str, Any] | None) -> dict[str, Anchor]:
-    """By name. The team's come first, and a person's own take their places."""
-    found = (Anchor(**one) for body in bodies if body for one in body["anchors"])
-    return {one.name: one for one in found}
+    return shown(*map(all_in, bodies))

@@ -67,13 +67,13 @@ def shape_of(marks: Iterable[int]) -> int:
 
 def kept(old: int, new: int) -> float:
     """About what share of the old text's lines the new one still has."""
-    before, after = _marks(old), _marks(new)
+    before, after = marks_in(old), marks_in(new)
     if len(after) == _SAMPLED:  # It may have any of the greater ones.
         before = {mark for mark in before if mark <= max(after)}
     return len(before & after) / len(before) if before else 1.0
 
 
-def _marks(shape: int) -> set[int]:
+def marks_in(shape: int) -> set[int]:
     return {shape >> place & (1 << _BITS) - 1 for place in range(0, shape.bit_length(), _BITS)}
 
 

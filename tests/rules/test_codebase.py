@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from alaya import code
+from alaya import anchors, code
 from alaya_cli.parsing.reading import parse
 from alaya_recall.rules.graph import anchoring, names
 from alaya_recall.rules.graph.claims import Claim
@@ -155,8 +155,8 @@ def after(text, before, change):
         Change([(old.get(p), one) for p, one in new.items()], lambda _: True).departures()
     )
     claim, now = Claim.of("t", "ann", {"text": text}), datetime.now(UTC)
-    found = anchoring.followed(claim, 0, {}, departed, known, now)
-    return {name: (one.fate, one.node) for name, one in found.items()}
+    found = anchoring.Follower(claim, known, now, now).followed({}, departed)
+    return {name: (one.fate, one.node) for name, one in anchors.shown(found).items()}
 
 
 START, REFUND = PAY[: PAY.index("def refund_all")], PAY[PAY.index("def refund_all") :]

@@ -30,6 +30,7 @@ from alaya_recall.rules.graph.reasoning import Case, Ground
         ("does web depend on redis?", Asked("path", "web", "depends_on", "outbound", "redis")),
         ("how do we deploy?", None),
         ("what is the retry limit?", None),
+        ("fix the failing test and update README.md", None),
         ("", None),
     ],
 )

@@ -69,14 +69,50 @@ def test_a_rewrite_flags_it_until_it_is_kept_and_a_small_edit_does_not(owner, sh
     assert owner("keep", object_id=id)["cleared"] == ["stale_code"]
     assert (owner("show", object_id=id)["stale"], inbox(owner)) == (False, {})
 
+    again = commit(shop, {"shop/pay.py": PAY})
+    extract(owner, shop)
+    assert moved(owner, id) == [("rewritten", "symbol:shop/pay.py::refund_all", again)]
+    assert set(inbox(owner)) == {id, of_the_new}
+
+
+def test_small_edits_add_up_to_a_rewrite(owner, shop):
+    id, text = owner.remember("charge_card adds a fee"), PAY
+    edits = (("* 3", "* 4"), ("amount + fee", "fee + amount"), ("/charges", "/pay"))
+    made = [commit(shop, {"shop/pay.py": (text := text.replace(*one))}) for one in edits]
+    extract(owner, shop)
+    assert moved(owner, id) == [("rewritten", "symbol:shop/pay.py::charge_card", made[1])]
+
+
+def test_what_a_syntax_error_hides_is_deleted_only_if_it_does_not_come_back(owner, shop):
+    id = owner.remember(REFUNDS)
+    culprit = commit(shop, {"shop/pay.py": WITHOUT_REFUNDS + "def (:\n"})
+    extract(owner, shop)
+    assert moved(owner, id) == []
+    commit(shop, {"shop/pay.py": WITHOUT_REFUNDS})
+    extract(owner, shop)
+    assert moved(owner, id) == [("deleted", "symbol:shop/pay.py::refund_all", culprit)]
+
+
+def test_what_was_said_of_a_branchs_code_still_holds_once_that_is_merged(owner, shop):
+    old = owner.remember(REFUNDS)
+    git(shop, "checkout", "-b", "queue")
+    write(shop, {"shop/pay.py": REWRITTEN})
+    new = owner.remember("Whatever refund_all is given goes on a queue")
+    commit(shop, {})
+    for step in (("status",), ("checkout", "main"), ("merge", "--no-ff", "-m", "Merge", "queue")):
+        git(shop, *step)
+        extract(owner, shop)
+    assert (moved(owner, new), list(inbox(owner))) == ([], [old])
+
 
 def test_renames_are_followed_to_the_end(owner, shop):
     of_file = owner.remember("Never log in shop/pay.py", dimension="hazard")
     of_symbol = owner.remember(REFUNDS)
     of_folder = owner.remember("Write plain English", path="docs")
     commit(shop, {"shop/pay.py": None, "shop/billing.py": PAY})
-    commit(shop, {"docs/deploy.md": None, "manual/deploy.md": SHOP["docs/deploy.md"]})
     last = commit(shop, {"shop/billing.py": PAY.replace("refund_all", "give_back")})
+    commit(shop, {"docs/deploy.md": None, "manual/deploy.md": SHOP["docs/deploy.md"]})
+    extract(owner, shop, under="docs")
     extract(owner, shop)
 
     assert moved(owner, of_file)[0][:2] == ("renamed", "file:shop/billing.py")

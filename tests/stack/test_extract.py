@@ -6,6 +6,8 @@ import os
 import pytest
 
 from alaya_cli.extracting import confined
+from alaya_cli.extracting.planning import Scope
+from alaya_cli.extracting.running import Extraction
 from tests.coding import PAY, SHOP, commit, edges, extract, write
 from tests.hooking import git, repository
 from tests.mcp_support import answer, over_stdio
@@ -76,14 +78,41 @@ def test_odd_files_are_skipped_counted_and_named(alaya, owner, tmp_path):
     assert "No such file" in alaya.fails("extract", str(tmp_path / "none"))["message"]
 
 
-def test_a_clone_that_is_behind_does_not_put_the_code_back(owner, tmp_path):
+def test_only_a_clone_with_the_latest_main_branch_speaks_for_the_team(owner, tmp_path):
     shop = repository(tmp_path / "shop")
     commit(shop, SHOP)
-    git(tmp_path, "clone", "shop", "old")
+    git(tmp_path, "clone", "--origin", "upstream", "shop", "old")
+    git(shop, "branch", "early")
+    git(tmp_path, "clone", "--depth", "1", "-b", "early", f"file://{shop}", "single")
     commit(shop, {"shop/web.py": None})
     extract(owner, shop)
     assert "newer commits" in extract(owner, tmp_path / "old")["notes"][0]
+    assert "no main branch" in extract(owner, tmp_path / "single")["notes"][0]
     assert "shop/web.py" not in files(owner)
+
+    git(shop, "reset", "--hard", "HEAD~")
+    assert extract(owner, shop)["notes"] == []
+    assert "shop/web.py" in files(owner)
+
+
+def test_a_file_may_come_to_be_read_or_cease_to_be(owner, tmp_path):
+    shop = repository(tmp_path / "shop")
+    commit(shop, {"~old.py": PAY, "made.py": "def by_hand(): ...\n"})
+    extract(owner, shop)
+    commit(shop, {"~old.py": None, "pay.py": PAY, "made.py": "# @generated\ndef by_tool(): ...\n"})
+    extract(owner, shop)
+    assert {one["place"].partition(":")[0] for one in owner("nodes", type="symbol")["nodes"]} == {
+        "pay.py"
+    }
+
+
+def test_two_projects_in_a_workspace_leave_each_other_alone(owner, tmp_path):
+    def run(name):
+        return Extraction(owner, name, Scope(tmp_path / name), dry_run=False).run()["files"]
+
+    write(tmp_path, {"a/README": "A shop", "a/a.py": PAY, "b/README": "A bank", "b/b.py": PAY})
+    assert [run(name) for name in "abab"] == [2, 2, 0, 0]
+    assert files(owner) == ["README", "a.py", "b.py"]
 
 
 def test_over_mcp_it_reads_only_inside_the_project(alaya, owner, tmp_path, monkeypatch):

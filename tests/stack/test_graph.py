@@ -105,7 +105,7 @@ def test_what_breaks_finds_callers_tests_and_the_decisions_about_them(owner, sho
     decision = "We chose to keep on_submit synchronous"
     owner.remember(decision, dimension="decision")
     owner.remember("refund_all runs at night")
-    reply = owner.recall("what breaks if I change charge_card?")
+    reply = owner.recall("what breaks if I change charge_card?", without=["meaning"])
     assert [one["content_preview"] for one in reply["results"]] == [decision]
     assert "on_submit in shop/web.py" in reply["results"][0]["selection_reason"]
     assert edges(reply["graph"]) >= {
@@ -114,7 +114,7 @@ def test_what_breaks_finds_callers_tests_and_the_decisions_about_them(owner, sho
         ("on_submit", "calls", "check_out"),
         (decision, "about", "on_submit"),
     }
-    assert owner.texts("what breaks if I change charge_card?", without=["graph"]) == []
+    assert owner.texts("what breaks if I change charge_card?", without=["meaning", "graph"]) == []
 
 
 def test_depends_on_covers_calls_imports_and_what_was_stated(alaya, owner, shop):

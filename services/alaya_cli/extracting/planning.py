@@ -23,6 +23,10 @@ _TRACED = 200  # Files of such a change, whose last commit is looked up.
 _BEHIND = (
     "The workspace has newer commits than this clone, so the team's code was left. Fetch them."
 )
+_NO_TRUNK = (
+    "This clone has no main branch, so the team's code was left. Fetch it, and run "
+    "`git remote set-head origin --auto`."
+)
 _NOT_CODE = tuple(
     f".{one}"
     for some in (
@@ -162,26 +166,39 @@ class _Checkout:
         self._edited = {path for one in self._edits for path in (one.was, one.path)}
 
     def _taken(self, edits: Iterable[Edit]) -> list[Edit]:
-        """A rename into or out of what is read is an addition, or a deletion."""
-        takes = self._scope.takes
-        seen = (
-            o._replace(
-                before=o.before if takes(o.was) else None, after=o.after if takes(o.path) else None
-            )
-            for o in edits
-        )
-        return [one for one in seen if (one.before, one.after) != (None, None)]
+        """A rename into or out of what is never read is an addition, or a deletion."""
+        scope, taken = self._scope, []
+        for was, before, path, after in edits:
+            before = None if scope.objection(was) else before
+            after = None if scope.objection(path) else after
+            if (before, after) != (None, None) and (scope.holds(was) or scope.holds(path)):
+                taken.append(
+                    Edit(was if before else path, before, was if after is None else path, after)
+                )
+        return taken
 
     def make(self) -> None:
         known, trunk = self._known, self._trunk
-        is_ahead = known.commit and self._git.common(known.commit, trunk.commit) == known.commit
-        is_older = known.committed_at and known.committed_at.timestamp() >= trunk.time
-        if known.commit and not is_ahead and is_older and trunk.is_remote:
-            self._plan.notes.append(_BEHIND)
+        is_ahead = known.commit == trunk.commit or bool(
+            known.commit and self._git.common(known.commit, trunk.commit) == known.commit
+        )
+        if why := self._objection(is_ahead):
+            self._plan.notes.append(why)
         else:
-            self._plan.trunk = trunk
-            self._plan.changes += self._teams(self._new_commits(bool(is_ahead)))
+            # Or the commits between would be lost to the files that this run leaves out.
+            self._plan.trunk = trunk if all(map(self._scope.holds, known.team)) else None
+            self._plan.changes += self._teams(self._new_commits(is_ahead))
         self._plan.changes.append(self._own())
+
+    def _objection(self, is_ahead: bool) -> str | None:
+        """Why this clone does not speak for the team."""
+        known, trunk = self._known, self._trunk
+        if trunk.ref == "HEAD" and (known.commit or self._scope.follows) and self._git.has_remote():
+            return _NO_TRUNK
+        is_older = known.committed_at and known.committed_at.timestamp() >= trunk.time
+        # Its branch has been there and was put back, as by a reset.
+        is_behind = is_older and not (is_ahead or self._git.was_at(trunk.ref, known.commit or ""))
+        return _BEHIND if is_behind else None
 
     def _new_commits(self, is_ahead: bool) -> list[Commit]:
         known, tip, most = self._known, self._trunk.commit, f"-{_REPLAYED}"

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from alaya_cli import tree
 _NAMES = ("main", "master", "trunk", "develop")
 # What has been pushed, if anything has. The first that exists is the team's.
 _TRUNKS = (
-    *(f"refs/remotes/origin/{n}" for n in ("HEAD", *_NAMES)),
-    *(f"refs/heads/{n}" for n in _NAMES),
+    *(f"refs/remotes/{remote}/{name}" for remote in ("origin", "*") for name in ("HEAD", *_NAMES)),
+    *(f"refs/heads/{name}" for name in _NAMES),
 )
 _RAW = ("--raw", "-z", "-M", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--no-color")
 _LOG = ("log", "--no-show-signature", "--first-parent", "--diff-merges=first-parent", "--root")
@@ -23,7 +24,7 @@ LINK = "120000"
 class Trunk(NamedTuple):
     commit: str
     time: int
-    is_remote: bool
+    ref: str  # `HEAD`, where no branch has a usual name.
 
 
 class Edit(NamedTuple):
@@ -71,9 +72,15 @@ class Repository:
             "for-each-ref", "--format=%(refname) %(objectname) %(committerdate:unix)", *_TRUNKS
         )
         found = {name: rest for name, *rest in map(str.split, listed.splitlines())}
-        name = next(filter(found.__contains__, _TRUNKS), "")
-        head = found.get(name) or self._maybe(*_LOG, "-s", "-1", "--format=%H %ct").split()
-        return Trunk(head[0], int(head[1]), name.startswith("refs/remotes/")) if head else None
+        ref = next((ref for one in _TRUNKS for ref in found if fnmatchcase(ref, one)), "HEAD")
+        head = found.get(ref) or self._maybe(*_LOG, "-s", "-1", "--format=%H %ct").split()
+        return Trunk(head[0], int(head[1]), ref) if head[1:] else None
+
+    def has_remote(self) -> bool:
+        return bool(self._maybe("remote"))
+
+    def was_at(self, ref: str, commit: str) -> bool:
+        return commit in self._maybe("rev-list", "--walk-reflogs", ref, "--").split()
 
     def branch(self) -> str:
         return self._maybe("symbolic-ref", "--short", "-q", "HEAD").strip()

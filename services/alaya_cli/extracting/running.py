@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import datetime
 
 from alaya import code
 from alaya.errors import TooLarge
@@ -94,7 +94,7 @@ class Extraction:
         if trunk and trunk.commit != self._known.commit:
             yield {
                 "commit": trunk.commit,
-                "committed_at": datetime.fromtimestamp(trunk.time, UTC).isoformat(),
+                "committed_at": max(trunk.time, 0),
             }
         elif is_due:
             yield {}
@@ -133,7 +133,8 @@ class Extraction:
                     yield {**file, **about, **({} if one.gone else self._facts_of(one.path, data))}
                 except tree.Skip as skip:
                     self.plan.skipped[str(skip)] += 1
-                    yield None
+                    is_known = one.path in self._known.team  # Its old facts must not stay.
+                    yield {**file, **about, "partial": True} if is_known else None
 
     def _facts_of(self, path: str, data: bytes) -> Json:
         """Of a file in no known language, only enough to tell when it is renamed or rewritten."""

@@ -18,7 +18,9 @@ def checked(predicate: str, named: dict[str, str], *, is_new: bool) -> Structure
 
 
 def _folded(structure: Structure) -> list[tuple[str, str]]:
-    return [(one.role, one.name.casefold()) for one in structure.participants]
+    """`-v` and `-V` are different flags."""
+    named = ((one.role, one.name) for one in structure.participants)
+    return [(role, name.casefold() if name[0].isalnum() else name) for role, name in named]
 
 
 def slot(structure: Structure) -> str:

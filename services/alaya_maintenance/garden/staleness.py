@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Select, func, select
 
 from alaya import anchors
-from alaya.runtime.tables import among
+from alaya.runtime.tables import among, condemned, mentions
 from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
 from alaya_maintenance.garden.viewing import View
@@ -22,6 +22,7 @@ def stale(view: View) -> Select[Any]:
         .where(_its.workspace == view.at.workspace, t.anchoring.seen_by(view.at.actor.person))
         .where(view.governed(), t.memories.c.presence != "dormant")
         .where(_its.stale_at.is_not(None), (_its.stale_at <= _CHECKED).is_not(True))
+        .where(~condemned.where(mentions.c.text_id == _its.text).exists())
         .group_by(_its.object_id)
         .order_by(func.min(_its.stale_at), _its.object_id)
     )

@@ -1,12 +1,15 @@
 """Comparing the memories with a change to the code, and recording what has moved."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from sqlalchemy import exists, func, select
 
 from alaya import anchors, ids
-from alaya.anchors import Anchor
 from alaya.events.code import AnchorsChanged, AnchorsChecked
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
@@ -23,6 +26,13 @@ from alaya_recall.tables import anchoring, objects
 _AT_ONCE = 1000  # Memories in one entry, which must fit in one message.
 
 
+class _Moved(NamedTuple):
+    memory_id: str
+    old: rules.Anchors
+    new: rules.Anchors
+    checked_at: datetime
+
+
 class _Checked(Done):
     more: bool = False
 
@@ -37,26 +47,30 @@ async def react(graphs: Graphs, service: Service, todo: Todo) -> None:
 
 
 async def _check(graphs: Graphs, todo: Todo, at: Decision) -> _Checked:
-    person, changed = todo.data["person"], {}
-    has_moved = exists().where(
-        anchoring.anchors.c.workspace == at.workspace, anchoring.anchors.c.text.is_not(None)
-    )
-    if person or todo.data["versions"] or await at.db.scalar(select(has_moved)):
+    person, changed = todo.data["person"], list[_Moved]()
+    its = anchoring.anchors.c
+    has_moved = exists().where(its.workspace == at.workspace, its.text.is_not(None))
+    replaces = any(old for old, _ in todo.data["versions"])
+    if person or replaces or await at.db.scalar(select(has_moved)):
         async with graphs(at.db, at.workspace) as index:
             held = await at.db.scalar(select(HELD), {"workspace": at.workspace}) or ()
             await index.show(person or WORKSPACE_ITSELF, held)
-            versions = _own(index, person) if person else await _teams(at, index, todo)
+            versions = (
+                _own(index, person) if person else await _teams(at, index, todo) if replaces else []
+            )
             changed = await _follow(at, index, person, versions)
-    for id, its in list(changed.items())[:_AT_ONCE]:
-        latest = max(its.values(), key=lambda one: one.noticed_at, default=None)
-        stale = (one.noticed_at for one in its.values() if one.is_stale(None))
+    for id, old, new, checked_at in changed[:_AT_ONCE]:
+        news, commit = rules.news(old, new, checked_at)
+        stale = (one.noticed_at for one in new.values() if one.is_stale(None))
+        text = at.write(anchors.stored(new.values()), about=[id]).id if new else None
         at.events.append(
             AnchorsChanged(
                 memory_id=id,
                 person=person,
-                text=at.write(anchors.stored(its.values()), about=[id]).id if its else None,
+                text=text,
                 stale_at=max(stale, default=None),
-                commit=latest.commit if latest else None,
+                news=news,
+                commit=commit,
             )
         )
     more = len(changed) > _AT_ONCE
@@ -67,20 +81,23 @@ async def _check(graphs: Graphs, todo: Todo, at: Decision) -> _Checked:
 def _own(index: Index, person: str) -> list[Versions]:
     """All that their checkout changes, since any of it may have been undone."""
     team, own = (
-        {(file := index.read[row.text]).path: file for row in index.rows if row.person == whose}
+        {
+            (row.project, (file := index.read[row.text]).path): file
+            for row in index.rows
+            if row.person == whose
+        }
         for whose in (WORKSPACE_ITSELF, person)
     )
-    return [(_alive(team.get(path)), file) for path, file in sorted(own.items())]
+    return [(_alive(team.get(key)), own[key]) for key in sorted(own)]
 
 
 async def _teams(at: Decision, index: Index, todo: Todo) -> list[Versions]:
-    """The entry's own, from the text store, and the files that the same change brought."""
-    pairs = todo.data["versions"]
-    bodies = await at.store.read([text for pair in pairs for text in pair])
-    read = {text: File.of(body) for text, body in bodies.items()}
-    versions = [(_alive(read.get(old)), read[new]) for old, new in pairs if new in read]
-    added = (row.text for row in index.rows if row.added_by == todo.data["change_id"])
-    return [*versions, *((None, index.read[text]) for text in added)]
+    """The entry's own, which later ones may have replaced; and what the same change brought."""
+    pairs = {new: old for old, new in todo.data["versions"]}
+    pairs |= {row.text: None for row in index.rows if row.added_by == todo.data["change_id"]}
+    gone = [text for pair in pairs.items() for text in pair if text and text not in index.read]
+    read = index.read | {id: File.of(body) for id, body in (await at.store.read(gone)).items()}
+    return [(_alive(read.get(old)), read[new]) for new, old in pairs.items() if new in read]
 
 
 def _alive(file: File | None) -> File | None:
@@ -89,35 +106,45 @@ def _alive(file: File | None) -> File | None:
 
 async def _follow(
     at: Decision, index: Index, person: str | None, versions: Sequence[Versions]
-) -> dict[str, dict[str, Anchor]]:
-    """The new anchors of each memory whose anchors differ."""
-    team = index.anchors_of(WORKSPACE_ITSELF)
-    before = index.anchors_of(person) if person else team
-    moved: dict[str, list[str]] = {}
-    for id, its in team.items():
+) -> list[_Moved]:
+    team, before = index.recorded(WORKSPACE_ITSELF), index.recorded(person or WORKSPACE_ITSELF)
+    departed = await _departures(index, versions)
+    # Any other anchor may have been mended.
+    told = (id for id, its in before.items() if any(o.fate != "edited" for o in its.values()))
+    checked = func.greatest(objects.c.created_at, anchoring.checked_at(objects.c.id))
+    some = among(objects.c.id, {*departed, *told} & index.claims.of.keys())
+    changed = []
+    for id, checked_at in await at.db.execute(
+        select(objects.c.id, checked).where(some).order_by("id")
+    ):
+        claim, old, its = index.claims.of[id], before.get(id, {}), departed.get(id, [])
+        foreseen = {
+            n: o for n, o in index.recorded(claim.person).get(id, {}).items() if o.fate == "edited"
+        }
+        follower = rules.Follower(claim, index.code, at.now, checked_at, foreseen)
+        new = follower.followed(team.get(id, {}), its)
+        new = rules.own(old, new, its) if person else new
+        if not rules.are_alike(old, new):
+            changed.append(_Moved(id, old, new, checked_at))
+    return changed
+
+
+async def _departures(index: Index, versions: Sequence[Versions]) -> dict[str, list[Departure]]:
+    """By the memories that they may concern."""
+    moved: dict[str, list[str]] = defaultdict(list)
+    for id, its in index.recorded(WORKSPACE_ITSELF).items():
         for key in (key for one in its.values() for key in names.keys_of(one.node)):
-            moved.setdefault(key, []).append(id)
+            moved[key].append(id)
 
     def naming(node: str) -> Iterator[str]:
         for key in names.keys_of(node):
             yield from (*index.claims.naming.get(key, ()), *moved.get(key, ()))
 
-    departed: dict[str, list[Departure]] = {id: [] for id in before}
+    change = Change(versions, lambda node: any(naming(node)))
+    departed: dict[str, list[Departure]] = defaultdict(list)
     renamed: dict[str, str] = {}
-    for one in Change(versions, lambda node: any(naming(node))).departures():
+    for one in await asyncio.to_thread(list, change.departures()):
         renamed |= {one.to: one.node} if one.to else {}
         for id in {*naming(one.node), *naming(renamed.get(one.node, one.node))}:
-            departed.setdefault(id, []).append(one)
-    when = select(objects.c.id, func.date_part("epoch", objects.c.created_at))
-    when = when.where(among(objects.c.id, departed.keys() & index.claims.of.keys()))
-    changed = {}
-    for id, stated_at in sorted(map(tuple, await at.db.execute(when))):
-        shared: Mapping[str, Anchor] = team.get(id, {})
-        new = rules.followed(
-            index.claims.of[id], stated_at, shared, departed[id], index.code, at.now
-        )
-        if person:
-            new = {name: one for name, one in new.items() if one.branch is not None}
-        if not rules.are_alike(old := before.get(id, {}), new):
-            changed[id] = rules.dated(old, new)
-    return changed
+            departed[id].append(one)
+    return departed

@@ -94,7 +94,7 @@ class Index:
             for person, id, body in await db.execute(
                 query.where(_moved.workspace == self._workspace)
             ):
-                self._anchors[person][id] = anchors.read(body)
+                self._anchors[person][id] = anchors.all_in(body)
             self._moved_at = moved, code
 
     async def _load_claims(self, db: AsyncConnection, until: float) -> None:
@@ -116,7 +116,9 @@ class Index:
                 self.claims.put(id, Claim.of(text, person, said[text]) if text in said else None)
 
     async def _load_files(self, db: AsyncConnection, until: float) -> None:
-        query = select(files).join(words, words.c.id == files.c.text).order_by(files.c.person)
+        query = select(files).join(words, words.c.id == files.c.text)
+        # Of two projects' files with one path, the later is shown.
+        query = query.order_by(files.c.person, files.c.gone.desc(), files.c.seq)
         rows = (await db.execute(query.where(files.c.workspace == self._workspace))).all()
         new = [row.text for row in rows if row.text not in self.read]
         for start in range(0, len(new), _AT_ONCE):
@@ -144,13 +146,15 @@ class Index:
             )
             self._shown = view
 
-    def anchors_of(self, *people: str) -> dict[str, dict[str, Anchor]]:
-        """By memory. Each one's take the places of those before."""
-        layers = [self._anchors.get(person, {}) for person in people]
-        some = {id for layer in layers for id in layer}
-        return {
-            id: {k: one for layer in layers for k, one in layer.get(id, {}).items()} for id in some
-        }
+    def recorded(self, person: str) -> dict[str, dict[str, Anchor]]:
+        """By memory, and then by name."""
+        return self._anchors.get(person, {})
+
+    def anchors_for(self, person: str) -> dict[str, dict[str, Anchor]]:
+        """Those that they are shown."""
+        team, own = self.recorded(WORKSPACE_ITSELF), self.recorded(person)
+        shown = {id: anchors.shown(team.get(id, {}), own.get(id, {})) for id in {*team, *own}}
+        return {id: its for id, its in shown.items() if its}
 
 
 class Graphs:

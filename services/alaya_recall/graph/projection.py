@@ -29,6 +29,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                 workspace=entry.workspace,
                 person=event.person or WORKSPACE_ITSELF,
                 agent=entry.actor.name,
+                seq=entry.seq,
                 added_by=None if event.replaces else event.change_id,
                 **event.model_dump(include={"project", "text", "gone"}),
             )
@@ -42,7 +43,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
                     trunks, id=event.project, commit=event.commit, committed_at=event.committed_at
                 )
             read = (one for one in entry.events if isinstance(one, FileRead))
-            versions = [(one.replaces, one.text) for one in read if one.replaces]
+            versions = [(one.replaces, one.text) for one in read]
             whose = event.model_dump(include={"change_id", "person"})
             yield open_todo(entry, "anchors", entry.id, cause=entry.id, versions=versions, **whose)
         case AnchorsChecked():

@@ -7,7 +7,6 @@ from typing import cast
 
 from alaya.operations.graph import Edge, Node, Subgraph
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import WORKSPACE_ITSELF
 from alaya.sizes import cut
 from alaya.vocabulary import NodeType
 from alaya_recall.graph.loading import Graphs, paced
@@ -39,7 +38,7 @@ async def opened(
         await index.show(at.actor.person, only.held, until)
         if edges:
             await paced(index.code.match(), until)
-        anchors = index.anchors_of(WORKSPACE_ITSELF, at.actor.person)
+        anchors = index.anchors_for(at.actor.person)
         yield Graph(index.code, index.claims, anchors, found.corpus, only, disputes)
 
 

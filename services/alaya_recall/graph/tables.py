@@ -15,6 +15,7 @@ files = Table(
     required("agent", Text),
     required("text", Id),
     required("gone", Boolean),
+    required("seq", BigInteger),
     Column("added_by", Id),  # The change that brought it, if it had no earlier version.
     Index("files_of", "workspace", "id"),
 )

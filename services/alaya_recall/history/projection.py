@@ -78,9 +78,8 @@ def project(entry: Entry, event: Event, changes: Iterable[Change]) -> Iterator[C
             pass
         case PresenceChanged() if event.why in (None, "idle", "ended"):
             pass  # Whoever asked for it is on record, and a change of tier is no news.
-        case AnchorsChanged(person=None):
-            moved = "stale" if event.stale_at else "renamed" if event.text else "back"
-            facts = {"moved": moved, "commit": event.commit}
+        case AnchorsChanged(person=None, news=str()):
+            facts = {"moved": event.news, "commit": event.commit}
             yield _happening(entry, event, "correction", object_id=event.memory_id, facts=facts)
         case _ if kind := _KINDS.get(type(event)):
             yield _happening(entry, event, kind, **_about(entry, event))

@@ -5,7 +5,7 @@ where it differs.
 """
 
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from alaya.events.envelope import Event, Worded
 from alaya.vocabulary import ServiceName
@@ -48,14 +48,15 @@ class CodeChanged(Event):
 
 
 class AnchorsChanged(Worded):
-    """What a memory names was renamed, deleted or rewritten, or is back. Words: `anchors`."""
+    """What a memory names has changed, or is back as it was. Words: `anchors`."""
 
     TYPE = "anchors.changed"
     WRITER: ClassVar[ServiceName] = "recall"
     memory_id: str
     person: str | None
     stale_at: datetime | None  # When the latest deletion or rewrite was noticed.
-    commit: str | None  # That of the latest change.
+    news: Literal["stale", "renamed", "back"] | None  # With its commit, if there is any to tell.
+    commit: str | None
 
 
 class AnchorsChecked(Event):

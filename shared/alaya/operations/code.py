@@ -90,7 +90,7 @@ class Store(Request):
     )
     more: bool = Field(False, description="More of this change follows.")
     commit: _Hash | None = Field(None, description="The one that the team's code has now reached.")
-    committed_at: datetime | None = None
+    committed_at: int | None = Field(None, ge=0, description="In seconds since 1970.")
 
 
 class Stored(Written):

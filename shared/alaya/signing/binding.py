@@ -10,6 +10,7 @@ from alaya.events import Entry, Worded
 from alaya.events import governance as gov
 from alaya.events.envelope import Claim
 from alaya.events.privacy import PrivacySet
+from alaya.ontology import Structure
 from alaya.privacy import KINDS, PrivacyTerms
 from alaya.redaction import has_personal_marks, readable
 from alaya.signing import grants, words
@@ -191,12 +192,22 @@ def _drafts(past: History, entry: Entry, claim: Claim, named: list[str]) -> Iter
             yield Doubt("unproven", f"The server raised its sensitivity to {event.sensitivity}.")
         for name in _unasked(past, event, claim):
             yield Doubt("forged", f"Its `{name}` is not what was signed.")
+        yield from _structure(past.words(event.text), claim)
         if claim.operation in ("remember", "lock"):
             if event.supersedes:
                 old = ids.short(event.supersedes)
                 yield Doubt("unproven", f"The server read it as a correction of {old}.")
         elif event.supersedes not in (None, *named):
             yield Doubt("forged", "It replaces another memory than the one that was signed.")
+
+
+def _structure(stored: Mapping[str, Any], claim: Claim) -> Iterator[Doubt]:
+    if claim.operation == "promote" or not (structure := Structure.in_words(stored)):
+        return
+    if "predicate" not in claim.fields:
+        yield Doubt("forged", "It has a structure, and none was signed.")
+    elif not all(one.name in stored["text"] for one in structure.participants):
+        yield Doubt("unproven", "Its structure names what its signed words do not.")
 
 
 def _unasked(past: History, draft: gov.MemoryDrafted, claim: Claim) -> Iterator[str]:

@@ -26,7 +26,11 @@ class File:
 
     @property
     def is_gone(self) -> bool:
-        return "gone" in self.body
+        return bool(self.body.get("gone"))
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.body.get("partial"))
 
     @property
     def shape(self) -> int:
@@ -83,7 +87,8 @@ class Definitions:
             if not self.defined[key]:
                 del self.defined[key]
         for key in names.keys_of(names.of_file(path)):
-            self.named[key].discard(path)
+            if not (self._folders[path] and key == path.rpartition("/")[2]):
+                self.named[key].discard(path)
         self.inside[file.folder].discard(path)
         for folder in folders_of(path):
             self._folders[folder] -= 1

@@ -1,19 +1,23 @@
-"""What a change did to files and symbols: which were renamed, deleted or rewritten."""
+"""What a change did to files and symbols: which were renamed, deleted or edited."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
 
 from alaya.anchors import Fate
-from alaya.code import Symbol, kept
+from alaya.code import Symbol, kept, marks_in
 from alaya_recall.rules.graph import names
-from alaya_recall.rules.graph.definitions import File
+from alaya_recall.rules.graph.definitions import File, folders_of
 
 # Shares of its lines. A symbol is rewritten if it keeps half at most, as Git counts a rename. A
 # file holds many things, and a memory about it outlasts more.
 _SYMBOL_REWRITTEN, _FILE_REWRITTEN, _SAME = 0.5, 0.25, 0.6
 _SLIGHT = 2**32  # A shape of two lines at most, which could be any function's.
+_COMPARED = 20
 
+Thing = TypeVar("Thing")
 Versions = tuple[File | None, File]
 
 
@@ -22,15 +26,29 @@ class Departure(NamedTuple):
     fate: Fate
     by: File  # The version that did it.
     to: str = ""
-    shape: int = 0
+    before: int = 0  # With the next, the shapes of what was edited.
+    after: int = 0
 
 
 def is_rewritten(node: str, old: int, new: int) -> bool:
     return kept(old, new) <= (_FILE_REWRITTEN if node.startswith(names.FILE) else _SYMBOL_REWRITTEN)
 
 
-def _likeness(one: int, other: int) -> float:
-    return min(kept(one, other), kept(other, one)) if one and other else 0
+class _Shapes(Generic[Thing]):
+    """Finds what has nearly a given shape, without comparing it with everything."""
+
+    def __init__(self, things: Iterable[tuple[int, Thing]]) -> None:
+        self._things = list(things)
+        self._having: dict[int, list[int]] = defaultdict(list)
+        for place, (shape, _) in enumerate(self._things):
+            for mark in marks_in(shape):
+                self._having[mark].append(place)
+
+    def like(self, shape: int) -> Iterator[tuple[float, Thing]]:
+        sharing = Counter(chain.from_iterable(self._having.get(one, ()) for one in marks_in(shape)))
+        for other, thing in (self._things[place] for place, _ in sharing.most_common(_COMPARED)):
+            if (likeness := min(kept(shape, other), kept(other, shape))) >= _SAME:
+                yield likeness, thing
 
 
 class Change:
@@ -50,11 +68,9 @@ class Change:
                 yield Departure(node, "deleted", new)
             elif now is not new:
                 yield Departure(node, "renamed", now, names.of_file(now.path))
-            elif is_rewritten(node, old.shape, new.shape):
-                yield Departure(node, "rewritten", new, shape=old.shape)
-            # A syntax error can hide what is still there.
-            if not (now and now.body.get("partial") and not old.body.get("partial")):
-                yield from self._of_symbols(old, now, now or new)
+            if now and old.shape != now.shape:
+                yield Departure(names.of_file(now.path), "edited", now, "", old.shape, now.shape)
+            yield from self._of_symbols(old, now, now or new)
             for one in _of_folders(new, now):
                 if one.to or one.node not in folders:
                     folders[one.node] = one
@@ -64,18 +80,15 @@ class Change:
     def _heirs(self) -> dict[str, File]:
         """Git's word, where there is one; then the same content; then the likest."""
         heirs = {one.body["was"]: one for one in self._added if one.body.get("was")}
-        free = [one for one in self._added if not one.body.get("was") and one.shape]
+        free = _Shapes((one.shape, one) for one in self._added if not one.body.get("was"))
         for old in (old for old, new in self._versions if old and new.is_gone):
-            is_wanted = any(map(self._matters, old.nodes)) or self._matters(
-                names.of_file(old.folder)
-            )
-            if old.path not in heirs and free and is_wanted:
+            folders = map(names.of_file, folders_of(old.path))
+            if old.path not in heirs and any(map(self._matters, (*old.nodes, *folders))):
                 name = old.path.rpartition("/")[2]
-                scored = (
-                    (_likeness(old.shape, one.shape), one.path.endswith(name), one) for one in free
-                )
-                likeness, _, best = max(scored, key=lambda one: one[:2])
-                heirs |= {old.path: best} if likeness >= _SAME else {}
+                like = [
+                    (score, one.path.endswith(name), one) for score, one in free.like(old.shape)
+                ]
+                heirs |= {old.path: max(like, key=lambda one: one[:2])[2]} if like else {}
         return heirs
 
     def _of_symbols(self, old: File, now: File | None, by: File) -> Iterator[Departure]:
@@ -84,12 +97,13 @@ class Change:
                 continue
             heir = (now, now.symbols[name]) if now and name in now.symbols else None
             if not (heir := heir or self._heir(symbol, now)):
-                yield Departure(node, "deleted", by)
+                may_be_there = now and now.is_partial and not old.is_partial
+                yield Departure(node, "hidden" if may_be_there else "deleted", by)
                 continue
             if (to := names.of_symbol(heir[0].path, heir[1].name)) != node:
                 yield Departure(node, "renamed", heir[0], to)
-            if is_rewritten(to, symbol.shape, heir[1].shape):
-                yield Departure(to, "rewritten", heir[0], shape=symbol.shape)
+            if symbol.shape != heir[1].shape:
+                yield Departure(to, "edited", heir[0], "", symbol.shape, heir[1].shape)
 
     @cached_property
     def _arrivals(self) -> list[tuple[File, Symbol]]:
@@ -102,17 +116,29 @@ class Change:
             if new.path not in earlier or symbol.name not in earlier[new.path].symbols
         ]
 
+    @cached_property
+    def _by_name(self) -> dict[str, tuple[File, Symbol]]:
+        return {one[1].name: one for one in self._arrivals}
+
+    @cached_property
+    def _by_shape(self) -> "_Shapes[tuple[File, Symbol]]":
+        return _Shapes((one[1].shape, one) for one in self._arrivals)
+
     def _heir(self, gone: Symbol, home: File | None) -> tuple[File, Symbol] | None:
         """A new symbol of the same name, or one with the same body."""
-        scored = []
-        for file, symbol in self._arrivals:
-            may_be = symbol.kind == gone.kind and (file is home or gone.shape >= _SLIGHT)
-            likeness = _likeness(gone.shape, symbol.shape) if may_be else 0
-            is_namesake = symbol.name.rpartition(".")[2] == gone.name.rpartition(".")[2]
-            if symbol.name == gone.name or likeness >= _SAME:
-                merit = (symbol.name == gone.name, is_namesake, likeness, file is home)
-                scored.append((merit, -abs(symbol.line - gone.line), file, symbol))
-        return max(scored, key=lambda one: one[:2])[2:] if scored else None
+        scored = [
+            (
+                symbol.name.rpartition(".")[2] == gone.name.rpartition(".")[2],
+                likeness,
+                file is home,
+                -abs(symbol.line - gone.line),
+                (file, symbol),
+            )
+            for likeness, (file, symbol) in self._by_shape.like(gone.shape)
+            if symbol.kind == gone.kind and (file is home or gone.shape >= _SLIGHT)
+        ]
+        best = max(scored, key=lambda one: one[:-1])[-1] if scored else None
+        return self._by_name.get(gone.name, best)
 
 
 def _of_folders(gone: File, heir: File | None) -> Iterator[Departure]:

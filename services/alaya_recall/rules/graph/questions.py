@@ -12,11 +12,13 @@ _CHANGE = (
 _IMPACT = tuple(
     re.compile(one, re.IGNORECASE)
     for one in (
-        rf"\b(?:break|affect|impact|happen|fail|safe|risk)\w*\b.*?\b{_CHANGE} (?:of |to )?(.+)",
-        r"\b(?:break|fail|happen)\w* (?:if|when) (.+?) (?:is |gets |were )?"
+        r"\b(?:what|which|who|will|would|is it)\b[^.,;]*?\b"
+        r"(?:break|affect|impact|happen|fail|safe|risk)"
+        rf"[^.,;]*?\b{_CHANGE} (?:of |to )?(.+)",
+        r"\bwhat\b[^.,;]*?\b(?:break|fail|happen)\w* (?:if|when) (.+?) (?:is |gets |were )?"
         rf"(?:{_CHANGE}|goes|fails|down)",
         rf"\bif (?:I|we|you) {_CHANGE} (.+?),? (?:what|who|which)\b",
-        r"\b(?:impact|blast radius) of (.+)",
+        rf"\b(?:impact|blast radius) of (?:{_CHANGE} )?(.+)",
     )
 )
 _PATH = re.compile(
