@@ -236,7 +236,7 @@ def test_only_a_decision_that_is_in_force_is_a_draft(read):
         ("justfile", "# Tasks\nfmt:\n  cargo fmt", "`just fmt`", 2),
         (".nvmrc", "v22.1.0", "Node.js 22.1.0", 1),
         (".editorconfig", "root = true\n[*]\nindent_style = tab", "tabs by default", 3),
-        (".pre-commit-config.yaml", "repos:\n- hooks: [{id: ruff}]", "hooks (ruff)", 1),
+        (".pre-commit-config.yaml", "repos:\n- hooks: [{id: ruff}]", "such as ruff", 1),
         (".gitlab-ci.yml", "unit:\n  script:\n    - go test ./...", "`go test ./...`", 3),
         (
             ".github/workflows/out.yml",

@@ -14,7 +14,8 @@ _PROGRAM = re.compile(
     r"|nox|poetry|pdm|hatch|pipenv|pixi|pytest|coverage|ruff|black|flake8|mypy|pyright|pre-commit"
     r"|prek|mkdocs|sphinx-build|bundle|rake|rspec|rubocop|mvn|gradle|sbt|composer|phpunit|dotnet"
     r"|cmake|ctest|meson|ninja|bazel|mix|swift|zig|dart|flutter|stack|cabal|lein|mage|mise|turbo"
-    r"|nx|autoreconf|docker[ -]compose|eslint|prettier|tsc|jest|vitest|shellcheck|bash|sh)( |$)"
+    r"|nx|autoreconf|docker[ -]compose|eslint|prettier|tsc|jest|vitest|shellcheck|bash|sh"
+    r"|php artisan)( |$)"
 )
 _RUNNER = re.compile(
     r"^((uv|poetry|pdm|pipenv) run( --(group|extra) \S+| --[\w-]+)*|bundle exec|npx"
@@ -26,7 +27,7 @@ _PROMPT = re.compile(r"\s*(\([\w.-]+\) )?[$%❯] +")
 _ELSE = re.compile(
     r"\b(pip3?|tool|gem|cargo|go) install (?!.*(-e|-r|--editable|--group|--path) |\.)"
     r"|\b(npm|pnpm|yarn|bun|composer) (i|install|add|require|global) +(-g|--global|-?-?save|[\w@])"
-    r"|\bgo (get|mod)\b|(--version|--help| -V)\b|\bmake (un)?install\b"
+    r"|\bgo (get|mod)\b|(--version|--help| -V)\b|\bmake (un)?install\b|(?<!\S)/path/to"
 )
 _PURPOSES = {
     "hooks": r"(pre-commit|prek|lefthook) install",
@@ -116,19 +117,30 @@ def purpose_of(command: str) -> str:
     return next((name for name, one in _PURPOSE.items() if one.search(words)), "")
 
 
+def names_purpose(words: str) -> bool:
+    return bool(re.search(r"\b(test|lint|build|format|install|check|doc|bench|releas)", words))
+
+
+def is_obvious(command: str) -> bool:
+    return bool(re.fullmatch(r"(npm|bundle) (i|install)|pre-commit|coverage report", command))
+
+
 def is_usual(command: str) -> bool:
     """Whether it does the whole of its job, and not one file, variant or part of it."""
     command = re.sub(r"^[\w/]*(scripts?|bin)/", "", plain(command))
     is_variant = re.match(
         r"(make|just|task|npm|pnpm|yarn|bun|rake|composer) \w+([-_]| \w)", command
     )
+    is_variant = is_variant or any(map(_PROGRAM.match, command.split()[1:]))  # It wraps another.
     return not is_variant and not re.search(r"[<=:,]|\w[/.](?!sh\b)\w", command)
 
 
 def plain(command: str) -> str:
     """The same for two spellings of one command."""
     command = _RUNNER.sub("", command.removeprefix("./"))
-    command = re.sub(r" (-v+|--verbose|-q|--quiet|--locked|-B|--batch-mode)(?= |$)", "", command)
+    command = re.sub(
+        r" (-[xsv]*v[xs]*|--verbose|-q|--quiet|--locked|-B|--batch-mode)(?= |$)", "", command
+    )
     command = re.sub(r"^cargo fmt .*", "cargo fmt", command)
     command = re.sub(r"^pre-commit run .*--all-files.*", "pre-commit run --all-files", command)
     return re.sub(r"^(npm|pnpm|yarn|bun|tox|composer) run ", r"\1 ", command)
@@ -136,7 +148,8 @@ def plain(command: str) -> str:
 
 def implied(file: File, line: int, command: str) -> Iterator[Draft]:
     """The usual command of a tool that the project sets up, for when it names none itself."""
-    return (replace(one, commands=()) for one in draft(file, line, command, bonus=-2))
+    found = draft(file, line, command, bonus=-2)
+    return (replace(one, commands=()) for one in found if not file.folder)
 
 
 def draft(
@@ -144,7 +157,9 @@ def draft(
 ) -> Iterator[Draft]:
     """One, if the command's purpose is known. `runs` is what it stands for."""
     purpose = purpose or purpose_of(command)
-    if purpose not in _SAID:
+    if purpose == "run" and re.search(r"\bdocs?\b", runs):
+        purpose = "docs"
+    if purpose not in _SAID or is_obvious(command):
         return
     wording, score = _SAID[purpose]
     if purpose == "format" and re.search(

@@ -17,7 +17,7 @@ _NOT_IN_FORCE = re.compile(
     r"|super[sc]eded|replaced by"
 )
 _OUTCOME = re.compile(r"(?i)(the )?(decisions?( outcome| made)?|outcome|resolution|决策|决定)")
-_NUMBER = re.compile(r"(?i)^\[?(adr|decision)?[ _-]*\d+\]?[\s.:–—-]*")
+_NUMBER = re.compile(r"(?i)^\[?(adr|decision)?[ _-]*\d+(-\d\d\b)*\]?[\s.:–—-]*")
 _LABEL = re.compile(r"(?i)decision: *")
 
 
@@ -57,6 +57,8 @@ def _decided(file: File, record: list[Block], title: str) -> Iterator[Draft]:
             break
         text = f"{text} {sentence}".strip()
     text = re.sub(r"(?<=[.!]) [^.!]*:$|,? because$", "", text)
+    # An option's number means nothing away from its list.
+    text = re.sub(r'^(Chosen option: *"\w+ \d",? (because )?|Option \d\W+)', "", text)
     text = re.sub(r"^Chosen option: *", "the choice is ", text)
     text = text.replace(f'the choice is "{title}"', "it is adopted")
     if title and sentences.length(text) >= 3 and sentences.is_clean(title.rstrip("?")):

@@ -13,7 +13,9 @@ from alaya_cli.onboarding.sentences import can_open, force, is_clean, length
 
 _SCORES = {"test": 3.6, "lint": 3, "build": 3, "format": 3, "setup": 3, "types": 3, "": 1}
 _CONFIGURES = re.compile(r"\./(configure|autogen|bootstrap)|autoreconf|cmake|meson")
-_MANNER = re.compile(r"(?i)(using|with|or|via|by) [^,]*$")  # How, with no word of what.
+_MANNER = re.compile(
+    r"(?i)(using|with|or|via|by|includes|same) [^,]*$"
+)  # How, with no word of what.
 _MANIFESTS = ("package.json", "Makefile", "Cargo.toml", "pyproject.toml", "go.mod")
 
 
@@ -27,14 +29,16 @@ def shown(page: Page, block: Block, intro: str) -> Iterator[Draft]:
             one.text for one in lines if one in ours or re.match("mkdir|cd |git sub", one.text)
         ]
         text = f"To build from source, run {coded(steps, 'then')}"
-        yield replace(_draft(page, block, block.code_line, text, steps), topic="build")
+        if "path/to" not in text:
+            yield replace(_draft(page, block, block.code_line, text, steps), topic="build")
         return
     if ours and _is_missing(page, ours[0].text):
         return
     is_whole = 0 < len(ours) == len(lines) <= 3 and not any(one.comment for one in ours[1:])
     if is_whole and (purpose := _purpose(page, intro, ours[-1].text)):
         found = [one.text for one in ours]
-        text = f"{purpose}: {coded(found, 'then')}"
+        # After “pass:”, masking would take the command for a password.
+        text = f"{purpose}{', with' if purpose.endswith('pass') else ':'} {coded(found, 'then')}"
         yield _draft(page, block, block.code_line + ours[0].offset, text, found)
         return
     for one in ours:
@@ -57,6 +61,8 @@ def mentioned(page: Page, block: Block, said: list[tuple[int, str]], lead: str) 
             or not (page.is_rules or commands.purpose_of(ours[0]))
             or not can_open(sentence)
         ):
+            continue
+        if all(map(commands.is_obvious, ours)):
             continue
         is_bare = not lead and re.fullmatch(r"(\w+: )?`[^`]+`\.?", sentence)
         if is_bare and (bare := list(_bare(page, block.line + offset, ours[0]))):
@@ -92,7 +98,9 @@ def _purpose(page: Page, intro: str, command: str) -> str:
     intro = re.sub(r"(?i)(the )?(following|this|these)( commands?)?(?=\W*$)", "", intro)
     intro = re.sub(r"(?i)^(lastly|finally|first|then|next|now|also),? ", "", intro)
     intro = re.sub(r"(?i),? (like( so| this)?|as follows)\W*$", "", intro).rstrip(" :.")
-    is_wanted = commands.purpose_of(command) or page.is_rules or force(intro) > 1
+    is_wanted = commands.names_purpose(intro.lower()) or re.match(r"(To|For) ", intro)
+    is_wanted = is_wanted and commands.purpose_of(command)
+    is_wanted = is_wanted or page.is_rules or force(intro) > 1
     is_wanted = is_wanted and not _MANNER.match(intro)
     is_whole = 3 <= length(intro) <= 25 and can_open(intro) and f"`{command}`" not in intro
     return intro if is_told and is_wanted and is_whole else ""
@@ -107,7 +115,7 @@ def _bare(page: Page, line: int, command: str) -> Iterator[Draft]:
 
 def _draft(page: Page, block: Block, line: int, text: str, found: list[str]) -> Draft:
     purpose = commands.purpose_of(found[-1])
-    is_usual = commands.is_usual(found[-1])
+    is_usual = any(commands.is_usual(one) for one in found if commands.purpose_of(one) == purpose)
     score = _SCORES.get(purpose, 2) + (not page.is_rules) - (not is_usual) - len(found[-1]) / 100
     draft = page.quoted(block, line, text, "procedure", score)
     topic = purpose if is_usual or not purpose else f"{purpose}, another way"

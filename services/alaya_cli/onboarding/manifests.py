@@ -35,15 +35,42 @@ def _members(file: File, kind: str, members: object, *where: str) -> Iterator[Dr
         yield file.states(kind, text, file.line_of(*where), score=4.5)
 
 
+def _about(file: File, package: object, where: str) -> Iterator[Draft]:
+    name, about = at(package, "name"), at(package, "description")
+    if isinstance(name, str) and isinstance(about, str) and not file.folder:
+        about = " ".join(about.split()).rstrip(".")
+        is_left = re.search(r"(?i)your description|description here|generated (by|with)", about)
+        if 4 <= len(about.split()) <= 30 and not is_left:
+            is_named = about.lower().startswith(f"{name.lower()} ")
+            text = f"{about}." if is_named else f"What `{name}` is: {about}."
+            yield file.states("about", text, file.line_of(where, r"^\W*description\b"), score=5)
+
+
+def _programs(file: File, programs: object, where: str) -> Iterator[Draft]:
+    if isinstance(programs, dict) and 0 < len(programs) <= 3:
+        starts = {target: name for name, target in reversed(programs.items())}
+        parts = [f"`{name}` command starts at `{to}`" for to, name in reversed(starts.items())]
+        yield file.states(
+            "programs", f"The {'; the '.join(parts)}.", file.line_of(where), score=4.5
+        )
+
+
 def pyproject(file: File) -> Iterator[Draft]:
     data = tomllib.loads(file.text)
     tool = at(data, "tool")
     yield from _needs(file, "Python", at(data, "project", "requires-python"), "^requires-python")
     yield from _needs(file, "Python", at(tool, "poetry", "dependencies", "python"), r"^python *=")
-    for name, setup in (("poetry", "poetry install"), ("pdm", "pdm install"), ("uv", "uv sync")):
-        if at(tool, name) and (name != "pdm" or at(tool, name, "dev-dependencies")):
-            text = f"Dependencies are managed with {name}: `{setup}` installs them."
-            yield file.states("setup", text, file.line_of(rf"^\[+tool\.{name}"), "procedure", 5.5)
+    yield from _about(file, at(data, "project"), r"^\[project\]")
+    yield from _programs(file, at(data, "project", "scripts"), r"^\[project\.scripts|^scripts\b")
+    setups = {"poetry": "poetry install", "pdm": "pdm install", "uv": "uv sync"}
+    locked = [name for name in setups if file.has_beside(f"{name}.lock")]
+    for name in locked or [name for name in ("poetry", "uv") if at(tool, name)]:
+        text = f"Dependencies are managed with {name}: `{setups[name]}` installs them."
+        line = file.line_of(r"^\[project\]", rf"^\[+tool\.{name}")
+        yield file.states("setup", text, line, "procedure", 5.5)
+    if isinstance(news := at(tool, "towncrier", "directory"), str):
+        text = f"The changelog is built by towncrier: a change adds its own file to `{news}`."
+        yield file.states("news", text, file.line_of(r"^\[tool\.towncrier"), "preference", 5.5)
     if at(tool, "pytest"):
         yield from commands.implied(file, file.line_of(r"^\[tool\.pytest"), "pytest")
     warnings = at(tool, "pytest", "ini_options", "filterwarnings")
@@ -98,9 +125,12 @@ def package(file: File) -> Iterator[Draft]:
     named = str(at(data, "packageManager")).partition("@")[0]
     locks = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock"}
     locked = (name for name, lock in locks.items() if file.has_beside(lock) or lock in file.paths)
-    manager = named if named in locks else next(locked, "npm")
-    if named in locks:
-        text = f"JavaScript packages are installed with {named}, not npm: `{named} install`."
+    is_npm = named == "npm" or file.has_beside("package-lock.json")
+    manager = named if named in locks else "npm" if is_npm else next(locked, "npm")
+    yield from _about(file, data, "^")
+    yield from _programs(file, at(data, "bin"), '"bin" *:')
+    if manager != "npm" and not file.folder:
+        text = f"JavaScript packages are installed with {manager}, not npm: `{manager} install`."
         yield file.states("manager", text, file.line_of('"packageManager"'), "constraint", 6.5)
     yield from _members(file, f"{manager} workspace", at(data, "workspaces"), '"workspaces"')
     if at(data, "type") == "module":
@@ -112,6 +142,7 @@ def package(file: File) -> Iterator[Draft]:
 def composer(file: File) -> Iterator[Draft]:
     data = json.loads(file.text)
     yield from _needs(file, "PHP", at(data, "require", "php"), '"require"', '"php"')
+    yield from _about(file, data, "^")
     yield from runners.scripts(file, at(data, "scripts"), "composer")
     if at(data, "require-dev", "phpunit/phpunit"):
         line = file.line_of('"phpunit/phpunit"')
@@ -131,7 +162,7 @@ def cargo(file: File) -> Iterator[Draft]:
     yield from _members(file, "Cargo workspace", members, r"^\[workspace\]", "^members")
     line = file.line_of(r"^\[(workspace|package)\]")
     yield from commands.implied(file, line, "cargo test" + " --workspace" * bool(members))
-    yield from commands.implied(file, line, "cargo build")
+    yield from _about(file, at(data, "package"), r"^\[package\]")
 
 
 def go(file: File) -> Iterator[Draft]:
@@ -168,10 +199,8 @@ def ruby(file: File) -> Iterator[Draft]:
     if found := re.search(level, file.text, re.M):
         version = found[1] if file.name != "Gemfile" or found[1][0] in "<>~" else f"= {found[1]}"
         yield from _needs(file, "Ruby", version, level)
-    if file.name == "Gemfile":
-        yield from commands.implied(file, file.line_of("^(source|gem)"), "bundle install")
-        if re.search(spec := r"gem ['\"]rspec(-rails)?['\"]", file.text):
-            yield from commands.implied(file, file.line_of(spec), "bundle exec rspec")
+    if re.search(spec := r"gem ['\"]rspec(-rails)?['\"]", file.text):
+        yield from commands.implied(file, file.line_of(spec), "bundle exec rspec")
 
 
 def mix(file: File) -> Iterator[Draft]:

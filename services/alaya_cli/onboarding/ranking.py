@@ -12,7 +12,7 @@ MOST = 50
 _CANDIDATES = 600  # Each is compared with those that are kept.
 _CITED = 6
 _ALIKE = 0.75  # The share of the shorter draft's words that the other has too.
-_ON_A_TOPIC = 3  # From rule files. From elsewhere, one.
+_ON_A_TOPIC = 2  # From rule files. From elsewhere, one.
 # What a draft loses for each better one from its file, or for its folder.
 _CROWDING = 0.04
 _CROWDING_A_FOLDER = 0.3
@@ -21,11 +21,12 @@ _IDLE = frozenset(
 )
 _NEGATION = re.compile(r"(?i)\b(not|never|no|avoid|don.t)\b")
 # A setting's draft adds nothing where the project's own words name its tool.
-_TOOLS = ("ruff", "black", "rustfmt", "clang-format", "golangci", "rubocop")
+_TOOLS = ("ruff", "black", "clang-format", "golangci", "rubocop")
 _NAMED = {
     **{name: name for name in (*_TOOLS, "conventional commits", "signed-off-by")},
     "indent": r"indent.*(spaces|tabs)|(space|tab).*indent",
     "warnings": "filterwarnings",
+    "news": "towncrier|news fragment",
     "least coverage": r"coverage.*\d%|\d% .*coverage",
 }
 
@@ -81,13 +82,31 @@ def _repeats(draft: Draft, words: frozenset[str], other: Draft, its: frozenset[s
             return True
     if not draft.is_quoted:
         is_named = draft.topic in _NAMED and re.search(_NAMED[draft.topic], other.text, re.I)
-        return draft.text == other.text or bool(is_named and other.is_quoted)
+        return draft.text == other.text or bool(is_named and (other.is_quoted or other.commands))
     if draft.commands and other.commands and not set(draft.commands) & set(other.commands):
         return False
+    if draft.evidence[0] == other.evidence[0] and len(_names(draft.text) & _names(other.text)) > 1:
+        return True
     if bool(_NEGATION.search(draft.text)) != bool(_NEGATION.search(other.text)):
         return False
+    if _file(draft.evidence[0]) != _file(other.evidence[0]) and _is_restated(
+        draft.text, other.text
+    ):
+        return True
     shared, (fewer, more) = len(words & its), sorted((len(words), len(its)))
     return shared >= _ALIKE * fewer and (shared >= 0.6 * more or shared == len(words))
+
+
+def _names(text: str) -> set[str]:
+    return set(re.findall("`[^`]+`", text))
+
+
+def _is_restated(text: str, other: str) -> bool:
+    """Two files give one rule in other words, and name the same things."""
+    if not _names(text) or _names(text) != _names(other):
+        return False
+    words, its = (_words(re.sub("`[^`]+`", "", one)) for one in (text, other))
+    return len(words & its) >= 2 and 2 * len(words & its) >= min(len(words), len(its))
 
 
 def _is_covered(draft: Draft, kept: list[Draft]) -> bool:

@@ -49,6 +49,7 @@ _MANIFEST = re.compile(
     r"|(GNUm|M|m)akefile|\.?[jJ]ustfile|Taskfile\.ya?ml|\.(python|node|ruby|java)-version|\.nvmrc"
     r"|\.tool-versions|rust-toolchain(\.toml)?|\.pre-commit-config\.yaml|\.editorconfig"
     r"|\.?(ruff|rustfmt)\.toml|\.clang-format|\.golangci\.ya?ml|\.rubocop\.yml|global\.json"
+    r"|\.gitattributes"
 )
 _PACKAGE = re.compile(r"(package|composer)\.json|(pyproject|Cargo)\.toml|go\.mod|pom\.xml|Gemfile")
 _CHANGELOG = re.compile(
@@ -65,7 +66,8 @@ _UNWANTED = re.compile(
 # What these folders hold is about some other project, or repeats the docs of this one.
 _ASIDE = re.compile(
     r"(^|/)(_*(examples?|samples?|demos?|templates?|tests?|e2e|bench(marks?|es)?|fuzz(ing)?|deps"
-    r"|extern(al)?|contrib|debian|archived?|i18n|locales?|translations?|versioned_docs|skills)_*"
+    r"|extern(al)?|contrib|debian|archived?|i18n|locales?|translations?|versioned_docs|skills"
+    r"|static|assets)_*"
     r"|v\d[\d.x]*|(zh|ja|ko|ru|es|fr|de|pt|it|tr|uk|fa|vi)([_-]\w{2,4})?|[^/]*\{\{[^/]*)/",
     re.I,
 )

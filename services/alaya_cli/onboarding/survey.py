@@ -60,6 +60,7 @@ _MANIFESTS: dict[str, Callable[[File], Iterable[Draft]]] = {
     r"noxfile\.py": runners.nox,
     r"\.pre-commit.*": styles.pre_commit,
     r"\.editorconfig": styles.editorconfig,
+    r"\.gitattributes": styles.attributes,
     r".*": styles.configured,
 }
 # The second row is of a file that parses, and has not the shape that its name promises.
@@ -67,7 +68,10 @@ _MALFORMED = (
     *(ValueError, SyntaxError, RecursionError, yaml.YAMLError, configparser.Error),
     *(TypeError, KeyError, AttributeError),
 )
-_LOCKS = ("pnpm-lock.yaml", "yarn.lock", "bun.lock")
+_LOCKS = (
+    *("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"),
+    *("uv.lock", "poetry.lock", "pdm.lock"),
+)
 
 
 @dataclass

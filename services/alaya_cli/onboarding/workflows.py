@@ -17,13 +17,15 @@ _CHECKS = {
     "lint": "A change must pass {}, which CI lints with.",
     "format": "Formatting is enforced in CI by {}.",
     "types": "Type checking in CI is {}.",
-    "check": "{} is among the checks that CI makes.",
     "build": "The build step in CI is {}.",
 }
 _LANGUAGES = {
     **{name.lower(): name for name in ("Python", "Go", "Ruby", "Java", "PHP", "Rust", "Elixir")},
     "node": "Node.js",
 }
+# A script or a target that builds is mostly for one platform's job.
+_BUILDER = re.compile(r"(\./)?(mvnw?|gradlew?|dotnet|sbt|swift|bazel) ")
+_SERVICE = re.compile(r"postg|mysql|maria|redis|valkey|mongo|rabbit|kafka|search|memcache|minio")
 _SYSTEMS = {"ubuntu": "Linux", "macos": "macOS", "windows": "Windows"}
 _PUBLISHES = {
     "publishes to PyPI": r"pypi-publish|twine upload|(uv|poetry|hatch|flit|pdm) publish",
@@ -52,6 +54,7 @@ def read(file: File) -> Iterator[Draft]:
     if is_gate or "workflow_call" in events or ("push" in events and not is_tagged):
         checks = list(_checks(file, nodes))
         yield from checks
+        yield from _services(file, nodes)
         is_only = not any(_MAIN.search(one) for one in file.paths if "/workflows/" in one)
         if _MAIN.search(file.path) or (is_only and any(one.topic == "test" for one in checks)):
             yield from _matrix(file, nodes)
@@ -97,16 +100,27 @@ def _checks(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
                 break
             purpose = commands.purpose_of(one.text)
             is_plain = commands.is_for_developers(one.text) and not re.search(
-                r"[$|>;]| [A-Z_]+=|\.\w+$", one.text
+                r"[$|>;]| [A-Z_]+=|\.\w+$|-install|-run[= ]", one.text
             )
-            if is_plain and purpose in _CHECKS and (is_main or purpose not in ("build", "check")):
+            is_known = purpose != "build" or (is_main and _BUILDER.match(one.text))
+            if is_plain and purpose in _CHECKS and is_known:
                 line = node.start_mark.line + 1 + (node.style in ("|", ">")) + one.offset
                 bonus = 0.5 * is_main - 1.5 - len(one.text) / 200
                 for draft in commands.draft(file, line, one.text, bonus=bonus):
                     yield replace(draft, text=_CHECKS[purpose].format(f"`{one.text}`"))
 
 
+def _services(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
+    for node in (node for key, node in nodes if key == "services"):
+        images = [one for name in _names(node) for one in _names(_get(_get(node, name), "image"))]
+        images = [re.sub(r":.*\$.*", "", one) for one in images if _SERVICE.search(one)]
+        if images and "$" not in "".join(images):
+            text = f"A job in `{file.name}` runs against {coded(images)}, which CI starts for it."
+            yield file.states("services", text, node.start_mark.line + 1, score=5 + len(images) / 9)
+
+
 def _matrix(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
+    named = [one for one in _SYSTEMS if f"{one}-" in file.text.lower()]  # In any of its jobs.
     for matrix in (node for key, node in nodes if key == "matrix"):
         parts, line = list[str](), 0
         for name in _names(matrix):
@@ -114,11 +128,13 @@ def _matrix(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
             values = _names(node) if isinstance(node, SequenceNode) else []
             language = _LANGUAGES.get(re.sub(r"[_-]?versions?$", "", name))
             systems = [one for key, one in _SYSTEMS.items() if key in " ".join(values).lower()]
-            if language == "Go" and "." not in "".join(values):
+            if language and not all(
+                re.search(r"\d|^(stable|beta|nightly|head)$", v) for v in values
+            ):
                 continue
             if language and 1 < len(values) <= 12 and "$" not in "".join(values):
                 parts.insert(0, f"{language} {listed(values)}")
-            elif name in ("os", "platform", "runs-on") and len(systems) > 1:
+            elif name in ("os", "platform", "runs-on") and len(systems) == len(named) > 1:
                 parts.append(listed(systems))
             else:
                 continue
