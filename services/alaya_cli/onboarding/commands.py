@@ -131,8 +131,8 @@ def is_usual(command: str) -> bool:
     is_variant = re.match(
         r"(make|just|task|npm|pnpm|yarn|bun|rake|composer) \w+([-_]| \w)", command
     )
-    is_variant = is_variant or any(map(_PROGRAM.match, command.split()[1:]))  # It wraps another.
-    return not is_variant and not re.search(r"[<=:,]|\w[/.](?!sh\b)\w", command)
+    wraps = any(map(_PROGRAM.match, command.split()[1:]))
+    return not is_variant and not wraps and not re.search(r"[<=:,]|\w[/.](?!sh\b)\w", command)
 
 
 def plain(command: str) -> str:

@@ -29,7 +29,7 @@ def shown(page: Page, block: Block, intro: str) -> Iterator[Draft]:
             one.text for one in lines if one in ours or re.match("mkdir|cd |git sub", one.text)
         ]
         text = f"To build from source, run {coded(steps, 'then')}"
-        if "path/to" not in text:
+        if "path/to" not in text and "${" not in text:
             yield replace(_draft(page, block, block.code_line, text, steps), topic="build")
         return
     if ours and _is_missing(page, ours[0].text):
@@ -87,7 +87,8 @@ def _placed(page: Page, command: Command, lines: list[Command]) -> Command:
     moves = (re.fullmatch(r"cd ([\w./-]+)", one.text) for one in lines if one < command)
     folder = [one[1].strip("./") for one in moves if one][-1:]
     names = (*_MANIFESTS, *command.text.split())
-    if folder and any(f"{folder[0]}/{name}" in page.file.paths for name in names):
+    is_there = folder and any(f"{folder[0]}/{name}" in page.file.paths for name in names)
+    if is_there or (page.is_rules and "/" in "".join(folder)):
         return command._replace(text=f"cd {folder[0]} && {command.text}")
     return command
 
@@ -98,9 +99,8 @@ def _purpose(page: Page, intro: str, command: str) -> str:
     intro = re.sub(r"(?i)(the )?(following|this|these)( commands?)?(?=\W*$)", "", intro)
     intro = re.sub(r"(?i)^(lastly|finally|first|then|next|now|also),? ", "", intro)
     intro = re.sub(r"(?i),? (like( so| this)?|as follows)\W*$", "", intro).rstrip(" :.")
-    is_wanted = commands.names_purpose(intro.lower()) or re.match(r"(To|For) ", intro)
-    is_wanted = is_wanted and commands.purpose_of(command)
-    is_wanted = is_wanted or page.is_rules or force(intro) > 1
+    says_why = commands.names_purpose(intro.lower()) or intro.startswith(("To ", "For "))
+    is_wanted = bool(says_why and commands.purpose_of(command)) or page.is_rules or force(intro) > 1
     is_wanted = is_wanted and not _MANNER.match(intro)
     is_whole = 3 <= length(intro) <= 25 and can_open(intro) and f"`{command}`" not in intro
     return intro if is_told and is_wanted and is_whole else ""

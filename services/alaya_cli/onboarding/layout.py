@@ -31,7 +31,7 @@ def read(page: Page, block: Block) -> Draft | None:
         topic, text = "layout", _map(page, {one[1]: one[2] for one in entries if one})
     if not 0 < len(text) <= _LONGEST or not sentences.is_clean(text):
         return None
-    return page.file.states(topic, text, block.code_line or block.line, score=7)
+    return page.file.states(topic, text, block.code_line or block.line, score=9)
 
 
 def _map(page: Page, entries: dict[str, str]) -> str:

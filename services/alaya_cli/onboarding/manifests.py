@@ -12,6 +12,7 @@ from alaya_cli.onboarding import commands, runners
 from alaya_cli.onboarding.drafts import Draft, File, coded
 
 _MEMBERS = 8  # More than these are a listing, not a fact.
+_OTHERS = ("pyproject.toml", "Cargo.toml", "go.mod", "CMakeLists.txt", "composer.json", "Gemfile")
 _PINS = {"python": "Python", "node": "Node.js", "nvmrc": "Node.js", "ruby": "Ruby", "java": "Java"}
 
 
@@ -136,7 +137,8 @@ def package(file: File) -> Iterator[Draft]:
     if at(data, "type") == "module":
         text = "The package is ES modules: its `.js` files use `import`, not `require`."
         yield file.states("esm", text, file.line_of(r'"type": *"module"'), score=4)
-    yield from runners.scripts(file, at(data, "scripts"), f"{manager} run")
+    if not any(map(file.has_beside, _OTHERS)):  # Or its `test` would be of a part only.
+        yield from runners.scripts(file, at(data, "scripts"), f"{manager} run")
 
 
 def composer(file: File) -> Iterator[Draft]:

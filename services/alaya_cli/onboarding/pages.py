@@ -40,14 +40,16 @@ _IDLE = (
     r"|submit\w*|initial|creation|details|developing|patch(es)?|set ?up|consider"
     r"|opening|with|by|providing|pull|requests?|prs?|git(hub)?|ci|scripts|first|about|concepts"
     r"|considerations|philosophy|generally|cod(ing|ebase)|tasks|useful|essential|of|in|on|working"
-    r"|interactions?|scope|defaults|mandatory|before|programming"
+    r"|house|agreement|interactions?|scope|defaults|mandatory|before|programming"
 )
 _SAYS_NOTHING = re.compile(rf"(?i)(({_IDLE})\b\W*)*")
 _SAYS_LITTLE = re.compile(
     rf"(?i)(({_IDLE}|style|(lint|build|format|run|check|compil|install|us)\w*|all|type"
     r"|from|source|makefile|management|architecture)\b\W*)*"
 )
-_OF_RULES = re.compile(r"(?i)\b(cod(e|ing) (conventions|style)|instructions|invariants|rules)\b")
+_OF_RULES = re.compile(
+    r"(?i)\b(cod(e|ing) (conventions|style)|instructions|invariants|rules|contributing)\b"
+)
 _FLAG = re.compile(r"(?i)^(note|important|critical|tip|nb|remember)[:!] +")
 
 
@@ -97,13 +99,13 @@ def _title(headings: tuple[str, ...], text: str, dimension: Dimension) -> str:
     idle = _SAYS_LITTLE if sentences.length(text) > 5 else _SAYS_NOTHING
     # A command's few words, or a rule's own label, leave a heading nothing to add.
     is_told = dimension == "procedure" and commands.names_purpose(words)
-    is_told = is_told or re.match(r"[^:.]{4,110}(:| [—–]) \w+\W+\w", words)
+    is_told = is_told or bool(re.match(r"(?!use )[^:.]{4,110}(:| [—–]) \w+\W+\w", words))
     for title in reversed(headings):
         if AGAINST.match(title):
             return "" if AGAINST.match(" ".join(text.split()[:3])) else title
         title = re.sub(r"(?i)^(step|level|phase|rule) \d+\W*| \(.*\)$", "", title)
         is_idle = sentences.force(title) > 1 and (sentences.length(title) > 2 or "`" in text)
-        is_idle = is_idle or ("`" in text and _OF_RULES.search(title))
+        is_idle = is_idle or ("`" in text and bool(_OF_RULES.search(title)))
         is_long = sentences.length(title) > 4 or len(title) > 50 or title.startswith("`<")
         if is_told or is_idle or is_long or idle.fullmatch(title) or not sentences.can_open(title):
             continue

@@ -108,6 +108,8 @@ def _rules(page: Page, block: Block, said: Said, lead: str, is_item: bool) -> It
         done, text = start + len(taken), " ".join([closed(taken[0]), *taken[1:]])
         if start and not (sentences.is_specific(taken[0]) or (page.is_rules and strength == 3)):
             continue  # Its subject is that of its paragraph.
+        if start and strength == 1 and not page.is_rules:
+            continue  # A remark in the middle of an explanation.
         if length(text) < fewest or len(text) > _LONGEST or _GIT_LESSON.search(text):
             continue
         yield _rule(page, block, block.line + said[start][0], _led(lead, text), strength)
@@ -137,7 +139,7 @@ def _is_worth(page: Page, block: Block, sentence: str, strength: int, is_item: b
     if sentences.is_platitude(sentence):
         return False
     if page.is_rules:
-        is_entry = re.match(r"`[^`]*[./][^`]*` ?[-–—:] ", sentence) and not force(sentence)
+        is_entry = not force(sentence) and re.match(r"`[^`]*[./][^`]*` ?[-–—:] |\w+ - ", sentence)
         # A command is for `howtos`, which knows the project's own use from work on it.
         is_entry = is_entry or re.match(r"[^`:]{3,60}: `[\w-]+ [a-z][^`]*`( \(.*\))?\.?$", sentence)
         is_own = is_specific or strength == 3 or sentences.is_policy(sentence)
@@ -155,8 +157,8 @@ def _is_worth(page: Page, block: Block, sentence: str, strength: int, is_item: b
     if _RELEASING.search(" ".join([page.file.name, *block.headings[-1:]])):
         return False  # It is one step of many.
     if strength == 1:
-        is_named = "`" in sentence or re.search(r"\d", sentence) or sentences.is_policy(sentence)
-        return bool(is_named) and sentences.is_about_craft(sentences.first_clause(sentence))
+        is_named = "`" in sentence or sentences.is_policy(sentence)
+        return is_named and sentences.is_about_craft(sentences.first_clause(sentence))
     is_listed = is_item and length(sentence) >= 6
     return is_own and (is_specific or is_listed) and (is_craft or is_styled)
 
@@ -216,7 +218,8 @@ def _list(page: Page, block: Block, intro: str) -> Iterator[Draft]:
     for item in block.items:
         if is_account and force(item.text) < 3 and not sentences.is_specific(item.text):
             continue  # It describes what the lead-in names.
-        for draft in _drafts(page, item, lead, is_item=True):
+        has_label = not is_needed and re.match(r"[\w -]{3,30}: ", item.text)
+        for draft in _drafts(page, item, "" if has_label else lead, is_item=True):
             # A step means little without the others, unless it is a command or a rule.
             is_firm = draft.dimension in ("constraint", "hazard") or sentences.is_policy(item.text)
             if not is_walk or is_firm or draft.topic.partition(",")[0] in _DAILY:
@@ -227,7 +230,11 @@ def _release(page: Page, block: Block, lead: str, items: list[str]) -> Draft:
     """All of the steps, or else where they are: some of them would mislead."""
     is_named = _CONDITION.match(lead) or length(lead) > 8
     text = _led(lead if is_named else "The steps of a release", _numbered(items))
-    if _fits(text, items) and _RELEASING.search(" ".join([*block.headings[-1:], lead])):
+    if (
+        _fits(text, items)
+        and "`" in text
+        and _RELEASING.search(" ".join([*block.headings[-1:], lead]))
+    ):
         return replace(page.quoted(block, block.line, text, "procedure", 3), topic="releasing")
     text = f"To make a release, follow the steps in `{page.file.path}`, in their order."
     return page.file.states("releasing", text, block.line, "procedure", 6)

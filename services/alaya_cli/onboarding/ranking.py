@@ -80,6 +80,9 @@ def _repeats(draft: Draft, words: frozenset[str], other: Draft, its: frozenset[s
         ours, theirs = set(draft.commands), set(other.commands)
         if ours <= theirs or (not draft.is_quoted and ours & theirs):
             return True
+    is_brief = len(words) <= 10 and draft.dimension in ("procedure", "preference")
+    if is_brief and draft.commands and set(draft.commands) == set(other.commands):
+        return True
     if not draft.is_quoted:
         is_named = draft.topic in _NAMED and re.search(_NAMED[draft.topic], other.text, re.I)
         return draft.text == other.text or bool(is_named and (other.is_quoted or other.commands))
@@ -102,11 +105,13 @@ def _names(text: str) -> set[str]:
 
 
 def _is_restated(text: str, other: str) -> bool:
-    """Two files give one rule in other words, and name the same things."""
-    if not _names(text) or _names(text) != _names(other):
-        return False
+    """Two files give one rule in other words."""
     words, its = (_words(re.sub("`[^`]+`", "", one)) for one in (text, other))
-    return len(words & its) >= 2 and 2 * len(words & its) >= min(len(words), len(its))
+    shared, fewer = len(words & its), min(len(words), len(its))
+    if _names(text) and _names(text) <= _names(other):
+        return shared >= 2 and 2 * shared >= fewer
+    is_named_apart = _names(text) and _names(other)
+    return not is_named_apart and shared >= max(4, _ALIKE * fewer)
 
 
 def _is_covered(draft: Draft, kept: list[Draft]) -> bool:

@@ -33,7 +33,7 @@ _TARGET = re.compile(r"^@?([\w-]+) *:(?![=:])(.*)\n?((?:[ \t]+\S.*\n?)*)", re.M)
 def _task(file: File, line: int, program: str, name: str, runs: object = "") -> Iterator[Draft]:
     # Outside a package's scripts, `dev` may install, and `release` may only build.
     is_plain = name not in ("dev", "release") or program.endswith(" run")
-    if name in _PURPOSES and is_plain and "no test specified" not in str(runs):
+    if name in _PURPOSES and is_plain and not re.match(r"echo .*&& exit 1$", str(runs)):
         command = f"{program} {name}".replace("npm run test", "npm test", name == "test")
         runs = runs.strip() if isinstance(runs, str) else ""
         yield from commands.draft(file, line, command, purpose=_PURPOSES[name], runs=runs)

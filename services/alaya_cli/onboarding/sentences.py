@@ -54,7 +54,8 @@ _CRAFT = re.compile(
 # What projects settle differently, so that a rule on it is this project's own.
 _POLICY = re.compile(
     r"\b(change ?log|news (fragment|entry)|sign(ed)?-off|DCO|CLA|squash\w*|rebased?|merge commits?"
-    r"|(re)?generated|semver|imperative|tense|tabs|type (hints?|annotations?)|backport\w*)\b",
+    r"|(re)?generated|semver|imperative|tense|tabs|PEP ?8|\d+ (characters|columns)"
+    r"|type (hints?|annotations?)|backport\w*)\b",
     re.I,
 )
 # Advice that is put in these words alone would suit any project.
@@ -91,7 +92,7 @@ _PLATITUDE = re.compile(
     r"\b(clean|readable|maintainable|best practices?|meaningful|descriptive|high.quality|properly"
     r"|proper|appropriate(ly)?|gracefully|efficient|robust|step.by.step|helpful|common sense"
     r"|well.documented|try to|if (at all )?possible|preferably|ideally|clearly|consistent"
-    r"|informative|idiom\w+|focused)\b",
+    r"|informative|idiom\w+|focused|comprehensive|established|effectively|readability)\b",
     re.I,
 )
 _CHAT = re.compile(
@@ -179,7 +180,7 @@ def force(sentence: str) -> int:
 
 def is_specific(text: str) -> bool:
     """Whether it names something, as advice that would suit any project does not."""
-    text = _EVERYWHERE.sub("", text)
+    text = _EVERYWHERE.sub("", re.sub(r"^([A-Z][a-z]+ ?(and )?)+: ", "", text))  # Less its label.
     return bool(re.search(r"`|\d|\w[._]\w\w|\w/(\w+/|\W)|[a-z,] [A-Z]\w|[a-z][A-Z]", text))
 
 
@@ -224,10 +225,10 @@ def can_open(sentence: str) -> bool:
     """Whether it needs no sentence before it."""
     words = _words(sentence)
     leans = _OPENS_ON_ANOTHER.match(words) or _EARLY_PRONOUN.match(words)
-    leans = leans or re.fullmatch(r"(\w+ ){1,7}(for|to|of|on|with) (it|them)\W*", words)
+    leans = leans or re.fullmatch(r"(\w+ ){1,7}(for|to|of|on|with|\w+ing) (it|them)\W*", words)
     leans = leans or re.match(r"(If|When) (you|we)\b((?!CODE)[^,])* (it|them)\b", words)
-    leans = leans or _is_caption(words)
-    return is_clean(sentence) and not leans and not _DEMONSTRATIVE.search(first_clause(words))
+    is_free = not leans and not _is_caption(words)
+    return is_clean(sentence) and is_free and not _DEMONSTRATIVE.search(first_clause(words))
 
 
 def _is_caption(words: str) -> bool:

@@ -132,6 +132,8 @@ def _matrix(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
                 re.search(r"\d|^(stable|beta|nightly|head)$", v) for v in values
             ):
                 continue
+            if language == "Go" and "." not in "".join(values):
+                continue
             if language and 1 < len(values) <= 12 and "$" not in "".join(values):
                 parts.insert(0, f"{language} {listed(values)}")
             elif name in ("os", "platform", "runs-on") and len(systems) == len(named) > 1:
@@ -152,7 +154,8 @@ def _release(file: File, on: Node | None) -> Iterator[Draft]:
     if "release" in _names(on):
         when = "Publishing a GitHub release"
     elif tags := _names(_get(pushed, "tags")):
-        when = "Pushing a tag" + f" that matches {coded(tags, 'or')}" * (tags[0].strip("*") != "")
+        is_legible = tags[0].strip("*") != "" and len("".join(tags)) <= 30
+        when = "Pushing a tag" + f" that matches {coded(tags, 'or')}" * is_legible
     elif branches := _names(_get(pushed, "branches")):
         when, score = f"A push to {coded(branches, 'or')}", score - 0.5
     elif _names(on) == ["workflow_dispatch"]:
