@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
+from alaya_cli import git
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -50,20 +51,6 @@ class Skip(Exception):
     """A file is left out. Its one argument is the reason."""
 
 
-def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None:
-    """None if it fails, as it does outside a repository. It takes no lock, and runs no monitor
-    that the repository's settings name."""
-    import subprocess
-
-    options = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false"]
-    command = ["git", "-C", str(folder), *options, *arguments]
-    try:
-        done = subprocess.run(command, input=given, capture_output=True, timeout=120)
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return None if done.returncode else done.stdout
-
-
 def located(given: Path) -> tuple[Path, str]:
     """The project's root, and the path under it, which is empty for the root itself. A folder that
     its repository ignores, or that is in none, is a project of its own."""
@@ -73,7 +60,7 @@ def located(given: Path) -> tuple[Path, str]:
         why = getattr(error, "strerror", None) or "its links go round in a loop"
         raise Invalid(f"Cannot read {given}: {why}.", hint="Check the path.") from None
     folder = path if path.is_dir() else path.parent
-    top = git(folder, "rev-parse", "--show-toplevel")
+    top = git.output(folder, "rev-parse", "--show-toplevel")
     root = Path(os.fsdecode(top.removesuffix(b"\n"))) if top else None
     if not root or not path.is_relative_to(root) or _is_ignored(root, folder):
         here = Path.cwd()  # So that `src` and `.` give a file the same name.
@@ -86,7 +73,9 @@ def _is_ignored(root: Path, folder: Path) -> bool:
     if folder == root:
         return False
     asked = os.fsencode(folder.relative_to(root)) + b"\0"
-    return bool(git(root, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", given=asked))
+    return bool(
+        git.output(root, "--no-literal-pathspecs", "check-ignore", "-z", "--stdin", given=asked)
+    )
 
 
 def _is_whole(folder: Path) -> bool:
@@ -104,7 +93,7 @@ def is_repository(root: Path) -> bool:
 def files(root: Path, under: str, skipped: Skipped) -> list[str]:
     """Their paths from the root, in order. No link is followed."""
     others = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", under or ".")
-    listed = git(root, *others) if is_repository(root) else None
+    listed = git.output(root, *others) if is_repository(root) else None
     if listed is None:
         found = [one for one in _walk(root, "", under, [], skipped) if is_under(one, under)]
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from alaya.errors import Unavailable
-from alaya_cli import tree
+from alaya_cli import git, tree
 
 _NAMES = ("main", "master", "trunk", "develop")
 # What has been pushed, if anything has. The first that exists is the team's.
@@ -53,11 +53,11 @@ class Repository:
         self._root = root
 
     def _maybe(self, *arguments: str) -> str:
-        return os.fsdecode(tree.git(self._root, *arguments) or b"")
+        return git.text(self._root, *arguments)
 
     def _ask(self, *arguments: str, given: bytes = b"") -> bytes:
         """Going on with no answer would read as every file being gone."""
-        if (answer := tree.git(self._root, *arguments, given=given)) is None:
+        if (answer := git.output(self._root, *arguments, given=given)) is None:
             raise Unavailable(
                 f"`git {arguments[0]}` failed in {self._root}.",
                 hint="Run `git status` there to see why. Git 2.31 or later is needed.",

@@ -19,17 +19,14 @@ def describe(folder: Path, branch: str, hash: str, subject: str) -> tuple[str, s
 
 
 def _shown(folder: Path, revision: str) -> tuple[str, int, str, list[str]]:
-    import subprocess
-
     from alaya.redaction import redact
+    from alaya_cli import git
 
     options = ["--no-show-signature", "--name-only", "--format=%H%x00%ct%x00%B%x00"]
-    command = ["git", "-c", "core.quotePath=false", "log", "-1", *options, revision, "--"]
+    asked = ["-c", "core.quotePath=false", "log", "-1", *options, revision, "--"]
+    shown = git.output(folder, *asked, seconds=0.3) or b""
     try:
-        done = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=0.3
-        )
-        whole, made, message, files = done.stdout.decode(errors="replace").split("\0")
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+        whole, made, message, files = shown.decode(errors="replace").split("\0")
+    except ValueError:
         return "", 0, "", []
     return whole, int(made), redact(message.strip())[:_MESSAGE], files.strip().splitlines()

@@ -32,9 +32,9 @@ def catch_up(home: Home, client: Client, folder: str) -> None:
     """In a process of its own: this may be the stack's, which parsing would hold up."""
     import subprocess
 
-    from alaya_cli import tree
+    from alaya_cli import git
 
-    top = tree.git(Path(folder), "rev-parse", "--show-toplevel")
+    top = git.output(Path(folder), "rev-parse", "--show-toplevel")
     if not top:
         return
     given = {"HOME": str(home.path), "URL": client.url, "TOKEN": client.token or ""}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from alaya import inbound
-from alaya_cli import tree
+from alaya_cli import git, tree
 from alaya_cli.onboarding import sentences
 from alaya_cli.onboarding.drafts import Draft
 from alaya_cli.readers.records import Record, masking, time_of
@@ -47,7 +47,7 @@ def commits(root: Path, under: str) -> list[Commit]:
     quiet = ("--no-show-signature", "--no-ext-diff", "--no-notes", "--no-color", "--no-patch")
     shown = ("-z", "--encoding=UTF-8", "--format=%H%n%at%n%an%n%B", "--no-merges", f"-{_RECENT}")
     asked = ("--no-pager", "log", *quiet, *shown, "--", *filter(None, [under]))
-    log = tree.git(root, *asked) if tree.is_repository(root) else None
+    log = git.output(root, *asked) if tree.is_repository(root) else None
     entries = (one.split("\n", 3) for one in (log or b"").decode(errors="replace").split("\0"))
     found = [Commit(*one) for one in entries if len(one) == 4]
     return [one for one in found if not re.search(r"(?i)\bbot\b|dependabot", one.author)]

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from alaya.errors import Invalid
+from alaya_cli import git
 from alaya_cli.readers.detection import JSON_ENDINGS
 from alaya_cli.readers.document import ENDINGS
 from alaya_cli.readers.files import Source
@@ -48,7 +49,7 @@ def in_folder(folder: Path) -> Iterator[Source]:
 
 def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
     """Each folder and its files' names, in order, less what Git ignores."""
-    listed = git(
+    listed = git.text(
         folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
     )
     ignored = {folder / name for name in listed.split("\0") if name}
@@ -58,15 +59,6 @@ def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
         kept = (one for one in folders if is_claudes or not _NOT_OURS.fullmatch(one))
         folders[:] = sorted(one for one in kept if parent / one not in ignored)
         yield parent, sorted(one for one in files if parent / one not in ignored)
-
-
-def git(folder: Path, *arguments: str) -> str:
-    """Nothing outside a repository. A monitor that its settings name is not run."""
-    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments]
-    try:
-        return os.fsdecode(subprocess.run(command, capture_output=True, timeout=30).stdout)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
 
 
 def in_zip(source: Source) -> list[Source]:

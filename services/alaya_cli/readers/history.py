@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from alaya_cli import workspaces
+from alaya_cli import git, workspaces
 from alaya_cli.home import Home
 from alaya_cli.readers import claude_code, codex, folders, gemini_cli, values
 from alaya_cli.readers.files import Source
@@ -73,7 +73,7 @@ def _candidates(here: Path, gemini: Path) -> Iterator[str]:
         for _, registry, _ in values.read(Source(gemini / "projects.json", 0)):
             yield from registry.get("projects", {}).keys()
     yield str(here)
-    for line in folders.git(here, "worktree", "list", "--porcelain").splitlines():
+    for line in git.text(here, "worktree", "list", "--porcelain").splitlines():
         if line.startswith("worktree "):
             root = Path(line.removeprefix("worktree "))
             yield str(root)

@@ -2,14 +2,13 @@
 
 import os
 import re
-import subprocess
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
-from alaya_cli.readers.folders import git
+from alaya_cli import git
 from alaya_cli.rulefiles import format
 from alaya_cli.rulefiles.format import Damaged, RuleFile
 
@@ -83,13 +82,13 @@ def _decoded(data: bytes) -> RuleFile:
 def _deleted(root: Path) -> dict[str, RuleFile]:
     """Exported files that this branch had and has no more. A file that is merely absent, as on an
     older branch or in a sparse checkout, is not among them."""
-    if any(one[:1] == "S" for one in git(root, "ls-files", "-zt", "--", FOLDER).split("\0")):
+    if any(one[:1] == "S" for one in git.text(root, "ls-files", "-zt", "--", FOLDER).split("\0")):
         return {}  # Any of them may have been renamed to one that is not checked out.
     raw = ("--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=D", "HEAD", "--", FOLDER)
-    listed = git(root, "diff-index", *raw)
-    listed += git(root, "log", "--format=", "--no-show-signature", *raw)
+    listed = git.text(root, "diff-index", *raw)
+    listed += git.text(root, "log", "--format=", "--no-show-signature", *raw)
     # A file that was moved, even to where it is not read, was not deleted.
-    still_here = git(root, "grep", "--untracked", "-ah", "-e", "^id:", "--", FOLDER)
+    still_here = git.text(root, "grep", "--untracked", "-ah", "-e", "^id:", "--", FOLDER)
     blobs: dict[str, str] = {}
     for blob, path in _DELETED.findall(listed):
         name = path.removeprefix(f"{FOLDER}/")
@@ -106,12 +105,8 @@ def _deleted(root: Path) -> dict[str, RuleFile]:
 def _contents(root: Path, blobs: list[str]) -> list[bytes]:
     if not blobs:
         return []
-    command = ["git", "-C", str(root), "cat-file", "--batch"]
-    try:
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        out = subprocess.run(command, input=asked, capture_output=True, timeout=30).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return []
+    asked = "".join(f"{blob}\n" for blob in blobs).encode()
+    out = git.output(root, "cat-file", "--batch", given=asked) or b""
     found, start = [], 0
     while (end := out.find(b"\n", start)) > 0:
         last = out[start:end].split()[-1]  # A size, or `missing`.
