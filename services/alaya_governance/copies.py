@@ -2,7 +2,8 @@
 
 from sqlalchemy import func, select
 
-from alaya.runtime import tables, words
+from alaya.likeness import fingerprint
+from alaya.runtime import tables
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among
 from alaya.runtime.texts import Words
@@ -55,7 +56,7 @@ async def _copies(
     """Nothing links an agent's `remember` to the turn that asked for it, except the words."""
     if not body.get("text"):
         return
-    same = select(tables.words.c.id).where(tables.words.c.fingerprint == words.fingerprint(body))
+    same = select(tables.words.c.id).where(tables.words.c.fingerprint == fingerprint(body))
     twins = await trail.find(objects.c.text.in_(same))
     trail.ask((row for row in twins if memory.vouched or not row.vouched), "copy")
     trail.keep(twins)

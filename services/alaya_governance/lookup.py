@@ -23,13 +23,13 @@ from alaya.access import EVERYONE, Viewer
 from alaya.errors import NotFound
 from alaya.events import Event
 from alaya.events.governance import ItemOpened, PolicyTerms
+from alaya.likeness import fingerprint
 from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import among, policies, words
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import HELD, visible
-from alaya.runtime.words import fingerprint
 from alaya_governance import tables
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Act, Item, Memory, State

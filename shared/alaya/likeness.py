@@ -1,14 +1,28 @@
 """How alike the wording of statements is, and the frame that several of them share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from typing import Any
+
+from alaya import ids
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\s\u3040-\u30ff\u3400-\u9fff]+")
 _EDGES = ".,;:!?。，"
 _LONGEST = 60  # Words. A longer text says several things, and comparing grows with the square.
 _SLOTS = 2
 _FRAME = 3  # The fewest words that make one. They must also be half of each statement.
+
+
+def fingerprint(body: Mapping[str, Any]) -> str | None:
+    """Equal for statements that differ only in spacing, a first capital or a full stop.
+
+    Other capitals count: `-v` and `-V` are different flags.
+    """
+    if not body.get("text"):
+        return None
+    plain = " ".join(body["text"].split()).rstrip(".。")
+    return ids.derive(plain[:1].lower() + plain[1:])
 
 
 def _words(text: str) -> list[re.Match[str]]:

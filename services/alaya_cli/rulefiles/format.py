@@ -9,9 +9,9 @@ from typing import Any, get_args
 import yaml
 
 from alaya import ids
+from alaya.likeness import fingerprint
 from alaya.operations.rulefiles import Rule
 from alaya.places import plain_path
-from alaya.runtime.words import fingerprint
 from alaya.vocabulary import Dimension
 
 _FIELDS = (

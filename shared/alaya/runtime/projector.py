@@ -16,13 +16,13 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from alaya.errors import AlayaError, Unavailable
 from alaya.events import Entry, Event, Worded
 from alaya.events.privacy import TextMasked
+from alaya.likeness import fingerprint
 from alaya.runtime import changes, everywhere, tables
 from alaya.runtime.changes import Change, put
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
 from alaya.runtime.log import FETCH, Interrupted, Log
 from alaya.runtime.texts import Texts, Words
-from alaya.runtime.words import fingerprint
 from alaya.vocabulary import ServiceName
 
 logger = logging.getLogger("alaya")

@@ -5,20 +5,8 @@ from collections.abc import Iterable
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from alaya import ids
 from alaya.runtime.tables import among, words
 from alaya.runtime.texts import Words
-
-
-def fingerprint(body: Words) -> str | None:
-    """Equal for statements that differ only in spacing, a first capital or a full stop.
-
-    Other capitals count: `-v` and `-V` are different flags.
-    """
-    if not body.get("text"):
-        return None
-    plain = " ".join(body["text"].split()).rstrip(".。")
-    return ids.derive(plain[:1].lower() + plain[1:])
 
 
 async def read(db: AsyncConnection, text_ids: Iterable[str | None]) -> dict[str | None, Words]:
