@@ -1,5 +1,6 @@
 """The entry point: parse, run one verb, and print its reply or its error."""
 
+import gc
 import json
 import os
 import sys
@@ -46,4 +47,9 @@ def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    sys.exit(main(sys.argv[1:]))
+    # Most of what a command makes is modules, and collections would walk them to no purpose:
+    # many times while they load, and again at the exit.
+    gc.set_threshold(20_000, 20, 20)
+    status = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
