@@ -14,6 +14,7 @@ from alaya.errors import AlayaError
 from alaya.runtime import failures
 
 _HEARTBEAT = 2.0
+_UNTIL_HEALTHY = 0.1
 
 
 class Part(Protocol):
@@ -55,6 +56,6 @@ async def _serve(parts: Sequence[Part], health_file: Path | None) -> None:
         for part in parts:
             tasks.create_task(part.run())
         while health_file:
-            if all(part.healthy() for part in parts):
+            if is_healthy := all(part.healthy() for part in parts):
                 await asyncio.to_thread(health_file.touch)
-            await asyncio.sleep(_HEARTBEAT)
+            await asyncio.sleep(_HEARTBEAT if is_healthy else _UNTIL_HEALTHY)
