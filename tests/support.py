@@ -8,9 +8,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from io import StringIO
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import nats
 import psutil
@@ -24,6 +26,7 @@ from alaya_cli.client import Client
 from alaya_cli.embedded import existing
 from alaya_cli.embedded.stack import Stack as Servers
 from alaya_cli.home import Home
+from alaya_cli.main import main
 
 COMMAND = str(Path(sys.executable).with_name("alaya"))
 ROOT = Path(__file__).parent.parent
@@ -48,7 +51,7 @@ def unique(prefix):
 
 def until(condition, timeout=60):
     """Waits for a fact, never for a length of time."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.03
     while True:
         try:
             if found := condition():
@@ -57,7 +60,7 @@ def until(condition, timeout=60):
             if time.monotonic() > deadline:
                 raise
         assert time.monotonic() < deadline, "The condition never held."
-        time.sleep(0.05)
+        time.sleep(pause := min(1.3 * pause, 0.25))  # Asking takes time from what is awaited.
 
 
 def free_port():
@@ -198,6 +201,23 @@ class Alaya:
                 return Stores(url, None)
 
         return asyncio.run(wait())
+
+
+class InProcess(Alaya):
+    """The same home and commands, without starting Python for each. Not for threads."""
+
+    def __init__(self, alaya):
+        self.home, self.env = alaya.home, alaya.env
+
+    def shell(self, *args, cwd=".", **settings):
+        with (
+            patch.dict(os.environ, self.env | settings, clear=True),
+            chdir(cwd),
+            redirect_stdout(StringIO()) as out,
+            redirect_stderr(StringIO()) as err,
+        ):
+            status = main([*map(str, args)])
+        return subprocess.CompletedProcess(args, status, out.getvalue(), err.getvalue())
 
 
 class Stores:

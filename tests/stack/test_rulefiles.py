@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import refusal, turn
+from tests.support import InProcess, refusal, turn
 
 PUSH, PNPM = "Never push to main", "Install packages with pnpm"
 CENTS, UTC = "Store amounts as integers of cents", "Write every timestamp in UTC"
@@ -74,12 +74,12 @@ class Clone:
 @pytest.fixture
 def repo(alaya, owner, tmp_path):
     (tmp_path / "repo").mkdir()
-    made = Clone(alaya, owner, tmp_path / "repo")
+    made = Clone(InProcess(alaya), owner, tmp_path / "repo")
     made.git("init", "-b", "main")
     return made
 
 
-def test_only_accepted_shared_rules_are_written_and_for_everybody_alike(repo, owner, agent):
+def test_only_accepted_shared_rules_are_written_and_for_everybody_alike(alaya, repo, owner, agent):
     owner("import", turns=[turn(1, "My own words about lunch")])
     said = owner.recall("lunch")["results"][0]["object_id"]
     drafted = agent.remember(PNPM, dimension="procedure", path="web", evidence=["ADR-7", said])
@@ -101,8 +101,10 @@ def test_only_accepted_shared_rules_are_written_and_for_everybody_alike(repo, ow
         f"approver: {owner('whoami')['name']}\norigin: agent_inferred\n"
         "evidence:\n- ADR-7\n- (a captured turn)\n"
     ) in repo.file(PNPM).read_text()
-    other = Clone(repo.alaya, owner.invite("reviewer", person="mei"), repo.root)
+    # In a process of its own, where sets have another order.
+    other = Clone(alaya, owner.invite("reviewer", person="mei"), repo.root)
     assert other.export("--check")["changes"] == []
+    assert other.propose() == []
     assert repo.propose() == []
 
 
