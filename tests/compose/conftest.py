@@ -7,7 +7,10 @@ entry point is played by hand: it makes the cluster and the database, then runs 
 import re
 import subprocess
 import sys
+from contextlib import suppress
+from http.client import HTTPException
 from pathlib import Path
+from urllib.request import urlopen
 
 import psycopg
 import pytest
@@ -65,7 +68,9 @@ class Deployment:
             self.start(name)
         kind, *check = (self.local(name, part) for part in SERVICES[name]["healthcheck"]["test"])
         if check[0] == "wget":  # The image has it, and this machine may not.
-            check = [sys.executable, "-c", f"import urllib.request as u; u.urlopen({check[-1]!r})"]
+            with suppress(OSError, HTTPException), urlopen(check[-1]):
+                return True
+            return False
         run = subprocess.run(
             check, shell=kind == "CMD-SHELL", env=self.env(name), capture_output=True
         )

@@ -29,12 +29,13 @@ class Writer:
         self.caller, self.operation, self.body = caller, operation, body
         self.acknowledged = []
 
-    def run(self, stop):
+    def run(self, stop, whole):
         for number in count():
             if stop.is_set():
                 return
             body, key = self.body(number), f"{self.operation} {number}"
             self.acknowledged.append(until(lambda b=body, k=key: self.send(b, k), timeout=120))
+            whole.wait(0.2)  # At full speed, they would starve the process that is starting.
 
     def send(self, body, key):
         try:
@@ -55,6 +56,8 @@ def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
     # Nothing but the key stops a signal being stored twice.
     signals = Writer(owner, "soul.emit_candidate_signal", lambda n: signal(f"Signal {n}"))
     writers, stop = (memories, turns, signals), threading.Event()
+    whole = threading.Event()
+    whole.set()
 
     def each_writes_more():
         wanted = [len(writer.acknowledged) + 3 for writer in writers]
@@ -63,11 +66,13 @@ def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
         )
 
     with ThreadPoolExecutor(len(writers)) as pool:
-        running = [pool.submit(writer.run, stop) for writer in writers]
+        running = [pool.submit(writer.run, stop, whole) for writer in writers]
         try:
             each_writes_more()
             deployment.kill(victim)
+            whole.clear()
             until(lambda: deployment.healthy(victim))
+            whole.set()
             each_writes_more()
         finally:
             stop.set()
