@@ -8,8 +8,11 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """Within its folder, a slow file goes first, or one worker would end long after the rest."""
-    slow = ("test_rulefiles.py", "test_leaks.py", "test_faults.py", "test_lifecycle.py")
+    """Within its folder, a slow file goes first, or one worker would end long after the rest.
+
+    A rebuild is slow by as much as the tests before it have written: it embeds all of that again.
+    """
+    slow = ("test_rebuild.py", "test_leaks.py", "test_faults.py", "test_lifecycle.py")
     items.sort(key=lambda item: (item.path.parent, item.path.name not in slow))
 
 
