@@ -153,7 +153,8 @@ def test_a_home_restored_from_the_archive_starts_and_recalls(fresh, tmp_path):
     with tarfile.open(
         fileobj=io.BytesIO(passphrase.decrypt(file.read_bytes(), env["PHRASE"]))
     ) as tar:
-        tar.extractall(new.home.path, filter="tar")
+        tar.extraction_filter = getattr(tarfile, "tar_filter", None)  # New in 3.11.4.
+        tar.extractall(new.home.path)
     new.run("up")
     new.run("status", "--wait")
     assert "We deploy from the release branch" in new.shell("recall", "deploy").stdout

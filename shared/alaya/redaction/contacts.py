@@ -48,7 +48,7 @@ def _is_chinese_mobile(match: Match) -> bool:
     return bool(is_placed) and not compiled(r"(?i)(?:id|/|#|单号|编号)[ :=是为]*$").search(lead)
 
 
-_DIALLED = r"\+?(?:\(\d{1,4}\)|\d)(?:[ .-]?(?:\(\d{1,4}\)|\d)){5,15}+"
+_DIALLED = r"\+?(?:\(\d{1,4}\)|\d)(?>(?:[ .-]?(?:\(\d{1,4}\)|\d)){5,15})"
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 
 _STREETS = {
@@ -112,7 +112,7 @@ RULES = (
     ),
     Rule(
         "+0",
-        rf"(?<![\w+)])(\+[1-9](?:[ .-]?(?:\(\d{{1,4}}\)|\d)){{5,15}}+){END}",
+        rf"(?<![\w+)])(\+[1-9](?>(?:[ .-]?(?:\(\d{{1,4}}\)|\d)){{5,15}})){END}",
         groups("phone", _is_international),
         needs="00",
     ),

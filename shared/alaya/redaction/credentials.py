@@ -57,7 +57,7 @@ _LONGEST = 128  # Enough of a value to judge it by.
 _VALUE = (
     rf"(?:(?:[bruNE@]|\*\*)?(?P<quote>\"\"\"|'''|{_QUOTE})(?![),;+]\W|\s|(?P=quote))"
     r"(?P<quoted>(?>\\[\"']|[^\n]){1,512}?)(?P=quote)(?![A-Za-z0-9])"
-    rf"|(?:\*\*(?=\w)|{_QUOTE}(?=\w{{8}}))?(?P<bare>(?![\"'`]){_BARE}{{4,{_LONGEST}}}+))"
+    rf"|(?:\*\*(?=\w)|{_QUOTE}(?=\w{{8}}))?(?P<bare>(?![\"'`])(?>{_BARE}{{4,{_LONGEST}}})))"
 )
 _NAMED = (
     r"(?!(?<=[a-z])pin|pass(?:ion|ed|ing|es)|author(?!iz)|(?<=in)cred"
@@ -95,7 +95,7 @@ def _named(match: Match) -> Iterator[Span]:
         return  # By far the most common case, as in `key=len`.
     if _is_given(match, head, name, strength, value):
         if len(match["bare"] or "") == _LONGEST:
-            rest = compiled(f"{_BARE}*+").match(match.string, match.end())
+            rest = compiled(f"(?>{_BARE}*)").match(match.string, match.end())
             end = rest.end() if rest else end
         yield start, end, "credential"
 

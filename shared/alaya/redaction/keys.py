@@ -83,15 +83,15 @@ def provider_keys(text: str) -> list[Span]:
 
 
 _ARMOUR = r"-{4,5} ?{edge} [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-_BREAK = r"(?:\s|\\{1,2}[rn]|[>#\"'+,])*+"
+_BREAK = r"(?>(?:\s|\\{1,2}[rn]|[>#\"'+,])*)"
 
 RULES = (
     Rule(
         "private key",
         rf"({_ARMOUR.replace('{edge}', 'BEGIN')}"
         # Armour headers, then Base64. A key that was cut off before its end line is still a key.
-        rf"(?:{_BREAK}"
-        rf"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|[A-Za-z0-9+/=]{{16,}}+))*+"
+        rf"(?>(?:{_BREAK}"
+        rf"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*+|[A-Za-z0-9+/=]{{16,}}+))*)"
         rf"(?:[^-]{{0,256}}+{_ARMOUR.replace('{edge}', 'END')})?)",
         groups("private_key"),
         needs="--",
@@ -99,7 +99,7 @@ RULES = (
     ),
     Rule(
         "private-lines:",  # PuTTY
-        r"Private-Lines: [0-9]{1,3}\s{1,9}+((?:\s{0,9}+[A-Za-z0-9+/=]{16,}+)++"
+        r"Private-Lines: [0-9]{1,3}\s{1,9}+((?>(?:\s{0,9}+[A-Za-z0-9+/=]{16,}+)+)"
         r"(?:\s{1,9}+[A-Za-z0-9+/=]{1,15}+(?=\s{1,9}+Private-MAC))?)",
         groups("private_key"),
         needs=":",

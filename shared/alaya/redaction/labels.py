@@ -40,7 +40,7 @@ _CLUES = (
 _CODE_CLUES = "cvv|cvc|cvn|cv0|csc|card|security|digit|exp|码|背面|三位|cid"
 _NUMBER = (
     r"(?<![A-Za-z0-9$€£¥+])(?<![0-9][.,:/ -])"
-    r"[0-9]{2,20}+(?:[ -][0-9]{2,12}+){0,4}+(?![A-Za-z0-9%]|[.,:/-][0-9])"
+    r"[0-9]{2,20}+(?>(?:[ -][0-9]{2,12}+){0,4})(?![A-Za-z0-9%]|[.,:/-][0-9])"
 )
 _SHORT_NUMBER = r"(?<![\w$€£¥+.-])(?<![0-9][,:/ ])[0-9]{3,4}+(?![\w%]|[.,:/ -][0-9])"
 # What the words that touch a number may say it is instead.

@@ -19,7 +19,7 @@ from alaya.redaction.values import (
 
 _REACH = 100  # Characters from a cue to its secret: a long clause.
 _LONGEST = 512
-_CANDIDATE = r"(?<![\w!@#$%^&*+/~?.\\-])(?:\*\*)?+([\w!@#$%^&*+/~?.-]{8,}+={0,2})(?![\w=(]|:/)"
+_CANDIDATE = r"(?<![\w!@#$%^&*+/~?.\\-])(?>(?:\*\*)?)([\w!@#$%^&*+/~?.-]{8,}+={0,2})(?![\w=(]|:/)"
 # Addresses, paths, files, versions, tickets, and the names of algorithms and standards.
 _SOMETHING_ELSE = (
     r"[-/~.$@#&*]|.*@[\w-]+\.|.*\.[A-Za-z][a-z0-9]{0,5}$|.*\d\.\d|[A-Z\d]+"
@@ -234,8 +234,8 @@ RULES = (
         "phrase|pass|mnemonic|助记词|口令|密码",  # Several plain words.
         r"(?i:phrase|password|mnemonic|助记词|口令|密码)"
         r"(?:(?: for(?: [\w-]{1,20}){1,3}?)? is:? | ?[:=是为] ?)"
-        rf"[\"']?({_PLAIN_WORD}(?: {_PLAIN_WORD}){{3,23}}+|[a-z]{{3,8}}"
-        rf"(?: [a-z]{{3,8}}){{11,23}}+(?=[\"']))"
+        rf"[\"']?({_PLAIN_WORD}(?>(?: {_PLAIN_WORD}){{3,23}})|[a-z]{{3,8}}"
+        rf"(?>(?: [a-z]{{3,8}}){{11,23}})(?=[\"']))"
         r"(?! [a-z])",
         groups(
             "credential",

@@ -101,7 +101,7 @@ RULES = (
     ),
     Rule(
         "@",  # An address and its password, as in a list of accounts.
-        r"(?<=\w)@[\w-]{1,64}+(?:\.[\w-]{1,24}+){1,4}+:([!-.0-~]{8,64}+)(?!\S)",
+        r"(?<=\w)@[\w-]{1,64}+(?>(?:\.[\w-]{1,24}+){1,4}):([!-.0-~]{8,64}+)(?!\S)",
         groups("credential", lambda match: is_chosen(match[1]) and not is_code(match[1])),
         needs="@",
     ),
@@ -131,7 +131,7 @@ RULES = (
         "code|代码|备用码|恢复码",
         r"(?i:(?:(?<=recovery.)|(?<=backup.)|(?<=[2m]fa.)|(?<=otp.)|(?<=access.)|(?<=door.)"
         r"|(?<=unlock.))codes?|备用码|恢复码)(?: is| are|是)?[\"':= ]{1,4}+"
-        r"((?=[\w-]{0,24}[0-9]|[A-Z]{4})\w{4,32}+(?:-\w{4,8}+| [0-9]{4}\b){0,7}+)(?![.(\[]\w)",
+        r"((?=[\w-]{0,24}[0-9]|[A-Z]{4})\w{4,32}+(?>(?:-\w{4,8}+| [0-9]{4}\b){0,7}))(?![.(\[]\w)",
         groups("credential", lambda match: not (is_code(match[1]) or is_placeholder(match[1]))),
     ),
 )

@@ -12,7 +12,7 @@ from alaya.redaction.values import is_code, is_mixed
 _WIDEST = 400  # Characters in a heading.
 _MOST_COLUMNS = 24
 _BARREN_ROWS = 3  # A column is given up after this many, or each row could be read as a heading.
-_QUOTED = r"""'(?:[^'\n]|''){0,256}+'|"[^"\n]{0,256}+"|\w{1,16}\([^()\n]{0,64}\)"""
+_QUOTED = r"""'(?>(?:[^'\n]|''){0,256})'|"[^"\n]{0,256}+"|\w{1,16}\([^()\n]{0,64}\)"""
 
 
 def _column(text: str, at: int, name: str, place: int, gap: str, following: str) -> Iterator[Span]:
