@@ -125,6 +125,11 @@ def test_what_can_hold_beside_a_memory_is_neither(old, new):
     assert relation(old, new) not in ("conflict", "duplicate")
 
 
+def test_a_piece_of_a_path_is_too_little_in_common_for_a_dispute():
+    old = "verify_digest has to be used for every signature check"
+    assert relation(old, "tests/signing/tests.py must not sleep") != "conflict"
+
+
 def test_words_alone_do_not_merge_opposites_that_change_places():
     old = "Swiping left archives a message; swiping right deletes it."
     assert relation(old, "Swipe right to archive a message, left to delete it.") != "duplicate"

@@ -83,13 +83,17 @@ def _relation(
     if vetoes.gives_another_value(pair, corrects=corrects):
         return "conflict", True
     odds = _together(opinion, pair.odds) if opinion else pair.odds
-    if odds.conflict >= floor and (opinion or not vetoes.are_qualities(pair)):
+    if odds.conflict >= floor and (opinion or not _needs_reading(pair)):
         is_plain = odds.conflict >= _DISPLACING and pair.signs["clash"]
         return "conflict", bool(corrects or is_plain) and not pair.signs["apart"]
     is_repeat = odds.duplicate >= _DUPLICATE and (not opinion or _agree(opinion, pair.odds))
     if is_repeat and not vetoes.differ(pair, is_read=opinion is not None):
         return "duplicate", False
     return "unsure" if odds.conflict >= _UNSURE else "related", False
+
+
+def _needs_reading(pair: Pair) -> bool:
+    return vetoes.are_qualities(pair) or vetoes.are_strangers(pair)
 
 
 def _agree(opinion: Odds, by_words: Odds) -> bool:

@@ -18,7 +18,7 @@ _FORBIDDING_UNREAD = (
     *("reversed", "swapped", "left_either"),
     *("one_only", "one_without", "one_waived", "duty_or_leave"),
 )
-_ALIKE, _LEAST_COVER = 0.3, 0.15
+_ALIKE, _LEAST_COVER, _LITTLE = 0.3, 0.15, 0.25
 _READ_WORDS = 36  # The model may not have reached the end of a longer one.
 _LEAVING = re.compile(r"\b(?:from|out of)(?: the)?$")
 _ENTERING = re.compile(r"\b(?:in|on)?to(?: the)?$")
@@ -75,6 +75,12 @@ def are_qualities(pair: Pair) -> bool:
         side.left and side.statement.words[side.left[0].start - 1] in ("is", "are", "be")
         for side in pair.sides
     )
+
+
+def are_strangers(pair: Pair) -> bool:
+    """A path has many parts, and one of them may be all that it shares with another statement."""
+    names = any(term.kind == "name" for side in pair.sides for term in side.left)
+    return names and not pair.signs["clash"] and pair.signs["cover_both"] < _LITTLE
 
 
 def is_reworded(pair: Pair) -> bool:
