@@ -5,6 +5,8 @@ from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import count, safe, styled
 
+_ABOUT = ("question", "file")
+
 
 def undone(reply: Json) -> None:
     gone = [
@@ -60,3 +62,14 @@ def noted(reply: Json) -> None:
 
 def pruned(reply: Json) -> None:
     print(f"Took {count(reply['pruned'], 'tool action')} out of recall.")
+
+
+def tasks(reply: Json) -> None:
+    def about(payload: Json) -> str:
+        return str(next((payload[key] for key in _ABOUT if payload.get(key)), ""))
+
+    rows = [(short(o["task_id"]), o["kind"], about(o["payload"])) for o in reply["tasks"]]
+    if rows:
+        terminal.table(("ID", "Kind", "About"), rows)
+    else:
+        print("No task waits for an agent.")

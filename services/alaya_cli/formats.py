@@ -38,6 +38,7 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "hook.briefing": recall_formats.injected,
     "hook.duplicates": recall_formats.injected,
     "hook.editing": recall_formats.injected,
+    "garden.list_pending_tasks": capture_formats.tasks,
     "undo": capture_formats.undone,
     "extract.preview": capture_formats.previewed,
     "continuity.list": capture_formats.sessions,

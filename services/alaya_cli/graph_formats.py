@@ -59,16 +59,16 @@ def chain(reply: Json) -> None:
         terminal.note(
             f"{count(reply['hops'], 'hop')}; the weakest has confidence {reply['confidence']:.2f}."
         )
-    else:
+    if reply["note"]:
         print(terminal.safe(reply["note"]))
 
 
 def listed(reply: Json) -> None:
     if not reply["total_count"]:
-        print("There are no such nodes. `alaya extract .` adds the code.")
+        print("No such node. `alaya search NAME` suggests names, and `alaya extract .` adds code.")
         return
-    rows = [(o["type"], _name(o), o["place"] or o["kind"] or "") for o in reply["nodes"]]
-    terminal.table(("Type", "Name", ""), rows)
+    rows = [(o["type"], _name(o), o["place"] or "") for o in reply["nodes"]]
+    terminal.table(("Type", "Name", "Where"), rows)
     kinds = ", ".join(f"{number:,} {type}" for type, number in reply["counts"].items())
     terminal.note(f"{len(rows):,} of {reply['total_count']:,}: {kinds}.")
 

@@ -24,7 +24,7 @@ _SECTIONS = {
 }
 _GROUPS = {
     "review": "Decide what waits, with one key each. Piped, it lists the queue.",
-    "extract": "Read source files into the graph, as in `alaya extract .`; or try the heuristics.",
+    "extract": "Read source files into the graph, as in `alaya extract .`.",
     "code": "What `alaya extract` calls.",
     "continuity": "See, cover and sum up a captured session.",
     "hook": "What the hooks call.",
@@ -118,6 +118,9 @@ def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
         command.set_defaults(
             handler=verb.handler, operation=verb.operation, verb=" ".join(verb.words)
         )
+        if rest == [_USUAL.get(first)]:
+            group = top.choices[first]
+            group.epilog = f"{group.epilog}\n\n{command.format_help()}"
     return root
 
 

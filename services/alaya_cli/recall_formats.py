@@ -17,6 +17,10 @@ def recalled(reply: Json) -> None:
         print(*told, "", sep="\n")
     if reading := reply.get("explanation"):
         _reading(reading)
+    if reply.get("graph"):
+        print(styled("In the graph", "magenta"))
+        graph_formats.subgraph(reply["graph"])
+        print()
     for result in reply["results"]:
         source = result["source"]
         is_turn = result["standing"] == "evidence" and source["speaker"]
@@ -46,10 +50,7 @@ def recalled(reply: Json) -> None:
         if reading:
             _factors(result)
         print()
-    if reply.get("graph"):
-        print(styled("In the graph", "magenta"))
-        graph_formats.subgraph(reply["graph"])
-    elif reply["empty_reason"]:
+    if reply["empty_reason"] and not reply.get("graph"):
         print(f"No results. {reply['empty_reason']}")
     shown = {result["object_id"] for result in reply["results"]}
     locks = [

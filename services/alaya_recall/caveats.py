@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from alaya import anchors, ids
+from alaya import ids
 from alaya.operations import recall as ops
 from alaya_recall import corrections
-from alaya_recall.objects import anchors_of, stale_anchors
+from alaya_recall.objects import moves_of
 from alaya_recall.rules import notices, precedence
 from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.disputes import Side
@@ -44,9 +44,7 @@ def of_place(done: Searched, item: Item) -> str:
 
 
 def _of_code(row: Row[Any]) -> tuple[str, str]:
-    """What makes it stale, and what was renamed."""
-    stale = anchors.in_words(stale_anchors(row))
-    renamed = anchors.in_words(one for one in anchors_of(row) if one.fate == "renamed")
+    stale, renamed = moves_of(row)
     return stale and f"stale: {stale}", renamed
 
 

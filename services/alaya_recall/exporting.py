@@ -14,6 +14,7 @@ from alaya.runtime.service import Service
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import HELD, viewer_of, visible
 from alaya_recall import relations
+from alaya_recall.objects import anchor_columns, moves_of
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.ranking import Tuning
 from alaya_recall.search import Search, Wanted
@@ -55,7 +56,8 @@ async def _page(
     wanted = list(live) if matches is None else _around(matches, list(live), links)
     chosen = set(wanted[: request.limit])
     rest = sorted(id for id in chosen if id > (request.after or ""))
-    query = select(objects, words.c.body).join(words, words.c.id == objects.c.text)
+    query = select(objects, words.c.body, *anchor_columns(at.actor.person))
+    query = query.join(words, words.c.id == objects.c.text)
     query = query.where(is_live, among(objects.c.id, rest[:_PAGE]))
     page, size = list[ops.Note](), 0
     for row in sorted(await at.db.execute(query), key=lambda row: row.id):
@@ -125,6 +127,7 @@ def _note(row: Row[Any], links: Sequence[tuple[ops.LinkType, str]]) -> ops.Note:
         {
             **row._asdict(),
             **{key: row.body[key] for key in said if row.body.get(key)},
+            **dict(zip(("stale", "renamed"), moves_of(row), strict=True)),
             "object_id": row.id,
             "dormant": row.presence == "dormant" and row.standing != "locked",
             "links": [ops.Link(type=type, target_id=target) for type, target in links],

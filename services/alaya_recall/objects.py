@@ -54,7 +54,7 @@ async def _views(at: Reading) -> AsyncIterator[tuple[Reading, Filter]]:
         yield there, Filter(await viewer_of(there))
 
 
-def _anchoring(person: str) -> tuple[ColumnElement[Any], ...]:
+def anchor_columns(person: str) -> tuple[ColumnElement[Any], ...]:
     its, said = anchoring.anchors.c, words.alias("said")
     bodies = select(func.jsonb_agg(aggregate_order_by(said.c.body, its.person)))
     bodies = bodies.where(
@@ -72,8 +72,14 @@ def stale_anchors(row: Row[Any]) -> list[Anchor]:
     return [one for one in anchors_of(row) if one.is_stale(row.checked_at)]
 
 
+def moves_of(row: Row[Any]) -> tuple[str, str]:
+    """In words: what makes it stale, and what was renamed."""
+    renamed = (one for one in anchors_of(row) if one.fate == "renamed")
+    return anchors.in_words(stale_anchors(row)), anchors.in_words(renamed)
+
+
 async def find(at: Reading, given: str) -> Found:
-    named = select(objects, words.c.body, *_anchoring(at.actor.person)).outerjoin(
+    named = select(objects, words.c.body, *anchor_columns(at.actor.person)).outerjoin(
         words, words.c.id == objects.c.text
     )
     named, misses = named.where(starts_with(objects.c.id, given)), []
@@ -124,7 +130,7 @@ def _worded(workspace: str, only: Filter) -> Select[Any]:
         .add_columns(objects.c.evidence, objects.c.supersedes, body, is_shaken.label("is_shaken"))
         .add_columns(*objects.c["valid_from", "valid_until", "correction", "members"])
         .add_columns(challenger.scalar_subquery().label("challenger"))
-        .add_columns(*_anchoring(only.viewer.actor.person))
+        .add_columns(*anchor_columns(only.viewer.actor.person))
         .join(words, words.c.id == objects.c.text)
         .where(seen(objects, workspace, only), objects.c.id == any_(bindparam("ids")))
     )

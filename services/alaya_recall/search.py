@@ -233,6 +233,8 @@ class Search:
                 has_code=bool(code),
                 patience=wanted.patience,
             )
+        if led.words:
+            found = Matches(corpus, question.read(led.words, wanted.today), only)
         embedded, warnings = await embedding, []
         if isinstance(embedded, str):
             warnings.append(f"Recall is lexical: it matched words only. {embedded}")

@@ -116,6 +116,14 @@ def entity(given: str) -> tuple[EntityType, str]:
     return "thing", " ".join(given.split())
 
 
+def type_meant(given: str) -> str | None:
+    """The type that `servce:billing` was to have."""
+    start, _, rest = given.partition(":")
+    if not rest or rest[0] in ":/" or start.strip().lower() in ENTITY_TYPES:
+        return None
+    return next(iter(get_close_matches(start.strip().lower(), ENTITY_TYPES, 1, _MISSPELT)), None)
+
+
 class Structure(NamedTuple):
     """A triple has the two roles `subject` and `object`, in that order."""
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from alaya.operations.exporting import Note
+from alaya_cli.obsidian.notes import write as write_note
 from tests.coding import PAY, SHOP, commit, extract, write
 from tests.hooking import Host, git, repository
 from tests.support import unique, until
@@ -41,6 +43,8 @@ def test_a_deletion_flags_the_memory_with_the_commit_that_did_it(owner, shop):
     assert moved(owner, id) == [("deleted", "symbol:shop/pay.py::refund_all", culprit)]
     said = f"refund_all was deleted in commit {culprit[:12]}"
     assert inbox(owner) == {id: f"{said}."}
+    notes = {one["object_id"]: Note(**one) for one in owner("export.notes")["notes"]}
+    assert f"May be stale\n> {said}." in write_note(notes[id], {}) and not notes[other].stale
     found = owner.recall("when do refunds run at night?")["results"][0]
     assert (found["stale"], found["standing"]) == (True, "active")
     assert [one["summary"] for one in found["staged_warnings"]] == [f"It may be stale: {said}."]

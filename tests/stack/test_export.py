@@ -60,6 +60,10 @@ def test_the_next_export_removes_what_was_retracted(owner, tmp_path, monkeypatch
     assert folder == tmp_path / "Alaya" / owner.workspace
     assert f"id: {json.dumps(id)}" in note.read_text()
 
+    line = ["export", str(tmp_path), "--format", "obsidian", "--workspace", owner.workspace]
+    assert main([*line, "--around", "zzzqq"]) != 0 and note.exists()
+    capsys.readouterr()
+
     owner("retract", object_id=id)
     assert export("--dry-run")["changes"] == [{"file": note.name, "action": "remove"}]
     assert note.exists()

@@ -105,6 +105,7 @@ def test_what_breaks_finds_callers_tests_and_the_decisions_about_them(owner, sho
     decision = "We chose to keep on_submit synchronous"
     owner.remember(decision, dimension="decision")
     owner.remember("refund_all runs at night")
+    owner.remember("Break long lines before you change anything else")
     reply = owner.recall("what breaks if I change charge_card?", without=["meaning"])
     assert [one["content_preview"] for one in reply["results"]] == [decision]
     assert "on_submit in shop/web.py" in reply["results"][0]["selection_reason"]
@@ -114,7 +115,30 @@ def test_what_breaks_finds_callers_tests_and_the_decisions_about_them(owner, sho
         ("on_submit", "calls", "check_out"),
         (decision, "about", "on_submit"),
     }
-    assert owner.texts("what breaks if I change charge_card?", without=["meaning", "graph"]) == []
+    assert decision not in owner.texts("who calls charge_card?", without=["meaning", "graph"])
+
+
+def test_a_misspelt_name_gets_a_suggestion_and_a_no_says_why(owner, shop):
+    assert "charge_card" in refusal(owner, "expand", node="charge_crad").hint
+    assert "charge_card" in owner("search", query="who calls chrage_crad")["note"]
+    assert "charge_card" in str(owner.recall("what breaks if I change charge_crad?")["warnings"])
+    assert "`service:`" in refusal(triple, owner, "servce:billing", "uses", "redis").hint
+    assert triple(owner, "thing:files:read", "requires", "https://x.test")["object_id"]
+    assert "other way" in owner("search", query="does charge_card depend on check_out")["note"]
+    siblings = owner("path", source="test_fee", target="check_out", predicates=["depends_on"])
+    assert (siblings["hops"], "both ways" in siblings["note"]) == (2, True)
+    assert owner("path", source="on_submit", target="charge_card")["note"] is None
+
+
+def test_a_dispute_beside_the_point_decides_nothing(owner):
+    triple(owner, "service:checkout", "depends_on", "redis")
+    triple(owner, "team:payments", "owns", "checkout")
+    assert triple(owner, "team:core", "owns", "checkout")["conflicts_with"]
+    assert owner("reason", query="can checkout run without redis?")["verdict"] != "CONTRADICTORY"
+    assert owner("reason", query="who owns checkout?")["verdict"] == "CONTRADICTORY"
+    axes = owner("wonder", topic="payment retries", dry_run=True)["axes"]
+    assert "contradiction" not in [one["kind"] for one in axes]
+    assert owner("wonder", topic="checkout", dry_run=True)["axes"][0]["kind"] == "contradiction"
 
 
 def test_depends_on_covers_calls_imports_and_what_was_stated(alaya, owner, shop):

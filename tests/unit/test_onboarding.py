@@ -171,6 +171,8 @@ def test_restructured_text_keeps_its_lines(read):
         "To run the whole suite: `tox`.": ("docs/contributing.rst:7",),
         "The tests empty the `shop_dev` database.": ("docs/contributing.rst:11",),
     }
+    found = read({"docs/contributing.txt": "Docstrings must follow :pep:`257` in `shop/api`.\n"})
+    assert "Docstrings must follow PEP 257 in `shop/api`." in cited(found)
 
 
 @pytest.mark.parametrize(

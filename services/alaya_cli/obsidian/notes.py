@@ -58,10 +58,16 @@ def write(note: Note, named: Mapping[str, str]) -> str:
     parts = (
         "\n".join(("---", *front, "---")),
         _DRAFT * (note.standing == "draft"),
+        _callout("[!warning] May be stale", note.stale),
+        _callout("[!info] Renamed", note.renamed),
         _as_text(note.text),
         "\n".join(("## Links\n", *listed)) if listed else "",
     )
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _callout(title: str, words: str) -> str:
+    return words and f"> {title}\n> {_as_text(terminal.one_line(words))}."
 
 
 def _properties(note: Note) -> dict[str, Value]:
@@ -72,6 +78,7 @@ def _properties(note: Note) -> dict[str, Value]:
         "id": note.object_id,
         "standing": note.standing,
         "dormant": note.dormant,
+        "stale": bool(note.stale),
         "dimension": note.dimension,
         "scope": note.scope,
         "sensitivity": None if note.sensitivity == "public" else note.sensitivity,

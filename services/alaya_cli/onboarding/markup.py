@@ -20,6 +20,7 @@ _ADMONITION = re.compile(
 )
 _ADORNMENT = re.compile(r"([=~^*#+\"'`-])\1{2,}\s*")
 _DIRECTIVE = re.compile(r"(\s*)\.\. +(?:([\w-]+):: *(.*))?")
+_SPHINX = re.compile(r"(?m)^\.\. +\S|:\w+:`")  # Some projects write it in `.txt`.
 _SYMBOLS = re.compile("[\u2600-\u27bf\u2b00-\u2bff\ufe0f\u200d\U0001f000-\U0001faff] ?")
 _WARNINGS = ("warning", "caution", "danger")
 
@@ -48,7 +49,7 @@ def blocks(name: str, text: str) -> list[Block]:
             if span := span_of(text, fence):
                 text = text[: span[0]] + "\n" * text.count("\n", *span) + text[span[1] :]
     text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
-    if name.endswith(".rst"):
+    if name.endswith(".rst") or (name.endswith(".txt") and _SPHINX.search(text)):
         text = _from_rst(text)
     elif name.endswith(".adoc"):
         text = _from_asciidoc(text)

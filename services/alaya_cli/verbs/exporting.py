@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from alaya import times
-from alaya.errors import Invalid
+from alaya.errors import Invalid, NotFound
 from alaya.operations.exporting import NOTES, ExportNotes, Note, Notes
 from alaya.operations.shapes import validated
 from alaya_cli import terminal
@@ -34,6 +34,11 @@ def _obsidian(run: Invocation) -> None:
     root = Path(run.args.target or ".").expanduser().absolute()
     folder = vault.folder_in(root, run.workspace)
     chosen, last = _fetch(run, request)
+    if "around" in request and not chosen:
+        raise NotFound(
+            f"No memory in {run.workspace} matches --around, so nothing was changed.",
+            hint="Try other words, or leave it out.",
+        )
     if chosen and not is_dry:
         folder.mkdir(parents=True, exist_ok=True)
     with locked(folder) if folder.is_dir() and not is_dry else nullcontext():

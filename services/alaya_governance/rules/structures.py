@@ -11,8 +11,13 @@ def checked(predicate: str, named: dict[str, str], *, is_new: bool) -> Structure
         raise Invalid(
             "That predicate is not in the ontology, and is very like one that is.",
             hint=f"Did you mean {' or '.join(ontology.suggestions(predicate))}? `alaya predicates` "
-            "lists them, and `new_predicate` keeps yours.",
+            "lists them, and `new_predicate` (`--new-predicate`) keeps yours.",
             code="UNKNOWN_PREDICATE",
+        )
+    for meant in filter(None, map(ontology.type_meant, named.values())):
+        raise Invalid(
+            "A name starts with what is very like a type, and is none.",
+            hint=f"Did you mean `{meant}:`? If it is all one name, put `thing:` before it.",
         )
     return Structure.of(predicate, named)
 

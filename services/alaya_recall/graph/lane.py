@@ -10,6 +10,7 @@ from alaya_recall import relations
 from alaya_recall.graph import showing
 from alaya_recall.graph.loading import Graphs, NotReady
 from alaya_recall.rules.graph import answering, names, questions
+from alaya_recall.rules.graph.view import Graph
 from alaya_recall.rules.graph.walking import Reached
 from alaya_recall.rules.matches import Matches
 
@@ -22,6 +23,7 @@ class Led(NamedTuple):
     near: dict[int, tuple[float, str]] = {}  # By slot: how much it counts, and what it is about.
     shown: Subgraph | None = None
     warning: str = ""
+    words: str = ""  # What to match in place of the query, if the graph has answered it.
 
 
 async def follow(
@@ -44,6 +46,7 @@ async def follow(
             bearing = answering.bearing(
                 graph, *(answer[:2] if answer else (start[: answering.MOST_STARTS], Reached()))
             )
+            warning = _unknown(graph, asked.about) if asked and not answer and has_code else ""
             is_shown = answer and answer.reached.links
             shown = (
                 await showing.subgraph(at, found.only, graph, answer)
@@ -58,4 +61,10 @@ async def follow(
         for id, (weight, node) in bearing.items()
         if id in slots
     }
-    return Led({slot: near[slot] for slot in found.passing(list(near))}, shown)
+    words = questions.without_frame(query, asked) if asked and shown else ""
+    return Led({slot: near[slot] for slot in found.passing(list(near))}, shown, warning, words)
+
+
+def _unknown(graph: Graph, name: str) -> str:
+    like = answering.did_you_mean(graph, name) if names.is_code(name) else ""
+    return like and f"The graph has no such name. {like}".rstrip()

@@ -25,11 +25,13 @@ from alaya_recall.rules.graph import reasoning as rules
 from alaya_recall.rules.graph.codebase import Link, Said
 from alaya_recall.rules.graph.reasoning import Case, Ground
 from alaya_recall.rules.graph.walking import Reached, Way
+from alaya_recall.rules.ranking import Ranked
 from alaya_recall.search import Search
 
 _SEEDS = 5
 _WALK = Way(floor=0.3)
 _SAME_MEANING = 0.6  # A cosine at which other words still say the same.
+_ON_TOPIC = 0.5  # Of its words, by weight.
 _RESEARCH = timedelta(days=7)  # As long as any task waits.
 
 
@@ -55,7 +57,7 @@ async def reason(search: Search, call: Call, request: ops.Reason) -> ops.Reasone
         if answer and links:
             reached = Reached(answer.reached.depths | dict.fromkeys(seeds, 0), answer.reached.links)
         saying = (link[4].memory_id for link in links if isinstance(link[4], Said))
-        grounds = [*filter(None, saying)] if links else seeds
+        grounds = [*filter(None, saying)] if links else _to_the_point(browser)
         case = await _case(browser, grounds, reached, [*named])
         if links:
             in_code = max((one[3] for one in links if not isinstance(one[4], Said)), default=0)
@@ -84,6 +86,21 @@ async def reason(search: Search, call: Call, request: ops.Reason) -> ops.Reasone
         delivery_id=delivery_id,
         warnings=done.warnings,
     )
+
+
+def _to_the_point(browser: Browser) -> list[str]:
+    """The best matches, less any that has only some of the words that a better one has."""
+    best = browser.matching[:_SEEDS]
+    words = [set(browser.done.found.words_in(one.slot)) for one in best]
+    return [
+        one.item.id
+        for place, one in enumerate(best)
+        if _is_meant(one) or not any(words[place] < better for better in words[:place])
+    ]
+
+
+def _is_meant(one: Ranked) -> bool:
+    return one.signals.get("similarity", 0) >= _SAME_MEANING
 
 
 async def _case(
@@ -118,11 +135,10 @@ async def _case(
     known.update(gist.of(" ".join(named)).terms.split())
     missing = [term for term in found.asked if term not in known]
     cover = 1 - sum(map(found.asked.__getitem__, missing)) / (sum(found.asked.values()) or 1)
-    is_meant = any(one.signals.get("similarity", 0) >= _SAME_MEANING for one in ranked)
     words = list(dict.fromkeys(found.question.terms[term].word for term in missing))
     return Case(
         [grounds[id] for id in dict.fromkeys(resting) if id in grounds],
-        cover=rules.covered(cover, words, is_meant=is_meant),
+        cover=rules.covered(cover, words, is_meant=any(map(_is_meant, ranked))),
         missing=words,
         conflicts=both(opposed),
         rivals=both(rivals),
@@ -139,7 +155,9 @@ def _for_research(viewer: Viewer) -> Filter:
 
 async def wonder(search: Search, call: Call, request: ops.Wonder) -> ops.Wondered:
     async with browsing(search, call, request.topic, _for_research) as browser:
-        at, graph, known = browser.done.at, browser.graph, browser.memories
+        at, graph = browser.done.at, browser.graph
+        on_it = (o for o in browser.matching if o.signals["cover"] > _ON_TOPIC or _is_meant(o))
+        known = [one.item.id for one in on_it if graph.item(one.item.id)]
         about = answering.meant(graph, request.topic)
         known = list(dict.fromkeys([*known, *answering.bearing(graph, about, Reached())]))[
             : 2 * _SEEDS

@@ -27,6 +27,7 @@ from alaya_recall.searched import Searched
 
 _MATCHES = 10
 _SEEDS = 3
+_BOTH_WAYS = "Its edges point both ways. The direction `outbound` follows them only forwards."
 _AS_THEY_ARE = Tuning(without=frozenset({"graph", "paths"}))  # The walk is what follows edges.
 
 
@@ -53,7 +54,8 @@ class Browser:
     def find(self, given: str, what: str) -> list[str]:
         found = self.graph.find(given)
         if not found:
-            hint = "Look for it with `alaya search WORDS`."
+            hint = answering.did_you_mean(self.graph, given)
+            hint += "Look for it with `alaya search WORDS`."
             raise NotFound(
                 f"The graph has no node with the name or id that was given as `{what}`.",
                 hint=hint if self.graph.code.files else f"{hint} `alaya extract .` adds the code.",
@@ -113,11 +115,16 @@ async def list_nodes(search: Search, call: Call, request: ops.ListNodes) -> ops.
             memories = [
                 id for id in memories if id in rows and wanted in rows[id].body["text"].casefold()
             ]
+        typed.sort(key=lambda one: not (wanted and _is_called(one[0], wanted)))
         typed[:0] = [(id, kinds[id]) for id in memories]
         found = [node for node, type in typed if request.type in (None, type)]
         shown = await browser.nodes(found[request.offset : request.offset + request.limit])
     counts = Counter(type for _, type in typed if request.type in (None, type))
     return ops.Nodes(nodes=shown, total_count=len(found), counts=counts)
+
+
+def _is_called(node: str, name: str) -> bool:
+    return node.casefold().endswith((f":{name}", f"/{name}"))
 
 
 def _type(graph: Graph, node: str) -> str:
@@ -169,7 +176,10 @@ async def find_path(search: Search, call: Call, request: ops.FindPath) -> ops.Ch
         way = browser.way(request.predicates, request.min_confidence, request.direction)
         steps = answering.joining(browser.graph, sources, targets, way, request.max_hops)
         reached = walking.as_reached(steps or ())
-        note = f"Nothing joins them within {request.max_hops} hops." * (not steps)
+        if not steps:
+            note = answering.unjoined(browser.graph, sources, targets, way, request.max_hops)
+        else:
+            note = _BOTH_WAYS * walking.goes_both_ways(steps)
         shown = await browser.show([*sources, *targets], reached, note)
     weakest = min((one.confidence for one in shown.edges), default=1.0) if steps else None
     hops = len(steps) - 1 if steps else None
@@ -191,7 +201,8 @@ async def draw(search: Search, call: Call, request: ops.Graph) -> ops.Subgraph:
         reached = answering.among(
             graph, answering.spread(graph, start, way, request.hops, limit), way
         )
-        return await browser.show(start, reached, "No node matches those words." * (not start))
+        note = "" if start else answering.unmatched(graph, request.query)
+        return await browser.show(start, reached, note)
 
 
 async def list_communities(search: Search, call: Call, request: ops.Communities) -> ops.Groups:

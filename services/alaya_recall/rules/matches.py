@@ -94,6 +94,10 @@ class Matches:
         has = (self.question.terms[term] for term, mark in marks if mark & gist.COUNT)
         return list(dict.fromkeys(term.word for term in has if term.is_identifier or not whole))
 
+    @property
+    def identifiers(self) -> set[str]:
+        return {term.word for term in self.question.terms.values() if term.is_identifier}
+
     def _named_speakers(self) -> dict[str, list[int]]:
         """By the term that names each, in the query's order."""
         named = defaultdict(list)

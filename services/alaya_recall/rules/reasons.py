@@ -37,7 +37,9 @@ def factors(one: Ranked, full: float) -> dict[str, float]:
 
 def selection(found: Matches, one: Ranked) -> str:
     own, item, period = one.signals, one.item, found.question.period
-    quoted = ", ".join(f'"{word[:40]}"' for word in found.words_in(one.slot)[:_WORDS_SHOWN])
+    partly = found.identifiers.difference(found.words_in(one.slot, whole=True))
+    words = found.words_in(one.slot)[:_WORDS_SHOWN]
+    quoted = ", ".join("part of " * (word in partly) + f'"{word[:40]}"' for word in words)
     source, edge = one.reached_from or ("", "")
     start, way, _ = one.followed or ("", "", 0)
     is_current = one.parts["currency"] and not (

@@ -56,6 +56,8 @@ class Note(Reply):
     valid_from: datetime | None = None
     valid_until: datetime | None = None
     structure: Structure | None = None
+    stale: str = Field("", description="Which code that it names was deleted or rewritten.")
+    renamed: str = Field("", description="Which was renamed, and to what.")
     links: list[Link] = Field([], description="From it, to memories on any of the pages.")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import chain, islice
 from typing import NamedTuple, get_args
 
@@ -24,6 +25,7 @@ _BETWEEN_MEMORIES = frozenset(get_args(EdgeType))
 _NEARNESS = (1.0, 0.7, 0.5, 0.35)
 _BESIDE = 0.5  # For a memory about something in the file or class that is named.
 _BROUGHT = 32
+_MISSPELT = 0.8
 
 
 class Answer(NamedTuple):
@@ -69,6 +71,20 @@ def meant(graph: Graph, text: str) -> list[str]:
     return list(dict.fromkeys(found))[:MOST_STARTS]
 
 
+def did_you_mean(graph: Graph, given: str) -> str:
+    """A sentence and a space, or nothing."""
+    name = names.plain(ontology.entity(given)[1]).rpartition("/")[2]
+    entities = (known for _, known in listed(graph, code=False))
+    files = (key for key, paths in graph.code.named.items() if paths)
+    alike = {
+        one
+        for one in chain(graph.code.defined, files, entities)
+        if abs(len(one) - len(name)) < 3 and (one[:1] == name[:1] or one[-2:] == name[-2:])
+    }
+    found = get_close_matches(name, sorted(alike), 3, _MISSPELT)
+    return f"Did you mean {' or '.join(found)}? " * bool(found)
+
+
 def answer(
     graph: Graph, asked: Asked, matching: Sequence[str], floor: float, limit: int
 ) -> Answer | None:
@@ -87,7 +103,7 @@ def answer(
     if asked.kind == "path":
         ends = meant(graph, asked.other)
         steps = joining(graph, start, ends, way, _PATH_HOPS) if ends else None
-        note = "A shortest chain." if steps else f"Nothing joins them within {_PATH_HOPS} hops."
+        note = "A shortest chain." if steps else unjoined(graph, start, ends, way, _PATH_HOPS)
         reached = walking.as_reached(steps) if steps else Reached(dict.fromkeys([*start, *ends], 0))
         return Answer([*start, *ends], reached, note) if ends else None
     reached = spread(graph, start, way, 1, limit)
@@ -113,6 +129,15 @@ def joining(
     if _takes_members(way):
         sources, targets = (walking.with_members(graph, some) for some in (sources, targets))
     return walking.path(graph, sources, targets, way, hops)
+
+
+def unjoined(
+    graph: Graph, sources: Sequence[str], targets: Sequence[str], way: Way, hops: int
+) -> str:
+    if way.direction == "both":
+        return f"Nothing joins them within {hops} hops."
+    other_way = ", but one leads the other way" * bool(joining(graph, targets, sources, way, hops))
+    return f"No chain leads that way within {hops} hops{other_way}."
 
 
 def among(graph: Graph, reached: Reached, way: Way) -> Reached:
@@ -169,7 +194,11 @@ def by_words(graph: Graph, query: str, matching: Sequence[str], floor: float, li
     between = (o for id in matching for o in graph.between(id))
     reached = collected((o for o in chain(among, stated, between) if o[3] >= floor), limit, start)
     reached.truncated |= len(found) > limit
-    return Answer(start, reached, "" if start else "No node matches those words.")
+    return Answer(start, reached, "" if start else unmatched(graph, query))
+
+
+def unmatched(graph: Graph, query: str) -> str:
+    return f"No node matches those words. {did_you_mean(graph, query)}".rstrip()
 
 
 def listed(graph: Graph, *, code: bool = True) -> Iterator[tuple[str, str]]:

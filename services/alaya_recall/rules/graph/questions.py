@@ -21,6 +21,9 @@ _IMPACT = tuple(
         rf"\b(?:impact|blast radius) of (?:{_CHANGE} )?(.+)",
     )
 )
+_FRAME = re.compile(
+    rf"\b(?:{_CHANGE}|(?:break|affect|impact|happen|fail|safe|risk)\w*|blast radius)", re.I
+)
 _PATH = re.compile(
     r"^(?:how (?:is|are|does|do) (.+?) (?:relat|connect|link|reach)\w* (?:to |with )?"
     r"|(?:the )?(?:path|link|connection) (?:from|between) (.+?) (?:to|and) )(.+)",
@@ -77,6 +80,14 @@ def read(query: str) -> Asked | None:
     return _by_verb(text.split()) or (
         found and Asked("edges", _bare(found[2]), *_NOUNS[found[1].lower()])
     )
+
+
+def without_frame(query: str, asked: Asked) -> str:
+    """ "Break" and "change" say what kind of question it is, and not what it is about."""
+    before, about, after = " ".join(query.split()).partition(asked.about)
+    if asked.kind != "impact" and not re.search(r"[.,;!?] ", before):
+        return f"{asked.about} {asked.other}".rstrip()
+    return _FRAME.sub("", before) + about + _FRAME.sub("", after)
 
 
 def _by_verb(words: list[str]) -> Asked | None:

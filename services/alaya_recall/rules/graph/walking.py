@@ -197,6 +197,12 @@ def _joined(trails: Sequence[dict[str, Step | None]], meeting: str) -> list[Step
     return chain
 
 
+def goes_both_ways(chain: Sequence[Step]) -> bool:
+    """Of the edges that have a direction."""
+    single = ((node, links[0]) for node, links in chain if len(links) == 1)
+    return len({node == link[2] for node, link in single if link[1] not in ontology.MUTUAL}) > 1
+
+
 def as_reached(chain: Sequence[Step]) -> Reached:
     reached = Reached()
     for depth, (node, links) in enumerate(chain):
