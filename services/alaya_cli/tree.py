@@ -87,7 +87,7 @@ def is_project(folder: Path) -> bool:
 
 
 def is_repository(root: Path) -> bool:
-    return os.path.lexists(root / ".git")
+    return (root / ".git/HEAD").exists() or (root / ".git").is_file()
 
 
 def files(root: Path, under: str, skipped: Skipped) -> list[str]:
@@ -178,7 +178,8 @@ def read(root: Path, path: str) -> bytes:
     """As it is on the disk. Raises `Skip`."""
     try:
         with open(f"{root}/{path}", "rb", opener=_without_waiting) as file:
-            data = file.read(LARGEST + 1) or b""
+            # Asking for the most that it may have would allocate that for each.
+            data = file.read(min(os.fstat(file.fileno()).st_size, LARGEST) + 1) or b""
     except OSError:
         raise Skip("unreadable") from None
     if len(data) > LARGEST:

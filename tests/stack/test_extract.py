@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from alaya.errors import Unavailable
 from alaya_cli.extracting import confined
 from alaya_cli.extracting.planning import Scope
 from alaya_cli.extracting.running import Extraction
@@ -156,3 +157,11 @@ def test_a_quarantined_agents_code_is_hidden_until_somebody_reads_it_again(owner
     assert files(owner) == []
     assert refusal(extract, agent, tmp_path).code == "QUARANTINED"
     assert extract(owner, tmp_path)["files"] == len(files(owner)) == 6
+
+
+def test_a_clone_that_git_refuses_is_not_read_as_a_plain_folder(owner, tmp_path):
+    shop = repository(tmp_path / "shop")
+    commit(shop, SHOP)
+    (shop / ".git/config").write_text("[broken")
+    with pytest.raises(Unavailable, match="git for-each-ref"):
+        extract(owner, shop)

@@ -25,7 +25,16 @@ _EDGES_IN_A_FILE = _SYMBOLS + _IMPORTS + _SYMBOLS * _CALLS
 _ASKED = 300
 
 
-def of_repository(alaya: Alaya, folder: Path) -> Iterator[Json]:
+def of_repositories(settings: Settings, folders: Sequence[Path]) -> Iterator[Json]:
+    with harness.running(settings) as alaya:
+        # So that whatever is appended is the extraction's.
+        alaya.env |= {"ALAYA_SEAL_SECONDS": "0", "ALAYA_GARDEN_SECONDS": "0"}
+        alaya.run("up")
+        for folder in folders:
+            yield from _of_repository(alaya, folder.resolve())
+
+
+def _of_repository(alaya: Alaya, folder: Path) -> Iterator[Json]:
     """Whole commands are timed, until recall has it all; the median of three."""
     firsts, agains, appended = list[float](), list[float](), 0
     for run in range(_RUNS):

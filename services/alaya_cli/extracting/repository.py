@@ -68,9 +68,9 @@ class Repository:
         """None in a folder without Git, and before the first commit."""
         if not tree.is_repository(self._root):
             return None
-        listed = self._maybe(
-            "for-each-ref", "--format=%(refname) %(objectname) %(committerdate:unix)", *_TRUNKS
-        )
+        # Read as a plain folder, a clone that Git refuses would pass its branch off as the team's.
+        form = "--format=%(refname) %(objectname) %(committerdate:unix)"
+        listed = os.fsdecode(self._ask("for-each-ref", form, *_TRUNKS))
         found = {name: rest for name, *rest in map(str.split, listed.splitlines())}
         ref = next((ref for one in _TRUNKS for ref in found if fnmatchcase(ref, one)), "HEAD")
         head = found.get(ref) or self._maybe(*_LOG, "-s", "-1", "--format=%H %ct").split()

@@ -143,11 +143,7 @@ def run(invocation: Invocation) -> None:
         keep("upkeep", upkeep.measure(settings, args.size))
     if "code" in parts and args.repo:
         terminal.note("Reading the projects, three times each.")
-        with harness.running(settings) as alaya:
-            keep(
-                "code",
-                [row for one in args.repo for row in codebase.of_repository(alaya, one.resolve())],
-            )
+        keep("code", list(codebase.of_repositories(settings, args.repo)))
     if "graph" in parts:
         terminal.note("Walking a large graph.")
         keep("graph", list(codebase.at_scale(settings, args.size)))
