@@ -54,7 +54,8 @@ def test_the_users_own_hook_survives_two_attaches_and_a_detach(user):
     theirs, ours = user.json(path)["hooks"]["PreToolUse"]
     user.run("detach", "claude-code")
 
-    assert (theirs, ours["matcher"]) == (THEIR_HOOK, "Grep|Glob|Bash|Task|Agent")
+    assert theirs == THEIR_HOOK
+    assert ours["matcher"] == "Grep|Glob|Bash|Task|Agent|Edit|MultiEdit|Write|NotebookEdit"
     assert path.read_text() == settings
     backups = list((user.alaya / "hosts/backups").iterdir())
     assert settings in [backup.read_text() for backup in backups]

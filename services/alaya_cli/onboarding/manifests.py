@@ -43,13 +43,18 @@ def _about(file: File, package: object, where: str) -> Iterator[Draft]:
         is_left = re.search(r"(?i)your description|description here|generated (by|with)", about)
         if 4 <= len(about.split()) <= 30 and not is_left:
             is_named = about.lower().startswith(f"{name.lower()} ")
+            about = (
+                about[len(name) + 2 :] if about.lower().startswith(f"{name.lower()}: ") else about
+            )
             text = f"{about}." if is_named else f"What `{name}` is: {about}."
             yield file.states("about", text, file.line_of(where, r"^\W*description\b"), score=5)
 
 
 def _programs(file: File, programs: object, where: str) -> Iterator[Draft]:
     if isinstance(programs, dict) and 0 < len(programs) <= 3:
-        starts = {target: name for name, target in reversed(programs.items())}
+        # Of several names for one, the plainest.
+        plainest = sorted(programs, key=lambda name: (len(name), name), reverse=True)
+        starts = {str(programs[name]): name for name in plainest}
         parts = [f"`{name}` command starts at `{to}`" for to, name in reversed(starts.items())]
         yield file.states(
             "programs", f"The {'; the '.join(parts)}.", file.line_of(where), score=4.5

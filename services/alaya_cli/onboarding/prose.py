@@ -198,6 +198,7 @@ def _list(page: Page, block: Block, intro: str) -> Iterator[Draft]:
     name = lead or "".join(block.headings[-1:])
     text = _led(name, _numbered(items)) if is_steps else _led(lead, "; ".join(items))
     is_worth = "`" in text or sentences.is_policy(text)
+    is_worth &= page.is_rules or len(text) <= _LONGEST  # A guide's long list is to be read there.
     if (is_steps or is_phrases) and is_worth and _fits(text, items):
         dimension = "procedure" if is_steps else sentences.dimension_of(text)
         yield page.quoted(block, block.line, text, dimension, 2)

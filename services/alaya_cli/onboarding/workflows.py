@@ -100,7 +100,7 @@ def _checks(file: File, nodes: list[tuple[str, Node]]) -> Iterator[Draft]:
                 break
             purpose = commands.purpose_of(one.text)
             is_plain = commands.is_for_developers(one.text) and not re.search(
-                r"[$|>;]| [A-Z_]+=|\.\w+$|-install|-run[= ]", one.text
+                r"[$|>;]| [A-Z_]+=|\.\w+$|-install|-run[= ]| \./\w+$", one.text
             )
             is_known = purpose != "build" or (is_main and _BUILDER.match(one.text))
             if is_plain and purpose in _CHECKS and is_known:

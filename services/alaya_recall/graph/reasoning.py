@@ -109,12 +109,14 @@ async def _case(
     """`named` is the question's words that stand for a node."""
     done, graph, found = browser.done, browser.graph, browser.done.found
     links: list[Link] = [one for id in resting if graph.item(id) for one in graph.between(id)]
-    opposed = {
-        _pair(one[0], one[2]) for one in links if one[1] in ("contradicts", "incompatible_with")
-    }
+
+    def pair(*two: str) -> tuple[str, str]:
+        return max(two, key=graph.age), min(two, key=graph.age)
+
+    opposed = {pair(o[0], o[2]) for o in links if o[1] in ("contradicts", "incompatible_with")}
     ranked = [one for one in done.ranked if one.item.id in resting]
-    rivals = {_pair(one.item.id, other) for one in ranked for other in one.conflicts} - opposed
-    some = [*resting, *(id for pair in (*opposed, *rivals) for id in pair)]
+    rivals = {pair(one.item.id, other) for one in ranked for other in one.conflicts} - opposed
+    some = [*resting, *(id for two in (*opposed, *rivals) for id in two)]
     rows, items = await worded(done.at, found.only, some), found.corpus.items
     grounds = {
         item.id: Ground(
@@ -128,7 +130,8 @@ async def _case(
     }
 
     def both(pairs: set[tuple[str, str]]) -> list[tuple[Ground, Ground]]:
-        return [(grounds[a], grounds[b]) for a, b in sorted(pairs) if a in grounds and b in grounds]
+        in_order = sorted(pairs, key=lambda two: [*map(graph.age, two)])
+        return [(grounds[a], grounds[b]) for a, b in in_order if a in grounds and b in grounds]
 
     slots = found.passing(found.corpus.slots_of((*resting, *reached.depths)))
     known = {term for term, row in zip(found.terms, found.marks, strict=True) if row[slots].any()}
@@ -143,10 +146,6 @@ async def _case(
         conflicts=both(opposed),
         rivals=both(rivals),
     )
-
-
-def _pair(one: str, other: str) -> tuple[str, str]:
-    return min(one, other), max(one, other)
 
 
 def _for_research(viewer: Viewer) -> Filter:

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from alaya import communities
 from alaya_recall.rules.graph import names
 from alaya_recall.rules.graph.codebase import EXTERNAL, Link
-from alaya_recall.rules.graph.view import Graph
+from alaya_recall.rules.graph.view import Graph, is_memory
 from alaya_recall.rules.graph.walking import Way
 
 _STRONGEST = 8  # Of each node's ties. The others cost time, and only blur the borders.
+_AGE = 10  # Digits.
 
 Ties = dict[str, Counter[str]]
 
@@ -20,6 +21,8 @@ def gather(graph: Graph, way: Way, ties: Ties) -> Iterator[None]:
     """It yields after each file and each memory."""
 
     def whole(node: str) -> str:
+        if is_memory(node):  # Ties are settled by name, and an id is random.
+            return f"{graph.age(node):0{_AGE}}{node}"
         return names.of_file(names.parts_of(node)[0]) if node.startswith(names.SYMBOL) else node
 
     def of_memory(id: str) -> list[Link]:
@@ -51,7 +54,8 @@ def groups(ties: Ties) -> list[list[str]]:
         for other in heapq.nsmallest(_STRONGEST, its, key=lambda one: (-its[one], one)):
             pruned[node][other] = pruned[other][node] = its[other] ** 0.5
     found = [communities.most_central_first(pruned, one) for one in communities.of(pruned)]
-    return sorted((one for one in found if len(one) > 1), key=lambda one: (-len(one), one[0]))
+    found = sorted((one for one in found if len(one) > 1), key=lambda one: (-len(one), one[0]))
+    return [[node[_AGE:] if is_memory(node) else node for node in one] for one in found]
 
 
 def folder_of(members: Sequence[str]) -> str:

@@ -54,6 +54,10 @@ class Graph:
             )
         return item if self._passes[item.kind] else None
 
+    def age(self, id: str) -> int:
+        """Ids are random, so memories are put in the order that they came in."""
+        return self.corpus.slots.get(id, 0)
+
     def memories(self) -> Iterator[str]:
         return filter(self.item, self.claims.of)
 
@@ -153,15 +157,16 @@ class Graph:
 
     def between(self, id: str) -> Iterator[Link]:
         opposed = set()
-        for other, type, outbound in sorted(self.corpus.links.get(id, ())):
+        links = self.corpus.links.get(id, ())
+        for other, type, outbound in sorted(links, key=lambda one: (self.age(one[0]), one[1:])):
             if self.item(other):
                 ends = (id, other) if outbound else (other, id)
                 opposed |= {other} if type in ontology.closure("contradicts") else set()
                 yield ends[0], type, ends[1], self.corpus.sureness[*ends, type], Said("active")
-        for side in self._disputes.get(id, ()):
+        for side in sorted(self._disputes.get(id, ()), key=lambda one: self.age(one.id)):
             if side.id not in opposed and self.item(side.id):
-                first, second = sorted((id, side.id))
-                yield first, "contradicts", second, _DISPUTED, Said("draft")
+                older, newer = sorted((id, side.id), key=self.age)
+                yield newer, "contradicts", older, _DISPUTED, Said("draft")
 
     def describe(self, node: str) -> tuple[str, str] | None:
         """An entity's type and name. Of several types, the first that was given counts."""

@@ -66,7 +66,12 @@ def _merit(step: Step) -> tuple[bool, bool, bool, float, str, str]:
     """What people said, then the project's own code, the surest first."""
     node, (link, *_) = step
     is_code = type(link[4]) is int
-    return link[1] == "stated", node.startswith(EXTERNAL), is_code, -link[3], node, link[1]
+    return link[1] == "stated", node.startswith(EXTERNAL), is_code, -link[3], _name(node), link[1]
+
+
+def _name(node: str) -> str:
+    """To sort by. Memories keep their order, which is not that of their random ids."""
+    return "" if is_memory(node) else node
 
 
 def _in_turns(found: list[Step]) -> list[Step]:
@@ -171,7 +176,7 @@ def path(
                 meeting, links = min(meetings, key=_merit)
                 ours[meeting] = (node, links)
                 break
-        frontiers[side] = sorted(frontier)
+        frontiers[side] = sorted(frontier, key=_name)
     return _joined(trails, meeting) if meeting else None
 
 
