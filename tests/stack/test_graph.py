@@ -118,6 +118,13 @@ def test_what_breaks_finds_callers_tests_and_the_decisions_about_them(owner, sho
     assert decision not in owner.texts("who calls charge_card?", without=["meaning", "graph"])
 
 
+def test_a_question_about_a_method_brings_what_is_said_of_its_class(owner, tmp_path):
+    book = "class BigLedger:\n    def add_row(self):\n        return 1\n"
+    extract(owner, write(tmp_path, {"book.py": book}))
+    owner.remember(said := "BigLedger stays on one machine")
+    assert owner.texts("what breaks if I change add_row?", without=["meaning"]) == [said]
+
+
 def test_a_misspelt_name_gets_a_suggestion_and_a_no_says_why(owner, shop):
     assert "charge_card" in refusal(owner, "expand", node="charge_crad").hint
     assert "charge_card" in owner("search", query="who calls chrage_crad")["note"]

@@ -17,6 +17,7 @@ _COLUMNS, _LINES = 24, 3
 _BREAKS = (
     re.compile(r"(?:[^ /.:]|\.(?=\w{1,4}$))*[ /.:]*"),
     re.compile(r"[^_-]*[_-]*"),
+    re.compile(r".[^A-Z]*"),
     re.compile("."),
 )
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")

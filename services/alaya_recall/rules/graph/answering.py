@@ -227,12 +227,21 @@ def with_memories(graph: Graph, reached: Reached, limit: int) -> Reached:
     return reached
 
 
+def _holding(node: str) -> Iterator[str]:
+    """A symbol's classes, and its file."""
+    if node.startswith(names.SYMBOL):
+        path, name = names.parts_of(node)
+        while name := name.rpartition(".")[0]:
+            yield names.of_symbol(path, name)
+        yield names.of_file(path)
+
+
 def bearing(graph: Graph, start: Sequence[str], reached: Reached) -> dict[str, tuple[float, str]]:
     """The memories that a question leads to, each with how much it counts and what it is about."""
     weights = dict.fromkeys(walking.with_members(graph, start), _BESIDE)
     for node, depth in (*reached.depths.items(), *((node, 0) for node in start)):
         weight = _NEARNESS[min(depth, len(_NEARNESS) - 1)]
-        for one in {node, names.of_file(names.parts_of(node)[0]) if names.is_node(node) else node}:
+        for one in (node, *_holding(node)):
             weights[one] = max(weights.get(one, 0), weight if one == node else weight * _BESIDE)
     found: dict[str, tuple[float, str]] = {}
     for link in islice(
