@@ -60,8 +60,7 @@ def located(given: Path) -> tuple[Path, str]:
         why = getattr(error, "strerror", None) or "its links go round in a loop"
         raise Invalid(f"Cannot read {given}: {why}.", hint="Check the path.") from None
     folder = path if path.is_dir() else path.parent
-    top = git.output(folder, "rev-parse", "--show-toplevel")
-    root = Path(os.fsdecode(top.removesuffix(b"\n"))) if top else None
+    root = top = git.top(folder)
     if not root or not path.is_relative_to(root) or _is_ignored(root, folder):
         here = Path.cwd()  # So that `src` and `.` give a file the same name.
         is_part = not top and folder.is_relative_to(here) and is_project(here)

@@ -15,7 +15,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Words
-from alaya.runtime.visibility import HELD
+from alaya.runtime.visibility import held_in
 from alaya_perception.projection import files, trunks
 
 routes = Routes()
@@ -32,7 +32,7 @@ async def extract(_: Reading, __: ops.Extract) -> ops.Extracted:
 
 @routes.command(ops.STORE)
 async def store(at: Decision, request: ops.Store) -> ops.Stored:
-    held = await at.db.scalar(select(HELD), {"workspace": at.workspace}) or ()
+    held = await held_in(at, at.workspace)
     if at.actor.name in held:
         raise Refused(
             f"The agent {at.actor.name} is in quarantine, so it cannot store code.",

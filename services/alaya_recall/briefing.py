@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import func, select
 
-from alaya import block, ids, sizes
+from alaya import block, ids
 from alaya.access import Viewer
 from alaya.operations import context as ops
 from alaya.runtime.calls import Call
@@ -53,13 +53,11 @@ async def brief(search: Search, call: Call, request: ops.Briefing) -> ops.Inject
     text = block.of(
         list(rules.values()), list(notes.values()), *remarks, corrections=corrections.lines(news)
     )
-    return ops.Injected(
-        block=text,
-        object_ids=[*rules, *notes],
-        delivery_id=delivery_id,
-        token_estimate=sizes.tokens(text),
-        warnings=done.warnings,
-        empty_reason=None if text else "This workspace has no memory yet.",
+    return done.injected(
+        text,
+        [*rules, *notes],
+        delivery_id,
+        "This workspace has no memory yet.",
         locks_version=context.locks_version(found),
         corrections=news,
     )

@@ -135,13 +135,11 @@ async def inject(search: Search, call: Call, request: Context) -> Injected:
     hurdles = {id: ("gate", why) for id, why in objections.items() if why}
     hurdles |= dict.fromkeys(told.intersection(leading), ("session", _REPEATED))
     hurdles |= {one.id: ("session", _REPEATED) for one in binding if one.id in told}
-    return Injected(
-        block=text,
-        object_ids=[*rules, *notes],
-        delivery_id=delivery_id,
-        token_estimate=sizes.tokens(text),
-        warnings=done.warnings,
-        empty_reason=None if text else _why_empty(done, bool(fitting), bool(leading and not fresh)),
+    return done.injected(
+        text,
+        [*rules, *notes],
+        delivery_id,
+        _why_empty(done, bool(fitting), bool(leading and not fresh)),
         left_out=explanations.left_out(done, [*rules, *notes], leading, hurdles),
         locks_version=locks_version(found),
         corrections=news,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from alaya import block, sizes
+from alaya import block
 from alaya.access import Viewer
 from alaya.operations.context import Duplicates, Injected
 from alaya.runtime.calls import Call
@@ -49,11 +49,4 @@ async def find(search: Search, call: Call, request: Duplicates) -> Injected:
         }
         delivery_id = done.deliver("context", list(lines), ())
     text = block.of((), list(lines.values()), _REMARK) if lines else ""
-    return Injected(
-        block=text,
-        object_ids=list(lines),
-        delivery_id=delivery_id,
-        token_estimate=sizes.tokens(text),
-        warnings=done.warnings,
-        empty_reason=None if text else "Nothing remembered is like it.",
-    )
+    return done.injected(text, lines, delivery_id, "Nothing remembered is like it.")

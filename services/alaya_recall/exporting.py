@@ -12,7 +12,7 @@ from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, words
-from alaya.runtime.visibility import HELD, viewer_of, visible
+from alaya.runtime.visibility import held_in, viewer_of, visible
 from alaya_recall import relations
 from alaya_recall.objects import anchor_columns, moves_of
 from alaya_recall.rules.filters import Filter
@@ -42,8 +42,8 @@ async def notes(
             page = await _page(done.at, done.found.only, request, matches)
         return page.model_copy(update={"warnings": done.warnings})
     async with service.reading(call) as at:
-        held = await at.db.scalar(select(HELD), {"workspace": at.workspace})
-        only = Filter(await viewer_of(at), held=frozenset(held or ()))
+        held = await held_in(at, at.workspace)
+        only = Filter(await viewer_of(at), held=held)
         return await _page(at, only, request, None)
 
 

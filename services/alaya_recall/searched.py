@@ -1,13 +1,15 @@
 """What a search found, and recording what is delivered of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Row
 
+from alaya import sizes
 from alaya.events.recall import Delivered, RecallMissed
+from alaya.operations.context import Injected
 from alaya.operations.graph import Subgraph
 from alaya.operations.recall import Correction
 from alaya.runtime.decision import Decision
@@ -42,6 +44,19 @@ class Searched:
     lead: str | None = None  # What matched best, before any path was followed.
     graph: Subgraph | None = None  # The answer to a question about structure.
     parts: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def injected(
+        self, block: str, object_ids: Iterable[str], delivery_id: str, why_empty: str, **more: Any
+    ) -> Injected:
+        return Injected(
+            block=block,
+            object_ids=list(object_ids),
+            delivery_id=delivery_id,
+            token_estimate=sizes.tokens(block),
+            warnings=self.warnings,
+            empty_reason=None if block else why_empty,
+            **more,
+        )
 
     def quoted(self, row: Row[Any], preview: str) -> str:
         """Notes which part of its text is given, for the delivery's record."""

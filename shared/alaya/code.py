@@ -1,6 +1,6 @@
 """What is known of one file of code. The command line reads it, and recall joins the files up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
@@ -94,13 +94,13 @@ def packed(
     }
 
 
-def symbols_in(body: dict[str, Any]) -> list[Symbol]:
+def symbols_in(body: Mapping[str, Any]) -> list[Symbol]:
     names, flat = body["names"], iter(body["symbols"])
     rows = zip(flat, flat, flat, flat, strict=True)
     return [Symbol(names[name], names[kind], line, shape) for name, kind, line, shape in rows]
 
 
-def facts_in(body: dict[str, Any]) -> list[Fact]:
+def facts_in(body: Mapping[str, Any]) -> list[Fact]:
     names, flat = body["names"], iter(body["facts"])
     rows = zip(flat, flat, flat, flat, strict=True)
     return [Fact(source, names[how], names[target], line) for source, how, target, line in rows]

@@ -53,7 +53,7 @@ class Repository:
         self._root = root
 
     def _maybe(self, *arguments: str) -> str:
-        return git.text(self._root, *arguments)
+        return git.text(self._root, *arguments, seconds=git.LONG)
 
     def _ask(self, *arguments: str, given: bytes = b"") -> bytes:
         """Going on with no answer would read as every file being gone."""
@@ -126,12 +126,7 @@ class Repository:
         sizes = self._ask("cat-file", "--batch-check", given="\n".join(some).encode())
         heads = (line.split() for line in sizes.splitlines())
         small = [one[0] for one in heads if len(one) == 3 and int(one[2]) <= tree.LARGEST]
-        data, found, at = self._ask("cat-file", "--batch", given=b"\n".join(small)), {}, 0
-        while at < len(data):
-            start = data.index(b"\n", at) + 1
-            id, _, size = data[at:start].split()
-            found[id.decode()], at = data[start : start + int(size)], start + int(size) + 1
-        return found
+        return dict(git.objects_in(self._ask("cat-file", "--batch", given=b"\n".join(small))))
 
 
 def _edits(raw: str) -> list[Edit]:

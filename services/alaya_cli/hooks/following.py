@@ -34,12 +34,12 @@ def catch_up(home: Home, client: Client, folder: str) -> None:
 
     from alaya_cli import git
 
-    top = git.output(Path(folder), "rev-parse", "--show-toplevel")
+    top = git.top(Path(folder))
     if not top:
         return
     given = {"HOME": str(home.path), "URL": client.url, "TOKEN": client.token or ""}
     env = os.environ | {f"ALAYA_{name}": value for name, value in given.items()}
-    named = [os.fsdecode(top.removesuffix(b"\n")), f"--workspace={client.workspace}"]
+    named = [str(top), f"--workspace={client.workspace}"]
     command = [sys.executable, "-P", "-m", "alaya_cli", "extract", "facts", "--follow", *named]
     try:
         done = subprocess.run(

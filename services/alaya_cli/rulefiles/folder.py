@@ -106,11 +106,5 @@ def _contents(root: Path, blobs: list[str]) -> list[bytes]:
     if not blobs:
         return []
     asked = "".join(f"{blob}\n" for blob in blobs).encode()
-    out = git.output(root, "cat-file", "--batch", given=asked) or b""
-    found, start = [], 0
-    while (end := out.find(b"\n", start)) > 0:
-        last = out[start:end].split()[-1]  # A size, or `missing`.
-        size = int(last) if last.isdigit() else -1
-        found.append(out[end + 1 : end + 1 + size])
-        start = end + size + 2
-    return found
+    batch = git.output(root, "cat-file", "--batch", given=asked, seconds=git.BRIEF)
+    return [data for _, data in git.objects_in(batch or b"")]

@@ -15,7 +15,7 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import WORKSPACE_ITSELF, among
 from alaya.runtime.todos import Todo
-from alaya.runtime.visibility import HELD
+from alaya.runtime.visibility import held_in
 from alaya_recall.graph.loading import Graphs, Index
 from alaya_recall.rules.graph import anchoring as rules
 from alaya_recall.rules.graph import names
@@ -53,7 +53,7 @@ async def _check(graphs: Graphs, todo: Todo, at: Decision) -> _Checked:
     replaces = any(old for old, _ in todo.data["versions"])
     if person or replaces or await at.db.scalar(select(has_moved)):
         async with graphs(at.db, at.workspace) as index:
-            held = await at.db.scalar(select(HELD), {"workspace": at.workspace}) or ()
+            held = await held_in(at, at.workspace)
             await index.show(person or WORKSPACE_ITSELF, held)
             versions = (
                 _own(index, person) if person else await _teams(at, index, todo) if replaces else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from alaya import block, sizes
+from alaya import block
 from alaya.operations.context import Editing, Injected
 from alaya.places import is_within
 from alaya.runtime.calls import Call
@@ -76,14 +76,8 @@ async def offer(search: Search, call: Call, request: Editing) -> Injected:
         notes = dict(map(list(lines.items()).__getitem__, fitting))
         delivery_id = done.deliver("context", list(notes), list(rules)) if rules or notes else ""
     text = block.of(list(rules.values()), list(notes.values()))
-    return Injected(
-        block=text,
-        object_ids=[*rules, *notes],
-        delivery_id=delivery_id,
-        token_estimate=sizes.tokens(text),
-        warnings=done.warnings,
-        empty_reason=None if text else "No hazard or rule is tied to those files.",
-    )
+    why_empty = "No hazard or rule is tied to those files."
+    return done.injected(text, [*rules, *notes], delivery_id, why_empty)
 
 
 def _place(item: Item) -> int:

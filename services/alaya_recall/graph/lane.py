@@ -13,6 +13,7 @@ from alaya_recall.rules.graph import answering, names, questions
 from alaya_recall.rules.graph.view import Graph
 from alaya_recall.rules.graph.walking import Reached
 from alaya_recall.rules.matches import Matches
+from alaya_recall.rules.ranking import Near
 
 _NODES = 25
 _NAMES = 4  # A prompt with more has pasted something.
@@ -20,7 +21,7 @@ _BUILDING = "The graph is still being built, so this did not follow it."
 
 
 class Led(NamedTuple):
-    near: dict[int, tuple[float, str]] = {}  # By slot: how much it counts, and what it is about.
+    near: Near = {}
     shown: Subgraph | None = None
     warning: str = ""
     words: str = ""  # What to match in place of the query, if the graph has answered it.

@@ -7,7 +7,7 @@ from alaya.operations import code as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import WORKSPACE_ITSELF, among
-from alaya.runtime.visibility import HELD, viewer_of, visible
+from alaya.runtime.visibility import held_in, viewer_of, visible
 from alaya_recall.graph.tables import digests, files, trunks
 from alaya_recall.tables import objects
 
@@ -19,7 +19,7 @@ _PAGE, _PAGE_BYTES = 20_000, 2_000_000
 @routes.query(ops.FILES)
 async def listed(at: Reading, request: ops.ListFiles) -> ops.Files:
     project = ids.derive(request.project, key=await at.store.key(at.workspace))
-    held = await at.db.scalar(select(HELD), {"workspace": at.workspace}) or ()
+    held = await held_in(at, at.workspace)
     is_teams = files.c.person == WORKSPACE_ITSELF
     query = (
         select(files.c.id, is_teams, *digests.c["path", "digest", "reader"])

@@ -19,8 +19,13 @@ HELD = (
 )
 
 
+async def held_in(at: Reading, workspace: str) -> frozenset[str]:
+    """The agents in quarantine."""
+    return frozenset(await at.db.scalar(select(HELD), {"workspace": workspace}) or ())
+
+
 async def in_quarantine(at: Reading, workspace: str, agent: str) -> bool:
-    return agent in (await at.db.scalar(select(HELD), {"workspace": workspace}) or ())
+    return agent in await held_in(at, workspace)
 
 
 async def viewer_of(at: Reading) -> Viewer:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from sys import intern
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from alaya import code
 from alaya.vocabulary import Standing
@@ -83,7 +83,7 @@ class Codebase(Definitions):
                     del self.arriving[link[2]]
 
     def _link(self, file: File) -> None:
-        body: Any = file.body
+        body = file.body
         facts, symbols = code.facts_in(body), [one.name for one in code.symbols_in(body)]
         self._used[file.path] = tuple(map(intern, resolving.keys_used(file, facts)))
         for key in self._used[file.path]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from alaya.code import Fact
+from alaya.code import Fact, symbols_in
 from alaya_recall.rules.graph import names
 from alaya_recall.rules.graph.definitions import Definitions, File
 
@@ -155,10 +155,10 @@ class Resolver:
 
     @cached_property
     def _bases(self) -> dict[str, list[str]]:
-        symbols, bases = self._file.body["symbols"], dict[str, list[str]]()
+        symbols, bases = symbols_in(self._file.body), dict[str, list[str]]()
         for fact in self._facts:
             if fact.relation in ("extends", "implements") and fact.source >= 0:
-                name = self._file.body["names"][symbols[4 * fact.source]]
+                name = symbols[fact.source].name
                 bases.setdefault(name, []).append(fact.target.rpartition(".")[2])
         return bases
 
