@@ -266,7 +266,7 @@ def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    9,
+    10,
     metadata,
     project,
     keeps=(

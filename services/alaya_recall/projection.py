@@ -307,7 +307,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    9,
+    10,
     metadata,
     project,
     keeps=(
