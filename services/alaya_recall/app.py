@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from alaya.operations.admin import ServiceReport
+from alaya.operations.browsing import PREVIEW
 from alaya.operations.context import BRIEFING, CONTEXT, DUPLICATES, EDITING, LOCKS
 from alaya.operations.exporting import NOTES
 from alaya.operations.reasoning import REASON, WONDER
@@ -20,12 +21,14 @@ from alaya.runtime.visibility import viewer_of, visible
 from alaya.settings import Settings
 from alaya_recall import (
     briefing,
+    browsing,
     context,
     domains,
     duplicates,
     exporting,
     feedback,
     objects,
+    preview,
     projection,
     results,
     summaries,
@@ -44,6 +47,7 @@ class Recall(Service):
         searching: dict[str, Searching] = {
             RECALL.name: results.recall,
             CONTEXT.name: context.inject,
+            PREVIEW.name: preview.preview,
             BRIEFING.name: briefing.brief,
             LOCKS.name: lambda search, call, _: briefing.locks(search, call),
             DUPLICATES.name: duplicates.find,
@@ -57,7 +61,7 @@ class Recall(Service):
             name: partial(self._searching, serve) for name, serve in searching.items()
         }
         routes |= objects.routes | feedback.routes | summaries.routes | domains.routes
-        for reader in (why, impact, deliveries, diff, feed, manifest):
+        for reader in (why, impact, deliveries, diff, feed, manifest, browsing):
             routes |= reader.routes
         reactions = {"anchors": partial(anchoring.react, search.graphs)}
         super().__init__(settings, projection.PROJECTION, routes, reactions)

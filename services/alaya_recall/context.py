@@ -1,7 +1,7 @@
 """Serving `context`: every lock once, a few memories that bear on the prompt, or nothing."""
 
 from collections.abc import Callable, Container, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Row, bindparam, func, select
@@ -12,6 +12,7 @@ from alaya.operations.context import Context, Injected
 from alaya.operations.recall import Correction
 from alaya.places import Walk
 from alaya.runtime.calls import Call
+from alaya.vocabulary import Miss
 from alaya_recall import caveats, corrections, explanations
 from alaya_recall.objects import worded
 from alaya_recall.rules import budget, gate, notices, passages, precedence, reasons
@@ -35,9 +36,13 @@ _SILENT = "Nothing fits the prompt well enough to be given unasked."
 _REPEATED = "This session has been given it already."
 
 
+def as_agent(viewer: Viewer) -> Viewer:
+    return Viewer(replace(viewer.actor, role="agent"), viewer.policy)
+
+
 def for_agents(viewer: Viewer) -> Filter:
     """Whoever asks, it is for an agent to read, so nothing private goes in."""
-    return Filter(Viewer(replace(viewer.actor, role="agent"), viewer.policy), governed_only=True)
+    return Filter(as_agent(viewer), governed_only=True)
 
 
 def in_session(call: Call, name: str | None) -> Call:
@@ -83,67 +88,92 @@ def _groups(done: Searched, leading: list[Item], rules: list[Item], most: int) -
     return groups
 
 
+@dataclass(frozen=True, slots=True)
+class Composed:
+    rules: dict[str, str]  # With the next, the block's lines by memory.
+    notes: dict[str, str]
+    news: list[Correction]
+    leading: list[str]  # What was chosen before the budget.
+    hurdles: dict[str, tuple[str, str]]
+    miss: Miss | None
+    why_empty: str
+
+    @property
+    def given(self) -> list[str]:
+        return [*self.rules, *self.notes]
+
+    @property
+    def block(self) -> str:
+        rules, notes = list(self.rules.values()), list(self.notes.values())
+        return block.of(rules, notes, corrections=corrections.lines(self.news))
+
+
+def wanted(request: Context) -> Wanted:
+    only = at_place(request.path, request.walk)
+    return Wanted(
+        request.prompt, only, request.max_memories, why_not=request.why_not, patience=_PATIENCE
+    )
+
+
 async def inject(search: Search, call: Call, request: Context) -> Injected:
     call = in_session(call, request.session)
     is_named = call.session != ids.of_session(call.actor.name, call.workspace, "")
-    only = at_place(request.path, request.walk)
-    wanted = Wanted(
-        request.prompt, only, request.max_memories, why_not=request.why_not, patience=_PATIENCE
-    )
-    async with search(call, wanted) as done:
-        at, found, ranked = done.at, done.found, done.ranked
-        is_open = gate.opens(found, ranked, done.meant)
-        objections = {
-            one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
-        }
-        fitting = [one.item for one in ranked if not objections[one.item.id]]
-        news = await done.corrections(again=request.afresh)
-        heirs = _standing_in(done, news)
+    async with search(call, wanted(request)) as done:
         remembers = is_named and not request.afresh
-        told = set(await at.db.scalars(TOLD, {"session": call.session}) if remembers else ())
-
-        # A lock comes with a session's first context, and again whenever it bears on the prompt.
-        locks = [one for one in fitting if one.kind.standing == "locked"]
-        binding = found.corpus.binding(found.only, locks_only=True)
-        bearing = [one for one in locks if not (request.locks_once and one.id in told)]
-        due = list(
-            {o.id: o for o in (*bearing, *(o for o in binding if o.id not in told))}.values()
-        )
-        # Cut before the repeats are dropped, or worse memories would move up to fill their places.
-        best = [one for one in (*heirs, *fitting) if one.kind.standing != "locked"]
-        best = list({one.id: one for one in best}.values())[: request.max_memories]
-        groups = _groups(done, best, due, request.max_memories)
-        leading = [one.id for group in groups for one in group]
-        fresh = [id for id in leading if id not in told]
-        rows = await worded(at, found.only, [*(one.id for one in due), *fresh])
-        rules = rule_lines(done, due, rows)
-        notes = _notes(
-            done, request, [[o for o in group if o.id in rows] for group in groups], rows
-        )
-        matching = [one for one in ranked if not objections[one.item.id]]
-        miss = reasons.miss(found, matching, len(notes) or len(locks) or len(leading) - len(fresh))
+        told = set(await done.at.db.scalars(TOLD, {"session": call.session}) if remembers else ())
+        made = await compose(done, request, told)
         delivery_id = done.deliver(
             "context",
-            list(notes),
-            list(rules),
-            miss,
+            list(made.notes),
+            list(made.rules),
+            made.miss,
             afresh=request.afresh,
-            told=news,
+            told=made.news,
             overridden=True,
         )
-    text = block.of(list(rules.values()), list(notes.values()), corrections=corrections.lines(news))
+    return done.injected(
+        made.block,
+        made.given,
+        delivery_id,
+        made.why_empty,
+        left_out=explanations.left_out(done, made.given, made.leading, made.hurdles),
+        locks_version=locks_version(done.found),
+        corrections=made.news,
+    )
+
+
+async def compose(done: Searched, request: Context, told: set[str]) -> Composed:
+    """`told` is what the session has been given already."""
+    found, ranked = done.found, done.ranked
+    is_open = gate.opens(found, ranked, done.meant)
+    objections = {
+        one.item.id: gate.objection(one, ranked[0]) if is_open else _SILENT for one in ranked
+    }
+    matching = [one for one in ranked if not objections[one.item.id]]
+    fitting = [one.item for one in matching]
+    news = await done.corrections(again=request.afresh)
+    heirs = _standing_in(done, news)
+
+    # A lock comes with a session's first context, and again whenever it bears on the prompt.
+    locks = [one for one in fitting if one.kind.standing == "locked"]
+    binding = found.corpus.binding(found.only, locks_only=True)
+    bearing = [one for one in locks if not (request.locks_once and one.id in told)]
+    due = list({o.id: o for o in (*bearing, *(o for o in binding if o.id not in told))}.values())
+    # Cut before the repeats are dropped, or worse memories would move up to fill their places.
+    best = [one for one in (*heirs, *fitting) if one.kind.standing != "locked"]
+    best = list({one.id: one for one in best}.values())[: request.max_memories]
+    groups = _groups(done, best, due, request.max_memories)
+    leading = [one.id for group in groups for one in group]
+    fresh = [id for id in leading if id not in told]
+    rows = await worded(done.at, found.only, [*(one.id for one in due), *fresh])
+    rules = rule_lines(done, due, rows)
+    notes = _notes(done, request, [[o for o in group if o.id in rows] for group in groups], rows)
     hurdles = {id: ("gate", why) for id, why in objections.items() if why}
     hurdles |= dict.fromkeys(told.intersection(leading), ("session", _REPEATED))
     hurdles |= {one.id: ("session", _REPEATED) for one in binding if one.id in told}
-    return done.injected(
-        text,
-        [*rules, *notes],
-        delivery_id,
-        _why_empty(done, bool(fitting), bool(leading and not fresh)),
-        left_out=explanations.left_out(done, [*rules, *notes], leading, hurdles),
-        locks_version=locks_version(found),
-        corrections=news,
-    )
+    miss = reasons.miss(found, matching, len(notes) or len(locks) or len(leading) - len(fresh))
+    why_empty = _why_empty(done, bool(fitting), bool(leading and not fresh))
+    return Composed(rules, notes, news, leading, hurdles, miss, why_empty)
 
 
 def _standing_in(done: Searched, news: list[Correction]) -> list[Item]:

@@ -33,15 +33,24 @@ def left_out(
     hurdles: Mapping[str, tuple[str, str]] | None = None,
 ) -> LeftOut | None:
     """`leading` is what was chosen before the budget. `hurdles` has `context`'s own refusals."""
-    if (row := done.asked_about) is None:
-        return None
+    row = done.asked_about
+    return None if row is None else fate(done, row, given, leading, hurdles or {})
+
+
+def fate(
+    done: Searched,
+    row: Any,
+    given: Sequence[str],
+    leading: Sequence[str],
+    hurdles: Mapping[str, tuple[str, str]],
+) -> LeftOut:
     place = next((n for n, one in enumerate(done.ranked) if one.item.id == row.id), None)
     scored: dict[str, Any] = {}
     if place is not None:
         one, full = done.ranked[place], reasons.full_score(done.ranked)
         scored = {"relevance_score": round(one.score / full, 6), "rank": place + 1}
         scored["score_factors"] = reasons.factors(one, full)
-    stage, reason = _stage(done, row, place, given, leading, hurdles or {})
+    stage, reason = _stage(done, row, place, given, leading, hurdles)
     return LeftOut.model_validate({"object_id": row.id, "stage": stage, "reason": reason, **scored})
 
 

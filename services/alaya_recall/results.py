@@ -44,7 +44,7 @@ def _why_empty(done: Searched, miss: Miss | None) -> str:
     return _WHY_EMPTY[miss]
 
 
-def _wanted(request: ops.Recall, now: datetime) -> Wanted:
+def wanted(request: ops.Recall, now: datetime) -> Wanted:
     def only(viewer: Viewer) -> Filter:
         return Filter(
             viewer,
@@ -59,9 +59,9 @@ def _wanted(request: ops.Recall, now: datetime) -> Wanted:
     as_of = request.as_of and min(request.as_of, now)
     today = (request.source_observed_at or as_of or now).date()
     tuning = Tuning(request.graph_weight, frozenset(request.without))
-    wanted = Wanted(request.query, only, request.max_results, today, tuning, request.why_not)
-    wanted = replace(wanted, domains=request.domains, lenders=request.from_workspaces)
-    return replace(wanted, as_of=as_of, valid_at=request.valid_at)
+    asked = Wanted(request.query, only, request.max_results, today, tuning, request.why_not)
+    asked = replace(asked, domains=request.domains, lenders=request.from_workspaces)
+    return replace(asked, as_of=as_of, valid_at=request.valid_at)
 
 
 def _merged(done: Searched) -> list[_Hit]:
@@ -77,34 +77,61 @@ def _merged(done: Searched) -> list[_Hit]:
     return sorted(hits, key=lambda hit: (not hit.one.lanes, -hit.one.score))
 
 
+class Chosen(NamedTuple):
+    results: list[ops.Result]
+    constraints: list[ops.Constraint]
+    binding: int  # How many constraints there are.
+    leading: list[str]  # What was chosen before the budget.
+    matching: list[Ranked]
+    rows: dict[str, Row[Any]]
+    best: Searched  # The search that had the best match.
+    miss: Miss | None
+    why_empty: str
+
+
+async def choose(done: Searched, request: ops.Recall) -> Chosen:
+    hits = _merged(done)
+    matching = [hit for hit in hits if hit.one.lanes]
+    closest = hits[:_LAST_RESORT] if any(hit.of.meant for hit in hits) else []
+    leading = (matching or closest)[: request.max_results]
+    binding = done.found.corpus.binding(done.found.only)
+    rules = binding[: request.active_constraints_cap]
+    rows, backing = await _read(done, leading, rules)
+    present = [hit for hit in leading if hit.one.item.id in backing]
+    full = reasons.full_score([hit.one for hit in hits[:1]])
+    results = list(_results(done, request, present, rows, backing, full))
+    best = next((hit.of for hit in hits if hit.one.lanes or not done.found.count), done)
+    matches = [hit.one for hit in matching]
+    miss = reasons.miss(best.found, matches, len(results)) if request.max_results else None
+    return Chosen(
+        results=results,
+        constraints=[_constraint(done, one, rows[one.id]) for one in rules if one.id in rows],
+        binding=len(binding),
+        leading=[hit.one.item.id for hit in leading],
+        matching=matches,
+        rows=rows,
+        best=best,
+        miss=miss,
+        why_empty=_why_empty(done, "over_budget" if leading else miss),
+    )
+
+
 async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalled:
-    async with search(call, _wanted(request, search.now())) as done:
-        at, hits = done.at, _merged(done)
-        matching = [hit for hit in hits if hit.one.lanes]
-        closest = hits[:_LAST_RESORT] if any(hit.of.meant for hit in hits) else []
-        leading = (matching or closest)[: request.max_results]
-        binding = done.found.corpus.binding(done.found.only)
-        rules = binding[: request.active_constraints_cap]
-        rows, backing = await _read(done, leading, rules)
-        present = [hit for hit in leading if hit.one.item.id in backing]
-        full = reasons.full_score([hit.one for hit in hits[:1]])
-        results = list(_results(done, request, present, rows, backing, full))
-        constraints = [_constraint(done, one, rows[one.id]) for one in rules if one.id in rows]
+    async with search(call, wanted(request, search.now())) as done:
+        at, chosen = done.at, await choose(done, request)
+        results, constraints = chosen.results, chosen.constraints
         given = [result.object_id for result in results]
         binds = [constraint.object_id for constraint in constraints]
-        best = next((hit.of for hit in hits if hit.one.lanes or not done.found.count), done)
-        miss = reasons.miss(best.found, [hit.one for hit in matching], len(given))
-        miss = miss if request.max_results else None
         told = await done.corrections()
         if done.as_of:
-            told = corrections.since_then(rows[id] for id in (*given, *binds))
-        delivery_id = done.deliver("recall", given, binds, miss, told=told, overridden=True)
+            told = corrections.since_then(chosen.rows[id] for id in (*given, *binds))
+        delivery_id = done.deliver("recall", given, binds, chosen.miss, told=told, overridden=True)
         if (not at.actor.is_person or request.recent_turn) and not done.as_of:
             turn = [("user", request.recent_turn or request.query)]
             await excerpts.offer(at, turn, 0, about=(*given, *binds))
-    if results and not matching:
+    if results and not chosen.matching:
         done.warnings.append("Nothing matches well. These are only the closest in meaning.")
-    if asleep := dormancy.named(done.found, [hit.one for hit in matching]):
+    if asleep := dormancy.named(done.found, chosen.matching):
         names = ", ".join(map(ids.short, asleep))
         done.warnings.append(
             f"Dormant, and so left out, though the query names it: {names}. "
@@ -112,9 +139,9 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
         )
     if request.as_of and request.as_of > at.now + timedelta(days=1):
         done.warnings.append("`as_of` is in the future, so this is the answer as of now.")
-    if constraints and len(binding) > len(rules):
+    if constraints and chosen.binding > (cap := request.active_constraints_cap):
         done.warnings.append(
-            f"Only {len(rules)} of {len(binding)} locks, constraints and hazards are listed. "
+            f"Only {cap} of {chosen.binding} locks, constraints and hazards are listed. "
             "Raise active_constraints_cap, or search for the others."
         )
     done.warnings.extend(
@@ -136,12 +163,12 @@ async def recall(search: Search, call: Call, request: ops.Recall) -> ops.Recalle
             global_recall=any(result.read_only for result in results),
         ),
         active_constraints=constraints,
-        active_constraints_count=len(binding),
+        active_constraints_count=chosen.binding,
         warnings=done.warnings,
-        empty_reason=None if results else _why_empty(done, "over_budget" if leading else miss),
+        empty_reason=None if results else chosen.why_empty,
         graph=done.graph,
-        explanation=explanations.reading(best) if request.explain else None,
-        left_out=explanations.left_out(done, given, [hit.one.item.id for hit in leading]),
+        explanation=explanations.reading(chosen.best) if request.explain else None,
+        left_out=explanations.left_out(done, given, chosen.leading),
     )
 
 

@@ -6,6 +6,7 @@ from alaya.errors import NotFound
 from alaya.operations import (
     admin,
     audit,
+    browsing,
     chat,
     code,
     compute,
@@ -105,6 +106,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     erasure.PREVIEW,
     erasure.LIST,
     erasure.RECEIPT,
+    *browsing.OPERATIONS,
     *history.OPERATIONS,
     *repair.OPERATIONS,
     *garden.OPERATIONS,
