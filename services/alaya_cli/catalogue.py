@@ -18,6 +18,7 @@ from alaya_cli.grammar import (
     history,
     hosts,
     importing,
+    inspecting,
     joining,
     onboarding,
     reviewing,
@@ -28,7 +29,7 @@ from alaya_cli.grammar import (
 
 _GRAMMARS = (
     *(running, importing, onboarding, hosts, tools, benching),
-    *(joining, reviewing, rulefiles, forgetting, auditing, exporting),
+    *(joining, reviewing, rulefiles, forgetting, auditing, exporting, inspecting),
 )
 _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
 

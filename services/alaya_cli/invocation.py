@@ -14,7 +14,7 @@ from alaya_cli.home import Home, read_json
 # Calls about who may call belong to no workspace, and facts about code are nobody's word. The
 # others are the reads that must stay quick; any other read finds that out after the slow imports.
 _UNSIGNED = (
-    *("token.", "people.", "key.", "consent.", "invite", "whoami", "audit."),
+    *("token.", "people.", "key.", "consent.", "invite", "whoami", "audit.", "inspect"),
     "code.",
     *("soul.recall", "context", "show", "status", "review.pending", "hook.locks"),
 )

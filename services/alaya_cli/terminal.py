@@ -1,24 +1,17 @@
 """Writing for people. Rich draws tables and progress, and is imported only for those."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TextIO
 
+from alaya import times
+from alaya.controls import safe as safe
 from alaya.sizes import cut
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
-# Stored text could otherwise move the cursor, or reverse what a reviewer thinks they are reading.
-# The last range is of tags, which a model reads and a terminal does not draw.
-_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
-_UNITS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
-
-
-def safe(text: object) -> str:
-    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", str(text).replace("\r\n", "\n"))
 
 
 def styled(text: object, style: str, stream: TextIO | None = None) -> str:
@@ -71,12 +64,7 @@ def wrapped(text: str, indent: str = "") -> str:
 
 
 def age(time: str, now: datetime | None = None) -> str:
-    seconds = ((now or datetime.now(UTC)) - datetime.fromisoformat(time)).total_seconds()
-    for unit, length in _UNITS:
-        if abs(seconds) >= length:
-            count = f"{int(abs(seconds) // length)} {unit}"
-            return f"{count} ago" if seconds > 0 else f"in {count}"
-    return "just now"
+    return times.age(datetime.fromisoformat(time), now or datetime.now(UTC))
 
 
 def clock(time: str, *, zoned: bool = False) -> str:

@@ -10,12 +10,14 @@ from alaya.errors import Forbidden, Invalid, Unauthenticated
 from alaya.events import Event, identity
 from alaya.events.envelope import Signature
 from alaya.events.identity import Invited, KeyAdded, KeyRevoked, PersonRemoved, TokenIssued
+from alaya.events.oauth import BrowserSignedIn
 from alaya.operations.shapes import Operation, Request
 from alaya.runtime.calls import Call, Signed
 from alaya.runtime.log import Log
 from alaya.signing import claims
 
 HINT = "Send `Authorization: Bearer TOKEN`. Make one with `alaya token create`."
+_SIGN_IN = "Run `alaya inspect --open` in your project's folder."
 
 
 async def _latest(log: Log, subject: str) -> Event | None:
@@ -25,7 +27,24 @@ async def _latest(log: Log, subject: str) -> Event | None:
 
 async def token(log: Log, secret: str, *, joining: bool = False) -> TokenIssued:
     """An invitation passes for its token only when `joining`, which is to exchange it."""
-    match await _latest(log, ids.of_token(secret)):
+    return await _working(log, ids.of_token(secret), joining=joining)
+
+
+async def behind_cookie(log: Log, cookie: str, now: datetime) -> TokenIssued:
+    """The token that signed this browser in, for as long as that works."""
+    latest = await _latest(log, ids.of_browser(cookie)) if cookie else None
+    if not isinstance(latest, BrowserSignedIn):
+        raise Unauthenticated("This browser is not signed in.", hint=_SIGN_IN)
+    if latest.expires <= now:
+        raise Unauthenticated("This browser's sign-in has ended.", hint=_SIGN_IN)
+    try:
+        return await _working(log, latest.token_id)
+    except Unauthenticated as error:
+        raise Unauthenticated(error.message, hint=_SIGN_IN, code=error.code) from None
+
+
+async def _working(log: Log, token_id: str, *, joining: bool = False) -> TokenIssued:
+    match await _latest(log, token_id):
         case TokenIssued() as found:
             what, ends = f"The token {found.name}", found.expires
         case Invited() as invited if joining:

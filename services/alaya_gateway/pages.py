@@ -1,62 +1,50 @@
-"""The frame of every page that the gateway serves. A page loads nothing and runs no script."""
+"""Rendering any page that the gateway serves. A template escapes all that it is given."""
 
 import base64
 import hashlib
-from collections.abc import Iterable
 from functools import cache
-from html import escape
 from pathlib import Path
+from typing import Any
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
+from alaya import ids, times
+from alaya.controls import safe
 from alaya.errors import AlayaError
 
-_FRAME = """<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<title>{title} · Alaya</title>
-<style>{style}</style>
-</head>
-<body>
-<header class="brand">Alaya</header>
-<main>{content}</main>
-</body>
-</html>
-"""
+STATIC = Path(__file__).with_name("static")
+# No `form-action`: browsers hold it against the redirect that follows a consent, too.
+LOADS_NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 
 
-class Html(str):
-    """Markup. Any other string is text, and is escaped on its way in."""
-
-
-def html(template: str, /, **values: object) -> Html:
-    """The template must be a literal. Its attributes must be in quotes."""
-    return Html(template.format_map({name: _markup(value) for name, value in values.items()}))
-
-
-def joined(parts: Iterable[object]) -> Html:
-    return Html("".join(map(_markup, parts)))
-
-
-def _markup(value: object) -> str:
-    return value if isinstance(value, Html) else escape(str(value))
-
-
-@cache
-def _style() -> tuple[Html, str]:
-    style = Path(__file__).with_name("pages.css").read_text(encoding="utf-8")
-    return Html(style), base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-
-
-def page(title: str, content: Html, status: int = 200) -> Response:
-    style, digest = _style()
-    # No `form-action`: browsers hold it against the redirect that follows a form, too.
-    policy = (
-        f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; frame-ancestors 'none'"
+def _coded(words: str) -> Markup:
+    """Alaya's own words, with what they put in backticks set as code."""
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if number % 2 else part
+        for number, part in enumerate(safe(words).split("`"))
     )
+
+
+def _count(number: int, noun: str = "", plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".strip()
+
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=lambda value: safe(value) if type(value) is str else value,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters |= {"coded": _coded, "short": ids.short, "age": times.age, "count": _count}
+TEMPLATES.tests["error"] = lambda value: isinstance(value, AlayaError)
+
+
+def render(template: str, values: dict[str, Any], policy: str, status: int = 200) -> Response:
     headers = {
         "Content-Security-Policy": policy,
         "X-Frame-Options": "DENY",
@@ -64,19 +52,22 @@ def page(title: str, content: Html, status: int = 200) -> Response:
         "Referrer-Policy": "same-origin",  # With `no-referrer`, a form's Origin would be null.
         "Cache-Control": "no-store",
     }
-    return HTMLResponse(html(_FRAME, title=title, style=style, content=content), status, headers)
+    return HTMLResponse(TEMPLATES.get_template(template).render(values), status, headers)
 
 
-def alert(error: AlayaError) -> Html:
-    """An error's words, with what they put in backticks set as code."""
-    parts = f"{error.message} {error.hint}".split("`")
-    text = joined(
-        html("<code>{part}</code>", part=part) if number % 2 else part
-        for number, part in enumerate(parts)
-    )
-    return html('<p class="alert" role="alert">{text}</p>', text=text)
+@cache
+def _style() -> tuple[Markup, str]:
+    style = "".join((STATIC / name).read_text("utf-8") for name in ("theme.css", "card.css"))
+    return Markup(style), base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
 
 
-def trouble(title: str, error: AlayaError, more: str = "") -> Response:
-    content = html("<h1>{title}</h1>{alert}{more}", title=title, alert=alert(error), more=more)
-    return page(title, content, error.status)
+def card(template: str, status: int = 200, **values: Any) -> Response:
+    """A page that loads nothing, and runs no script."""
+    style, digest = _style()
+    policy = f"{LOADS_NOTHING}; style-src 'sha256-{digest}'; img-src data:"
+    return render(template, {**values, "style": style}, policy, status)
+
+
+def trouble(title: str, error: AlayaError, back: tuple[str, str] | None = None) -> Response:
+    """`back` is a link: its address and its words."""
+    return card("trouble.html", error.status, title=title, error=error, back=back)

@@ -1,4 +1,4 @@
-"""The HTTP server: `/v1/<operation>`, `/mcp`, `/whoami`, OAuth's routes, and the probes."""
+"""The HTTP server: `/v1/<operation>`, `/mcp`, `/whoami`, OAuth, the Inspector, and the probes."""
 
 import asyncio
 import json
@@ -28,6 +28,8 @@ from alaya.vocabulary import Role
 from alaya_gateway import callers, messages, openapi, tools
 from alaya_gateway.dispatch import Caller, Dispatcher
 from alaya_gateway.guard import Guard
+from alaya_gateway.inspector import routes as inspector
+from alaya_gateway.inspector.browsers import Browsers
 from alaya_gateway.oauth import endpoints, site
 from alaya_gateway.oauth.grants import Grants
 
@@ -56,6 +58,7 @@ class Gateway:
                 Route("/readyz", self._ready),
                 Route("/openapi.json", lambda _: messages.json(openapi.document())),
                 *endpoints.routes(self._reach, self._grants),
+                *inspector.routes(Browsers(settings, self._reach, self._dispatcher, self._grants)),
             ],
             exception_handlers={HTTPException: _no_such_route},
         )

@@ -68,7 +68,7 @@ class _Around:
             one for row, two in ends if id in two for one in self.beside(min(two - {id}), row.id)
         ]
 
-    def cited(self, row: Row[Any]) -> list[ops.Cited]:
+    def cited(self, row: Row[Any], *, turns: bool) -> list[ops.Cited]:
         """Another person's turns are theirs alone, and so are their ids."""
         body = self.said.get(row.text, {})
         further = self.further.get(row.id, [])
@@ -78,15 +78,20 @@ class _Around:
         here = [self.objects[id] for id in named if id in self.objects]
         found = []
         for one in here if row.dimension else [row]:
-            text = self.said.get(one.text or one.said, {}).get("text")
-            found.append(
-                ops.Cited(ref=one.id, text=text and wording.passage(text, body.get("text")))
-            )
+            said = self.said.get(one.text or one.said, {})
+            text, turn = said.get("text"), None
+            if text and turns and not one.dimension:
+                before, passage, after = wording.around(text, body.get("text", ""))
+                turn = ops.Turn(
+                    speaker=said.get("speaker"), before=before, passage=passage, after=after
+                )
+            text = text and wording.passage(text, body.get("text"))
+            found.append(ops.Cited(ref=one.id, text=text, turn=turn))
         return [*found, *(ops.Cited(ref=label) for label in labels)][:_CITED]
 
 
 async def of(
-    at: Reading, lookup: Lookup, entries: Sequence[Entry], room: int = ROOM
+    at: Reading, lookup: Lookup, entries: Sequence[Entry], room: int = ROOM, *, turns: bool = False
 ) -> list[ops.Item]:
     """As many of them as fit in a reply."""
     page: list[ops.Item] = []
@@ -95,7 +100,7 @@ async def of(
         some = entries[start : start + _AT_ONCE]
         around = await _around(at, lookup, [one.row for one in some], quotes=start < _QUOTED)
         for entry in some:
-            card = _card(at, lookup, entry, around)
+            card = _card(at, lookup, entry, around, turns)
             size += len(card.model_dump_json().encode())
             if page and size > room:
                 return page
@@ -161,7 +166,7 @@ async def _stored(at: Reading, texts: set[str]) -> Mapping[str, Words]:
     return await at.store.read(list(texts.difference(erased)))
 
 
-def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Item:
+def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around, turns: bool) -> ops.Item:
     row = entry.row
     change, memory = around.changes[row.id], around.objects[row.object_id]
     body, proposal = around.said.get(memory.text, {}), around.said.get(change.text, {})
@@ -194,7 +199,7 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around) -> ops.Ite
         valid_until=memory.valid_until,
         trust=entry.trust,
         sources=row.sources,
-        evidence=around.cited(memory),
+        evidence=around.cited(memory, turns=turns),
         replaces=replaced[0] if replaced else None,
         conflicts=around.paired(memory.id, "dispute"),
         duplicates=around.paired(memory.id, "merge"),

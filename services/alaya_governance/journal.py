@@ -52,7 +52,7 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield put(reverts, id=entry.id)
             yield patch(objects, id=event.memory_id, **_restored(entry, event.restoration))
         case ItemReopened():
-            undecided = dict.fromkeys(("verdict", "decided_by", "decision", "keep"))
+            undecided = dict.fromkeys(("verdict", "decided_by", "decided_at", "decision", "keep"))
             yield patch(items, id=event.item_id, approvers=(), due=entry.time, **undecided)
         case EdgeRemoved():
             yield patch(items, id=event.edge_id, verdict="rejected")

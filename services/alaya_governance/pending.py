@@ -29,7 +29,7 @@ async def pending(at: Reading, request: ops.Pending) -> ops.Queue:
     shown = [one for one in wanted if one.row.is_due != request.deferred]
     page = shown[request.offset : request.offset + request.limit]
     return ops.Queue(
-        items=await cards.of(at, lookup, page),
+        items=await cards.of(at, lookup, page, turns=request.turns),
         total_count=len(shown),
         deferred_count=sum(not one.row.is_due for one in wanted),
     )

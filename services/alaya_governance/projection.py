@@ -222,7 +222,7 @@ def _queue(entry: Entry, event: Event) -> Iterator[Change]:
                 expires=event.expires,
             )
         case gov.ItemDecided():
-            by = {"decided_by": entry.actor.name, "decision": entry.id}
+            by = {"decided_by": entry.actor.name, "decided_at": entry.time, "decision": entry.id}
             yield patch(items, id=event.item_id, verdict=event.verdict, **by)
         case gov.ItemAssigned():
             since = entry.time if event.assignee else None

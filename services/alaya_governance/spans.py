@@ -1,7 +1,7 @@
 """From what a revert names, to the plan of what must be put back."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -91,14 +91,24 @@ async def _of_id(at: Reading, lookup: Lookup, given: str) -> _Chosen:
     except NotFound:
         item = await one(at.db, lookup.items.where(starts_with(items.c.id, given)), "item", given)
         ends, decision = [item.object_id, item.other_id or ""], item.decision
-    # Of a decision on many memories, only the part about this one.
-    is_its = moves.c.decision == decision
-    heirs = select(moves.c.successor).where(is_its, among(moves.c.memory_id, ends)).correlate(None)
-    ends += filter(None, await at.db.scalars(heirs))
-    is_near = among(moves.c.memory_id, ends) | among(moves.c.successor, ends)
-    if not (chosen := await _chosen(at, lookup, is_its, is_near)):
+    if not (chosen := await _part_about(at, lookup, decision, ends)):
         raise NotFound("It changed no memory.", hint="There is nothing to revert.")
     return chosen
+
+
+async def of_decision(at: Reading, lookup: Lookup, decision: str, ends: Sequence[str]) -> Plan:
+    return await _plan(at, lookup, await _part_about(at, lookup, decision, ends))
+
+
+async def _part_about(
+    at: Reading, lookup: Lookup, decision: str | None, ends: Sequence[str]
+) -> _Chosen:
+    """Of a decision on many memories, only the part about these."""
+    is_its = moves.c.decision == decision
+    heirs = select(moves.c.successor).where(is_its, among(moves.c.memory_id, ends)).correlate(None)
+    ends = [*ends, *filter(None, await at.db.scalars(heirs))]
+    is_near = among(moves.c.memory_id, ends) | among(moves.c.successor, ends)
+    return await _chosen(at, lookup, is_its, is_near)
 
 
 async def _of_agent(at: Reading, lookup: Lookup, agent: str, span: Span) -> Selected:

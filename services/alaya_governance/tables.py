@@ -143,6 +143,7 @@ items = Table(
     Column("expires", Time),
     Column("verdict", Text),
     Column("decided_by", Text),
+    Column("decided_at", Time),
     Column("decision", Id),
     Column("assignee", Text),
     Column("assigned_at", Time),

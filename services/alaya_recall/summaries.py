@@ -12,7 +12,7 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.tables import words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.vocabulary import Miss
-from alaya_recall.rules import trust
+from alaya_recall.rules import periods, trust
 from alaya_recall.tables import deliveries, objects, uses, verdicts
 
 routes = Routes()
@@ -41,15 +41,16 @@ def _within(
 async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
     agent, since = deliveries.c.agent, request.since
     # A lock may be both a result and a constraint, and is one delivery.
-    handed = select(deliveries.c.id, agent, func.unnest(deliveries.c.objects).label("object_id"))
+    handed = select(*deliveries.c["id", "agent", "time"])
+    handed = handed.add_columns(func.unnest(deliveries.c.objects).label("object_id"))
     once = _within(handed.distinct(), deliveries, at, since).subquery()
-    receipts = select(agent, uses.c.object_id, literal("used")).join(
+    receipts = select(agent, deliveries.c.time, uses.c.object_id, literal("used")).join(
         uses, uses.c.delivery_id == deliveries.c.id
     )
     facts = union_all(
-        select(once.c.agent, once.c.object_id, literal("delivered").label("what")),
+        select(*once.c["agent", "time", "object_id"], literal("delivered").label("what")),
         _within(receipts, deliveries, at, since),
-        _within(select(*verdicts.c["agent", "object_id", "verdict"]), verdicts, at, since),
+        _within(select(*verdicts.c["agent", "time", "object_id", "verdict"]), verdicts, at, since),
     ).subquery()
     delivered, used, harmful = (
         func.count().filter(facts.c.what == what).label(what) for what in _COUNTS
@@ -92,7 +93,27 @@ async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
         for name, one in sorted(tallies.items(), key=lambda pair: (-pair[1]["delivered"], pair[0]))
     ]
     totals = {key: sum(one[key] for one in tallies.values()) for key in _COUNTS}
-    return ops.TrustSummary(memories=memories, agents=agents, **totals)
+    timeline = await _over_time(at, seen, facts.c.time) if request.over_time else {}
+    parts = {"memories": memories, "agents": agents, **totals, **timeline}
+    return ops.TrustSummary.model_validate(parts)
+
+
+async def _over_time(at: Reading, seen: Select[int, int, int], time: Any) -> dict[str, Any]:
+    first, last = (
+        await at.db.execute(seen.with_only_columns(func.min(time), func.max(time)))
+    ).one()
+    if first is None:
+        return {}
+    width = periods.width(last - first)
+    start = func.date_bin(width, time, periods.ORIGIN).label("start")
+    counted = {
+        row.start: row for row in await at.db.execute(seen.add_columns(start).group_by(start))
+    }
+    found = [
+        ops.Period(start=one, **dict(zip(_COUNTS, counted.get(one, (0, 0, 0)), strict=False)))
+        for one in periods.starts(first, last, width)
+    ]
+    return {"periods": found, "period_seconds": int(width.total_seconds())}
 
 
 @routes.query(ops.MISSES)

@@ -37,6 +37,14 @@ def of_token(secret: str) -> str:
     return derive("token", secret)
 
 
+def of_link(secret: str) -> str:
+    return derive("link", secret)
+
+
+def of_browser(cookie: str) -> str:
+    return derive("browser", cookie)
+
+
 def short(full: str) -> str:
     return full[:SHORT]
 

@@ -27,7 +27,7 @@ def origin_of(url: str) -> str | None:
     return f"{scheme}://{authority}".removesuffix(f":{_USUAL_PORTS.get(scheme)}")
 
 
-def _is_local(origin: str) -> bool:
+def is_local(origin: str) -> bool:
     scheme, _, authority = origin.partition("://")
     return scheme in _USUAL_PORTS and host_of(authority) in LOOPBACK
 
@@ -47,12 +47,12 @@ class Reach:
         """Whether a page from there may call. One on loopback may, if it calls loopback."""
         if origin == self.public_url or origin in self.origins:
             return True
-        return _is_local(origin) and host_of(host) in LOOPBACK
+        return is_local(origin) and host_of(host) in LOOPBACK
 
     def issuer(self, host: str) -> str | None:
         """OAuth's name for this server. It has none where tokens would travel in the clear."""
         url = self.public_url or origin_of(f"http://{host}")
-        return url if url and (url.startswith("https:") or _is_local(url)) else None
+        return url if url and (url.startswith("https:") or is_local(url)) else None
 
     def trusts(self, peer: str) -> bool:
         with suppress(ValueError):

@@ -1,7 +1,6 @@
-"""Reading a time as people write it. The command line uses this too, so it imports nothing slow."""
+"""Times as people write them. The command line uses this too, so it imports nothing slow."""
 
 import re
-from calendar import monthrange
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from datetime import time as time_of_day
@@ -15,6 +14,7 @@ _UNITS = {
     **dict.fromkeys(("d", "day"), timedelta(days=1)),
     **dict.fromkeys(("w", "wk", "week"), timedelta(weeks=1)),
 }
+_AGES = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 _MONTHS = {"mo": 1, "month": 1, "y": 12, "yr": 12, "year": 12}
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _SPAN = re.compile(r"(in )?([0-9]{1,6} ?|an? )([a-z]+?)s?( ago)?")
@@ -40,6 +40,15 @@ def read(given: str, now: datetime, zone: tzinfo | None = UTC, *, end: bool = Fa
     except OverflowError:
         pass
     raise ValueError("the year must be between 1000 and 9000")
+
+
+def age(time: datetime, now: datetime) -> str:
+    seconds = (now - time).total_seconds()
+    for unit, length in _AGES:
+        if abs(seconds) >= length:
+            count = f"{int(abs(seconds) // length)} {unit}"
+            return f"{count} ago" if seconds > 0 else f"in {count}"
+    return "just now"
 
 
 def _read(text: str, now: datetime, zone: tzinfo | None, hour: time_of_day) -> datetime:
@@ -76,6 +85,8 @@ def _ambiguous(why: str) -> ValueError:
 def _shifted(now: datetime, count: int, unit: str) -> datetime:
     if unit in _UNITS:
         return now + count * _UNITS[unit]
+    from calendar import monthrange  # Every command imports this module.
+
     year, month = divmod(12 * now.year + now.month - 1 + count * _MONTHS[unit], 12)
     if not 1 <= year <= date.max.year:
         raise OverflowError

@@ -104,7 +104,7 @@ Verdict = Literal["accepted", "rejected", "superseded", "expired"]
 # What found that two memories conflict or repeat each other.
 Basis = Literal["comparison", "agent", "report"]
 Resolution = Literal["confirm", "reject", "correct", "stale", "defer", "not_relevant"]
-Via = Literal["recall", "context", "briefing"]
+Via = Literal["recall", "context", "briefing", "chat"]
 Usage = Literal["used", "skipped", "not_applicable"]
 # Why a session should no longer go by something that it was given; or, `restored`, that it may.
 Notice = Literal[

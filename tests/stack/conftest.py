@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from alaya_cli.embedded import nats, postgres
+from tests import browsing
 from tests.models import serving, verdict
 from tests.support import Alaya, Stores
 
@@ -80,3 +81,26 @@ def owner(alaya):
 @pytest.fixture
 def agent(owner):
     return owner.invite("agent")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for longer: while Playwright runs, this thread can start no event loop of its own."""
+    with browsing.chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def tab(browser):
+    """`tab(caller)` signs a browser in. The test fails if its console shows an error."""
+    pages = []
+
+    def make(caller, **options):
+        pages.append(browsing.signed_in(browser, caller, **options))
+        return pages[-1]
+
+    yield make
+    faults = [fault for page in pages for fault in page.faults]
+    for page in pages:
+        page.context.close()
+    assert faults == []

@@ -82,7 +82,7 @@ def test_the_page_escapes_the_clients_words_and_cannot_be_framed(owner):
     name = '<script src="/x">\u202e{csrf}</script>'
     app = App(owner.url, client_name=name, redirect_uris=["https://bücher.example/cb?a=<b>&c='"])
     page = app.browser.open(app.link())
-    assert "&lt;script src=&quot;/x&quot;&gt;{csrf}" in page.text
+    assert "&lt;script src=&#34;/x&#34;&gt;{csrf}" in page.text
     assert "<strong>xn--bcher-kva.example</strong>" in page.text
     assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
     again = app.browser.answer(page, workspace='"><img>', code="a-wrong-code")

@@ -2,7 +2,6 @@
 
 import hmac
 import secrets
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mcp.server.auth.provider import construct_redirect_uri
@@ -19,44 +18,9 @@ from alaya_gateway import callers, pages
 from alaya_gateway.oauth import clients
 from alaya_gateway.oauth.provider import CONSENT_PATH, Provider
 from alaya_gateway.oauth.seals import Asked, Code
-from alaya_gateway.pages import Html, html
 
 _LONGEST_CODE = 24  # With room for stray spaces. No token is this short.
 _AGAIN = "Start the sign-in again from the client."
-
-# Allow comes first, so that Enter does not deny.
-_PAGE = """
-<h1>Let “<bdi>{client}</bdi>” use your memory?</h1>
-<p class="quiet">It would act as one of your agents. It chose that name itself, so go on only if
-you have just started this sign-in.</p>
-{alert}
-<div class="well"><small>Your answer is sent to</small><strong>{place}</strong>
-<code>{redirect_uri}</code></div>
-<form method="post" action="{path}">
-<input type="hidden" name="request" value="{request}">
-<input type="hidden" name="csrf" value="{csrf}">
-<fieldset><legend>It may</legend>
-<label class="choice"><input type="checkbox" checked disabled>
-<span>Read<small>Recall the memories and evidence that your agents can see.</small></span></label>
-{write}
-</fieldset>
-<div class="field"><label for="workspace">In the workspace</label>
-<input id="workspace" name="workspace" value="{workspace}" maxlength="{longest}" required
- spellcheck="false" autocapitalize="none">
-<small><code>alaya status</code> shows its name, in the project's folder.</small></div>
-{identity}
-<div class="actions"><button class="primary" name="answer" value="allow">Allow</button>
-<button name="answer" value="deny" formnovalidate>Deny</button></div>
-</form>
-<small>Take it back at any time with <code>alaya consent revoke</code>.</small>
-"""
-_WRITE = """<label class="choice"><input type="checkbox" name="write" {checked}>
-<span>Write<small>Propose memories and changes, under the workspace's policy.</small></span>
-</label>"""
-_CODE = """<div class="field"><label for="code">Your sign-in code</label>
-<input id="code" name="code" type="password" autocomplete="one-time-code" {required}>
-<small>Run <code>alaya consent code</code> for one. Your own token works too.</small></div>"""
-_KNOWN = "<p>You are signed in as <strong><bdi>{person}</bdi></strong>.</p>"
 
 
 def place(redirect_uri: str) -> str:
@@ -95,10 +59,21 @@ class Page:
                 return await _answer(provider, asked, person)
             except AlayaError as error:
                 problem = error
-        content = _content(asked, given, csrf, person, problem)
         # A 401 would promise an HTTP challenge, and this is a form.
         status = 200 if problem is None else 403 if problem.status == 401 else problem.status
-        response = pages.page("Allow a client", content, status)
+        response = pages.card(
+            "consent.html",
+            status,
+            title="Allow a client",
+            asked=asked,
+            given=given,
+            csrf=csrf,
+            person=person,
+            problem=problem,
+            place=place(asked.redirect_uri),
+            path=CONSENT_PATH,
+            longest=limits.WORKSPACE_NAME,
+        )
         response.set_cookie(cookie, browser, secure=is_secure, httponly=True, samesite="lax")
         return response
 
@@ -109,33 +84,6 @@ class Page:
         # Of two, one may be the visitor's own, which the proxy failed to remove.
         is_alone = len(request.headers.getlist(header)) == 1
         return (callers.header(request, header) or None) if is_alone else None
-
-
-def _content(
-    asked: Asked,
-    given: Mapping[str, str],
-    csrf: str,
-    person: str | None,
-    problem: AlayaError | None,
-) -> Html:
-    identity = [html(_KNOWN, person=person)] if person else []
-    if problem or not person:
-        identity.append(html(_CODE, required="" if person else "required"))
-    checked = "checked" if problem is None or "write" in given else ""
-    return html(
-        _PAGE,
-        client=asked.client_name,
-        alert=pages.alert(problem) if problem else "",
-        place=place(asked.redirect_uri),
-        redirect_uri=asked.redirect_uri,
-        path=CONSENT_PATH,
-        request=given["request"],
-        csrf=csrf,
-        write=html(_WRITE, checked=checked) if "write" in asked.scopes else "",
-        workspace=given.get("workspace", "") if problem else "",
-        longest=limits.WORKSPACE_NAME,
-        identity=pages.joined(identity),
-    )
 
 
 async def _answer(provider: Provider, asked: Asked, person: str | None) -> Response:

@@ -124,14 +124,11 @@ async def _authorize(provider: Provider, request: Request) -> Response:
     if clients.is_local(AnyUrl(back)):
         return response
     # Anybody can register any site, so going there unasked would be an open redirect (RFC 9700).
-    link = pages.html(
-        '<p><a href="{back}">Go back to {place}</a></p>', back=back, place=consent.place(back)
-    )
     problem = Invalid(
         f"The client's request was refused (`{refusal['error']}`).",
         hint=refusal.get("error_description", ""),
     )
-    return pages.trouble(_CANNOT, problem, link)
+    return pages.trouble(_CANNOT, problem, (back, f"Go back to {consent.place(back)}"))
 
 
 def _failure(error: AlayaError, code: str) -> Response:

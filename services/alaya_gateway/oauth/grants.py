@@ -24,7 +24,7 @@ class Grants:
         self._dispatcher = dispatcher
         self._seals: Seals | None = None
 
-    async def take(self, step: ops.Key | ops.Give | ops.Renew | ops.End) -> ops.Stepped:
+    async def take(self, step: ops.Step) -> ops.Stepped:
         caller = Caller(secrets.token_hex(16), _GATEWAY)
         reply = await self._dispatcher.call(caller, ops.STEP, {"step": step.model_dump()})
         return ops.Stepped.model_validate_json(reply)

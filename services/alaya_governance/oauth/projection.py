@@ -7,10 +7,12 @@ from sqlalchemy import Boolean, Column, Table, Text
 from alaya.events import Entry, Event, Worded
 from alaya.events.oauth import (
     AccessRetired,
+    BrowserSignedIn,
     ConsentEnded,
     ConsentGiven,
     ConsentRenewed,
     SignInCodeIssued,
+    SignInLinkIssued,
 )
 from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.tables import Id, Time, key, required
@@ -19,6 +21,7 @@ from alaya_governance.tables import metadata
 
 KEEPS: tuple[type[Worded], ...] = (ConsentGiven,)
 
+# And links. A code's id is keyed and a link's is not, so neither passes for the other.
 codes = Table("sign_in_codes", metadata, key(), required("token_id", Id), required("expires", Time))
 
 consents = Table(
@@ -45,6 +48,10 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
     match event:
         case SignInCodeIssued():
             yield put(codes, id=event.code_id, token_id=event.token_id, expires=event.expires)
+        case SignInLinkIssued():
+            yield put(codes, id=event.link_id, token_id=event.token_id, expires=event.expires)
+        case BrowserSignedIn():
+            yield drop(codes, id=event.link_id)
         case ConsentGiven():
             fields = event.model_dump(include=set(consents.c.keys()))
             yield put(consents, id=event.consent_id, given_at=entry.time, **fields)

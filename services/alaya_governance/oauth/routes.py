@@ -1,10 +1,11 @@
-"""Serving consents.
+"""Serving consents, and sign-ins to the Inspector.
 
 They share the tokens' aggregate, so that a renewal and a revocation can never cross.
 """
 
 import hmac
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Row, select
@@ -14,7 +15,7 @@ from alaya.access import ALAYA, Actor
 from alaya.errors import Unauthenticated
 from alaya.events import Event
 from alaya.events.identity import TokenIssued
-from alaya.events.oauth import ConsentEnded, SignInCodeIssued
+from alaya.events.oauth import BrowserSignedOut, ConsentEnded, SignInCodeIssued, SignInLinkIssued
 from alaya.operations import oauth as ops
 from alaya.runtime import words
 from alaya.runtime.calls import Call
@@ -24,6 +25,7 @@ from alaya.runtime.service import Service
 from alaya_governance.identity import roster
 from alaya_governance.oauth.projection import codes, consents
 from alaya_governance.rules import oauth as rules
+from alaya_governance.rules.tokens import Token
 
 routes = Routes()
 
@@ -78,6 +80,20 @@ async def make_code(service: Service, call: Call, _: ops.MakeCode) -> ops.CodeMa
     )
 
 
+async def make_link(service: Service, call: Call, _: ops.MakeLink) -> ops.LinkMade:
+    secret = await roster.new_secret(service, call)
+
+    async def issue(at: Decision) -> ops.LinkMade:
+        assert call.token_id
+        link_id, expires = ids.of_link(secret), at.now + rules.SIGN_IN_CODE
+        issued = SignInLinkIssued(link_id=link_id, token_id=call.token_id, expires=expires)
+        _record(at, link_id, [issued])
+        return ops.LinkMade(path="", expires=expires)  # The log keeps this.
+
+    made = await roster.decide(service, call, issue, ops.LinkMade)
+    return made.model_copy(update={"path": f"{ops.SIGN_IN_PATH}?code={secret}"})
+
+
 @routes.query(ops.LIST_CONSENTS)
 async def list_consents(at: Reading, _: ops.ListConsents) -> ops.Consents:
     rows = await _managed(at)
@@ -120,14 +136,38 @@ async def take_step(service: Service, call: Call, request: ops.TakeStep) -> ops.
             return await _renew(service, call, step)
         case ops.End() as step:
             return await _end(service, call, step)
+        case ops.Enter() as step:
+            return await roster.decide(service, call, partial(_enter, step), ops.Stepped)
+        case ops.Leave() as step:
+            return await roster.decide(service, call, partial(_leave, step), ops.Stepped)
+
+
+async def _unspent(at: Reading, id: str) -> rules.SignInCode | None:
+    row = (await at.db.execute(select(codes).where(codes.c.id == id))).first()
+    return rules.SignInCode(*row) if row else None
+
+
+def _act_as(at: Decision, token: Token) -> None:
+    at.call = at.call.model_copy(update={"actor": Actor(token.name, token.person, token.role)})
+
+
+async def _enter(step: ops.Enter, at: Decision) -> ops.Stepped:
+    token, entered = rules.enter(await _tokens(at), step, await _unspent(at, step.link_id), at.now)
+    _act_as(at, token)
+    _record(at, step.browser_id, [entered])
+    return ops.Stepped(expires=entered.expires)
+
+
+async def _leave(step: ops.Leave, at: Decision) -> ops.Stepped:
+    _record(at, step.browser_id, [BrowserSignedOut(browser_id=step.browser_id)])
+    return ops.Stepped()
 
 
 async def _give(service: Service, call: Call, step: ops.Give) -> ops.Stepped:
     code_id = rules.code_id(step.shown, await _key(service, "sign-in codes"))
 
     async def give(at: Decision) -> ops.Stepped:
-        row = (await at.db.execute(select(codes).where(codes.c.id == code_id))).first()
-        code = rules.SignInCode(*row) if row and step.proof == "code" else None
+        code = await _unspent(at, code_id) if step.proof == "code" else None
         token = rules.giver(await _tokens(at), step, code, at.now)
         given = rules.give(token, step, code, at.now)
         text = at.note(
@@ -136,7 +176,7 @@ async def _give(service: Service, call: Call, step: ops.Give) -> ops.Stepped:
             redirect_uri=step.redirect_uri,
             workspace=step.workspace,
         )
-        at.call = at.call.model_copy(update={"actor": Actor(token.name, token.person, token.role)})
+        _act_as(at, token)
         _record(at, given.consent_id, [given.model_copy(update={"text": text})])
         return ops.Stepped()
 
@@ -175,4 +215,5 @@ async def _end(service: Service, call: Call, step: ops.End) -> ops.Stepped:
 
 routes[ops.MAKE_CODE.name] = make_code
 routes[ops.REVOKE_CONSENT.name] = revoke
+routes[ops.MAKE_LINK.name] = make_link
 routes[ops.STEP.name] = take_step

@@ -47,7 +47,7 @@ def apply(state: State, change: ItemOpened, rule: str, revised: str | None = Non
             kept, folded = merging(memory, state.memories[change.other_id or ""])
             return _fold(state, folded, kept, rule)
         case "revert":
-            return _revert(state, change.revert or gov.RevertTerms(), rule, change.text)
+            return revert(state, change.revert or gov.RevertTerms(), rule, change.text)
         case "evidence_refresh" | "dispute":
             return []
 
@@ -179,7 +179,7 @@ def move(memory: Memory, presence: Presence) -> list[Event]:
     return [gov.PresenceRequested(memory_id=memory.id, presence=presence)]
 
 
-def _revert(state: State, terms: gov.RevertTerms, rule: str, reason: str | None) -> list[Event]:
+def revert(state: State, terms: gov.RevertTerms, rule: str, reason: str | None) -> list[Event]:
     events: list[Event] = [EdgeRemoved(edge_id=e, source=s, target=t) for e, s, t in terms.edges]
     standings = {id: state.memories[id].standing for id in terms.named}
     # A draft is accepted again as any draft is, which replaces what it had replaced.

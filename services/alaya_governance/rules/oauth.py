@@ -16,18 +16,20 @@ from alaya.events.identity import TokenIssued, TokenRevoked
 from alaya.events.oauth import (
     AGENT_PREFIX,
     AccessRetired,
+    BrowserSignedIn,
     ConsentEnded,
     ConsentGiven,
     ConsentRenewed,
     Ending,
 )
-from alaya.operations.oauth import Give, Renew
+from alaya.operations.oauth import Enter, Give, Renew
 from alaya_governance.rules import tokens as token_rules
 from alaya_governance.rules.tokens import Token
 
 SIGN_IN_CODE = timedelta(minutes=10)
 AUTHORIZATION_CODE = timedelta(minutes=5)  # RFC 6749 advises ten at most.
 ACCESS = timedelta(hours=1)
+BROWSER = timedelta(days=14)
 IDLE = timedelta(days=30)  # Outlasts a holiday.
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"  # Crockford's, with no two that look alike.
@@ -88,6 +90,20 @@ def giver(tokens: Tokens, step: Give, code: SignInCode | None, now: datetime) ->
             hint="Run `alaya consent code` for a new code.",
         )
     return token
+
+
+def enter(
+    tokens: Tokens, step: Enter, link: SignInCode | None, now: datetime
+) -> tuple[Token, BrowserSignedIn]:
+    token = tokens.get(link.token_id) if link and now < link.expires else None
+    if token is None or not _is_held(token, now):
+        raise Unauthenticated(
+            "That link has been used, or has expired. Each works once, for ten minutes.",
+            hint="Run `alaya inspect --open` for a new one.",
+        )
+    expires = _bounded(now + BROWSER, token)
+    named = {"browser_id": step.browser_id, "link_id": step.link_id, "token_id": token.id}
+    return token, BrowserSignedIn(**named, expires=expires)
 
 
 def _best_token(tokens: Tokens, step: Give, now: datetime) -> Token:

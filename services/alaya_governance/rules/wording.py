@@ -1,5 +1,6 @@
 """How a review item is put into words."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -34,6 +35,9 @@ _SUGGESTED: dict[Suggestion, str] = {
     "erasure": "Destroy these words for good: they have long been dormant",
 }
 _SHOWN = 300  # Characters of a text that stands beside an item.
+_AROUND, _READ = 600, 50_000  # Characters of a turn: shown on each side of a passage, and searched.
+_SENTENCE = re.compile(r"\S(?:[^.!?。！？\n]|[.!?](?=\S)){0,1000}[.!?。！？]?")
+_PIECE = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Some scripts have no spaces.
 
 
 def text(change: ItemOpened, memory: Words, other: Words, proposal: Words) -> str:
@@ -81,3 +85,18 @@ def passage(turn: str, statement: str | None) -> str:
     places = (place for word in longest if (place := turn.lower().find(word[:20])) >= 0)
     begin = max(min(next(places, 0) - _SHOWN // 2, len(turn) - _SHOWN), 0)
     return "…" * (begin > 0) + start(turn[begin:])
+
+
+def around(turn: str, statement: str) -> tuple[str, str, str]:
+    """The sentence that shares most words with a statement, and what comes before and after it."""
+    wanted = _pieces(statement)
+    start, end, shared = 0, 0, len(wanted) // 4  # Fewer are shared by chance.
+    for sentence in _SENTENCE.finditer(turn[:_READ]):
+        if (count := len(wanted & _pieces(sentence[0]))) > shared:
+            (start, end), shared = sentence.span(), count
+    before = turn[max(start - _AROUND, 0) : start]
+    return "…" * (start > _AROUND) + before, turn[start:end], cut(turn[end:], _AROUND)
+
+
+def _pieces(text: str) -> set[str]:
+    return set(_PIECE.findall(text.lower()))

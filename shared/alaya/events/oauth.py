@@ -1,4 +1,7 @@
-"""What governance records about OAuth consents. Registering a client records nothing."""
+"""What governance records about signing in: OAuth consents, and the Inspector's browsers.
+
+Registering a client records nothing.
+"""
 
 from datetime import datetime
 from typing import Literal
@@ -68,3 +71,29 @@ class ConsentEnded(Governed):
     TYPE = "consent.ended"
     consent_id: str
     by: Ending
+
+
+class SignInLinkIssued(Governed):
+    """A person asked for a link to the Inspector. Its id is a hash of its secret."""
+
+    TYPE = "browser.link_issued"
+    link_id: str
+    token_id: str
+    expires: datetime
+
+
+class BrowserSignedIn(Governed):
+    """A link was spent, and a browser acts as that token. Its id is a hash of its cookie."""
+
+    TYPE = "browser.signed_in"
+    browser_id: str
+    link_id: str
+    token_id: str
+    expires: datetime
+
+
+class BrowserSignedOut(Governed):
+    """A browser's cookie stopped working."""
+
+    TYPE = "browser.signed_out"
+    browser_id: str

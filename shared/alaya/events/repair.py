@@ -51,7 +51,7 @@ class MemoryRestored(Governed, Worded):
 
 
 class ItemReopened(Governed):
-    """A revert put a draft, or a dispute between two memories, back in the queue."""
+    """A revert or an undo put an item back in the queue. Only a dispute has `other_id`."""
 
     TYPE = "item.reopened"
     item_id: str

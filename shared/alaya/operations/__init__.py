@@ -94,6 +94,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     review.SETTLE,
     review.ASSIGN,
     review.DEFER,
+    review.UNDO,
     policy.SET_POLICY,
     policy.SHOW_POLICY,
     policy.ALLOW,

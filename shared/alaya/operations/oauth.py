@@ -1,4 +1,4 @@
-"""Operations on what people have allowed OAuth clients."""
+"""Operations on signing in: what people have allowed OAuth clients, and links to the Inspector."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -10,6 +10,7 @@ from alaya.events.oauth import Proof
 from alaya.operations.shapes import Id, Operation, Reply, Request
 
 Scope = Literal["read", "write"]
+SIGN_IN_PATH = "/inspector/sign-in"
 
 
 class MakeCode(Request):
@@ -19,6 +20,15 @@ class MakeCode(Request):
 class CodeMade(Reply):
     code: str
     person: str
+    expires: datetime
+
+
+class MakeLink(Request):
+    """Get a link that signs a browser in to the Inspector. It works once, for ten minutes."""
+
+
+class LinkMade(Reply):
+    path: str = Field(description="Put the gateway's URL before it, and `&workspace=NAME` after.")
     expires: datetime
 
 
@@ -95,15 +105,33 @@ class End(Request):
     consent_id: Id
 
 
+class Enter(Request):
+    """Spend a link to the Inspector. Each id here is a hash of a secret."""
+
+    kind: Literal["enter"] = "enter"
+    link_id: Id
+    browser_id: Id
+
+
+class Leave(Request):
+    """Sign a browser out."""
+
+    kind: Literal["leave"] = "leave"
+    browser_id: Id
+
+
+Step = Key | Give | Renew | End | Enter | Leave
+
+
 class TakeStep(Request):
     """The gateway's own part in a sign-in."""
 
-    step: Key | Give | Renew | End
+    step: Step
 
 
 class Stepped(Reply):
     key: str | None = None
-    expires: datetime | None = None  # Of the access token, if one was issued.
+    expires: datetime | None = None  # Of the access token or the cookie, if one was issued.
 
 
 def _of_consents(name: str, request: Any, reply: Any, **more: Any) -> Operation[Any, Any]:
@@ -122,6 +150,10 @@ REVOKE_CONSENT: Operation[RevokeConsent, ConsentRevoked] = _of_consents(
     positional=("id",),
     example="3fa85f64",
 )
+# It changes no memory, so a read-only token may look too.
+MAKE_LINK: Operation[MakeLink, LinkMade] = _of_consents(
+    "inspect", MakeLink, LinkMade, effect="reads"
+)
 STEP = Operation("consent.step", TakeStep, Stepped, "governance", role="admin", tool=False)
 
-OPERATIONS: tuple[Operation[Any, Any], ...] = (MAKE_CODE, LIST_CONSENTS, REVOKE_CONSENT)
+OPERATIONS: tuple[Operation[Any, Any], ...] = (MAKE_CODE, LIST_CONSENTS, REVOKE_CONSENT, MAKE_LINK)

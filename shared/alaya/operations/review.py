@@ -24,7 +24,7 @@ BATCH = 200  # Decisions in one entry, which must fit in one message.
 class Pending(Request):
     """List what waits for a decision, most important first, to show the user."""
 
-    limit: int = Field(1000, ge=1, le=1000, description="The most items to list.")
+    limit: int = Field(1000, ge=0, le=1000, description="The most items to list.")
     offset: int = Field(0, ge=0, le=10**9, description="How many items to skip.")
     kind: ItemKind | None = Field(None, description="Only items of this kind.")
     author: Name | Literal["(alaya)"] | None = Field(
@@ -32,6 +32,7 @@ class Pending(Request):
     )
     mine: bool = Field(False, description="Only what is assigned to you.")
     deferred: bool = Field(False, description="What was put off, in place of what is due.")
+    turns: bool = Field(False, description="Give more of each turn that is cited.")
 
 
 class Beside(Reply):
@@ -44,8 +45,18 @@ class Beside(Reply):
     review_id: str | None = Field(None, description="The dispute or merge between the two.")
 
 
+class Turn(Reply):
+    """What was said around the sentence that a statement was drawn from."""
+
+    speaker: str | None
+    before: str
+    passage: str = Field(description="Empty if no sentence is like the statement.")
+    after: str
+
+
 class Cited(Reply):
     ref: str
+    turn: Turn | None = None
     text: str | None = Field(None, description="The passage, if it is here and you may read it.")
 
 
@@ -180,6 +191,19 @@ class Deferred(Written):
     until: datetime
 
 
+class UndoDecision(Request):
+    """Take back your own decision on an item within ten minutes, or end its deferral. It waits in
+    the queue again. Later, use revert."""
+
+    id: Id = Field(description="The item's id.")
+
+
+class Reopened(Reply):
+    id: str
+    object_id: str
+    standing: Standing
+
+
 PENDING = Operation(
     "review.pending",
     Pending,
@@ -187,7 +211,7 @@ PENDING = Operation(
     "governance",
     effect="reads",
     flags={"author": "--from"},
-    unlisted=("kind", "author", "mine", "deferred"),
+    unlisted=("kind", "author", "mine", "deferred", "turns"),
 )
 SHOW_ITEM = Operation(
     "review.show",
@@ -262,4 +286,15 @@ DEFER = Operation(
     group="review",
     positional=("id",),
     example='3fa85f64 --until 2027-01-31 --reason "After the migration"',
+)
+UNDO = Operation(
+    "review.undo",
+    UndoDecision,
+    Reopened,
+    "governance",
+    role="reviewer",
+    tool=False,
+    effect="removes",
+    positional=("id",),
+    example="3fa85f64",
 )

@@ -1,5 +1,6 @@
 """Operations that say, and sum up, how well memory has served."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
@@ -32,6 +33,7 @@ class Trust(Request):
 
     since: Time | None = Field(None, description="Nothing earlier, as 2026-01-31 or ISO 8601.")
     limit: int = Field(20, ge=1, le=1000, description="The most memories to list.")
+    over_time: bool = Field(False, description="Also count by period.")
 
 
 class Tally(Reply):
@@ -53,7 +55,13 @@ class AgentTally(Tally):
     receipts: int = Field(description="How many of its deliveries it reported on.")
 
 
+class Period(Tally):
+    start: datetime
+
+
 class TrustSummary(Tally):
+    periods: list[Period] = Field([], description="From the first with anything to the last.")
+    period_seconds: int | None = None
     memories: list[MemoryTally] = Field(description="The harmful first, then the most delivered.")
     agents: list[AgentTally]
 

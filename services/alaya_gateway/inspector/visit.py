@@ -1,0 +1,72 @@
+"""What a page is given, and what it gives back."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from alaya import operations, times
+from alaya.errors import AlayaError, Invalid
+from alaya.operations.shapes import In, Operation, Out
+from alaya.runtime.failures import explain
+from alaya_gateway.dispatch import Caller, Dispatcher
+from alaya_gateway.inspector import addresses
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    dispatcher: Dispatcher
+    caller: Caller
+    now: datetime
+    zone: tzinfo
+    path: Mapping[str, str]  # The address's variable parts.
+    query: Mapping[str, str]  # Without the blank ones.
+    body: Mapping[str, Any]  # Of a POST.
+
+    @property
+    def workspace(self) -> str:
+        return self.caller.workspace or ""
+
+    async def ask(self, operation: Operation[In, Out], /, **fields: Any) -> Out:
+        body = to_jsonable_python({name: one for name, one in fields.items() if one is not None})
+        reply = await self.dispatcher.call(self.caller, operation, body)
+        return operation.reply.model_validate_json(reply)
+
+    async def attempt(self, operation: Operation[In, Out], /, **fields: Any) -> Out | AlayaError:
+        """For one part of a page, whose failure should leave the rest standing."""
+        try:
+            return await self.ask(operation, **fields)
+        except Exception as error:
+            return explain(error, "filling in a page")
+
+    def may(self, name: str) -> bool:
+        """Only to leave out a button. It is the operation that refuses."""
+        operation = operations.find(name)
+        is_barred = self.caller.token.read_only and operation.effect != "reads"
+        return self.caller.actor.holds(operation.role) and not is_barred
+
+    def url(self, /, *parts: str, **query: object) -> str:
+        return addresses.of(self.workspace, *parts, **query)
+
+    def time(self, name: str, *, end: bool = False) -> datetime | None:
+        """A parameter, in the browser's zone."""
+        if name not in self.query:
+            return None
+        try:
+            return times.read(self.query[name], self.now, self.zone, end=end)
+        except ValueError as error:
+            raise Invalid(f"`{name}`: {error}.", hint="Choose another time.") from None
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    template: str
+    title: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+Handler = Callable[[Visit], Awaitable[Page]]
+# By address under the workspace's, whose first part is the section. "POST chat" takes a body.
+Routes = dict[str, Handler]

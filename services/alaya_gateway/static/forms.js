@@ -1,0 +1,69 @@
+// A form with `data-op` calls that operation with its fields.
+
+import { call } from "./api.js";
+import { refresh } from "./live.js";
+import { carry, complain, outcome, toast, write } from "./toasts.js";
+
+/** Blank fields are left out. `data-json` is spread, and `data-list` gathers a list. */
+export function fields(form, submitter) {
+  const body = {};
+  for (const field of form.elements) {
+    const { name, type, value, checked } = field;
+    if ("json" in field.dataset) Object.assign(body, JSON.parse(value));
+    else if (!name || field.disabled || (type === "submit" && field !== submitter)) continue;
+    else if ("list" in field.dataset) {
+      const some = type === "checkbox" ? [checked && value] : value.split(",").map((one) => one.trim());
+      body[name] = [...(body[name] ?? []), ...some.filter(Boolean)];
+    } else if (type === "checkbox") body[name] = checked;
+    else if (value.trim() && (type !== "radio" || checked)) {
+      body[name] = type === "number" ? Number(value) : value;
+    }
+  }
+  return body;
+}
+
+/** In a dialog, where a toast would be behind it; and what was typed is kept. */
+export function refuse(form, error) {
+  if (!form.closest("dialog[open]")) return complain(error);
+  form.querySelector(".alert")?.remove();
+  const alert = Object.assign(document.createElement("p"), { className: "alert", role: "alert" });
+  form.lastElementChild.before(write(alert, error.message));
+}
+
+async function submit(form, submitter) {
+  const { op, said, then } = { ...form.dataset, ...submitter?.dataset };
+  const reply = await call(op, fields(form, submitter));
+  form.closest("dialog")?.close();
+  const words = outcome(said ?? "Done.", reply);
+  const next = then?.replace(/{(\w+)}/g, (_, name) => encodeURIComponent(reply[name] ?? "\0"));
+  if (next && !next.includes("%00")) {
+    carry(words);
+    location.assign(next);
+  } else {
+    toast(words);
+    await refresh({ whole: true });
+    document.dispatchEvent(new CustomEvent("called", { detail: { op, reply } }));
+  }
+}
+
+export function serveForms() {
+  document.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (!form.dataset.op) return;
+    event.preventDefault();
+    if (form.ariaBusy === "true") return;
+    form.ariaBusy = "true";
+    await submit(form, event.submitter).catch((error) => refuse(form, error));
+    form.ariaBusy = null;
+  });
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("form.filters select")) target.form.requestSubmit();
+  });
+  document.addEventListener("keydown", (event) => {
+    const isSending = event.key === "Enter" && !event.isComposing && !event.shiftKey;
+    if (isSending && event.target.matches("dialog textarea, textarea[data-sends]")) {
+      event.preventDefault();
+      event.target.form.requestSubmit();
+    }
+  });
+}
