@@ -21,7 +21,12 @@ VERBS = (
     ),
     Verb(("doctor",), "Check each part, and name the fix for any that is not well.", "doctor:run"),
     Verb(("rebuild",), "Drop the projections and replay the log into them.", "stack:rebuild"),
-    Verb(("demo",), "Walk one rule through the whole loop, in a workspace of its own.", "demo:run"),
+    Verb(
+        ("demo",),
+        "Walk one rule through the whole loop, in a workspace of its own.",
+        "demo:run",
+        (flag("--week", "Fill a new workspace with an invented team's week, for the Inspector."),),
+    ),
     Verb(
         ("serve",),
         "Run parts of Alaya in the foreground, against ALAYA_NATS_URL and ALAYA_DATABASE_URL.",

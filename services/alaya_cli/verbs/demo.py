@@ -1,4 +1,4 @@
-"""`alaya demo`: one rule, from proposal to retraction, through the real operations."""
+"""`alaya demo`: one rule from proposal to retraction, or a team's week, by the real operations."""
 
 import os
 import shutil
@@ -7,19 +7,47 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from alaya.ids import short
-from alaya_cli import formats
+from alaya_cli import formats, terminal
 from alaya_cli.client import Client, Json
+from alaya_cli.demo import playing
 from alaya_cli.embedded import stack
 from alaya_cli.invocation import Invocation
 from alaya_cli.terminal import styled
 
 _RULE = "Run database migrations before deploying the API, never after."
 _QUESTION = "What should happen first when I ship the API?"
+_WEEK = """\
+The workspace {workspace} now holds a week at Tidewater, an invented ferry-ticket service.
+
+  {people} people and {agents} agents, whose tokens work only there and end within {days} days
+  {memories} memories, and {waiting} items that wait for review
+  {deliveries} deliveries and {receipts} receipts
+  {paths} learned paths, {clusters} clusters and {findings} health findings
+
+Look at it: {command} inspect --workspace {workspace} --open"""
 
 
 def run(invocation: Invocation) -> None:
     if not invocation.settings.url:
         stack.up(invocation.settings)
+    if invocation.args.week:
+        _week(invocation)
+    else:
+        _one_rule(invocation)
+
+
+def _week(invocation: Invocation) -> None:
+    person = invocation.connect(invocation.settings.token, f"demo-week-{os.urandom(3).hex()}")
+    with terminal.progress("The week") as progress:
+        filled = playing.fill(person, invocation.settings.clock, progress)
+    invocation.reply(filled, _summary)
+
+
+def _summary(filled: Json) -> None:
+    print(_WEEK.format(**filled, days=playing.TOKEN_DAYS, command=_command()))
+
+
+def _one_rule(invocation: Invocation) -> None:
     suffix = os.urandom(2).hex()
     workspace = f"demo-{suffix}"
     person = invocation.connect(invocation.settings.token, workspace)
@@ -72,5 +100,10 @@ def run(invocation: Invocation) -> None:
 
 
 def _what_next() -> None:
-    command = "alaya" if shutil.which("alaya") else os.path.relpath(sys.argv[0])
+    command = _command()
     print(f'\nAlaya is still running. Try `{command} remember "…"`, or stop it: `{command} down`.')
+    print(f"`{command} demo --week` fills a workspace with a team's week, to see in the browser.")
+
+
+def _command() -> str:
+    return "alaya" if shutil.which("alaya") else os.path.relpath(sys.argv[0])
