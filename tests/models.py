@@ -23,6 +23,11 @@ def verdict(verdict="accept", confidence=0.9, reason="It is clear, and will last
     return json.dumps({"verdict": verdict, "confidence": confidence, "reason": reason, **more})
 
 
+def reply(answer="It does.", used=(), drafts=()):
+    """A chat model's answer."""
+    return json.dumps({"answer": answer, "used": used, "drafts": drafts})
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server

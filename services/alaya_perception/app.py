@@ -5,7 +5,17 @@ from alaya.operations.admin import ServiceReport
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya.settings import Settings
-from alaya_perception import code, continuity, drafts, gists, heuristics, intake, signals, tasks
+from alaya_perception import (
+    code,
+    continuity,
+    drafts,
+    gists,
+    heuristics,
+    intake,
+    modes,
+    signals,
+    tasks,
+)
 from alaya_perception.projection import PROJECTION
 from alaya_perception.reading import Reader
 
@@ -13,7 +23,7 @@ from alaya_perception.reading import Reader
 class Perception(Service):
     def __init__(self, settings: Settings) -> None:
         extractors.check(settings)
-        modules = (intake, drafts, signals, tasks, continuity, code)
+        modules = (intake, drafts, signals, tasks, continuity, code, modes)
         routes = {name: route for module in modules for name, route in module.routes.items()}
         self._reader = Reader()
         super().__init__(
@@ -26,6 +36,9 @@ class Perception(Service):
                 "gist": gists.ask_the_model,
             },
         )
+
+    async def settings_for(self, at: Reading) -> Settings:
+        return await modes.settings_here(at)
 
     async def report(self, at: Reading) -> ServiceReport:
         troubles = [f"{one.message} {one.hint}" for one in self._reader.trouble.values()]

@@ -4,6 +4,7 @@ from typing import get_args
 
 from alaya.chat import Chat
 from alaya.errors import Unavailable
+from alaya.grounding import is_grounded
 from alaya.settings import Settings
 from alaya.vocabulary import Dimension
 from alaya_perception.rules import findings
@@ -32,4 +33,4 @@ async def extract(settings: Settings, role: str, text: str) -> list[Candidate]:
         raise Unavailable(
             "The extraction server's answer was not a list of signals.", hint=server.hint
         )
-    return [one for one in found if findings.is_grounded(one.text, text)]
+    return [one for one in found if is_grounded(one.text, text)]

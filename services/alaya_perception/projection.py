@@ -22,6 +22,7 @@ from alaya.events.code import CodeChanged, FileDropped, FileRead
 from alaya.events.garden import GistWanted, GistWritten
 from alaya.events.perception import (
     ExtractionDeferred,
+    ExtractionSet,
     Observed,
     Pruned,
     SignalEmitted,
@@ -161,6 +162,9 @@ files = Table(
 )
 trunks = Table("trunks", metadata, key(), required("commit", Id))
 
+# The workspaces that do not follow the server's extraction mode.
+modes = Table("modes", metadata, key(), required("mode", Text))
+
 # The evidence that a revert took out of recall.
 set_aside = Table("set_aside", metadata, key())
 
@@ -198,6 +202,10 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield open_todo(
                 entry, "deferred", event.task_id, bulk=True, turns=said, **origin_of(entry)
             )
+        case ExtractionSet(mode="default"):
+            yield drop(modes, id=entry.workspace)
+        case ExtractionSet():
+            yield put(modes, id=entry.workspace, mode=event.mode)
         case TaskClaimed():
             lease = {"claimant": entry.actor.name, "lease_until": event.until}
             yield from (patch(table, id=event.task_id, **lease) for table in _ALL_TASKS)
@@ -304,5 +312,5 @@ def _task(entry: Entry, event: ExcerptOffered | TaskOpened | AxisOpened, **value
 
 
 PROJECTION = Projection(
-    "perception", 7, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed, AxisOpened)
+    "perception", 8, metadata, project, keeps=(ExcerptOffered, TaskOpened, Observed, AxisOpened)
 )

@@ -37,7 +37,7 @@ class Reader:
         found: list[Candidate] = []
         failures: list[Unavailable] = []
         # Consent is to the settings of now, which may not be those that it was opened under.
-        is_wanted = task.extractor in extractors.wanted(service.settings)
+        is_wanted = task.extractor in extractors.wanted(at.settings)
         if said and is_wanted and task.expires > at.now:
             found = await _read(service.settings, task, tasks.excerpt(said["text"]), failures)
             self.trouble.pop(task.extractor, None)

@@ -123,7 +123,8 @@ async def warnings(at: Reading) -> list[tuple[str, str]]:
     return [
         (
             f"No agent has claimed a task this week, and {waiting:,} have waited for over a day.",
-            "Have yours call garden_list_pending_tasks, or set ALAYA_EXTRACTION=local_heuristics.",
+            "Have yours call garden_list_pending_tasks, or run "
+            "`alaya extraction set local_heuristics`.",
         )
     ]
 

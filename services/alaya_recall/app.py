@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from alaya.operations.admin import ServiceReport
 from alaya.operations.browsing import PREVIEW
+from alaya.operations.chat import CHAT
 from alaya.operations.context import BRIEFING, CONTEXT, DUPLICATES, EDITING, LOCKS
 from alaya.operations.exporting import NOTES
 from alaya.operations.reasoning import REASON, WONDER
@@ -32,8 +33,10 @@ from alaya_recall import (
     projection,
     results,
     summaries,
+    switching,
     tables,
 )
+from alaya_recall.chatting import Chatting
 from alaya_recall.embeddings import FETCHING, Embeddings
 from alaya_recall.graph import anchoring, editing, manifest, reasoning, serving, warming
 from alaya_recall.history import deliveries, diff, feed, impact, why
@@ -48,6 +51,7 @@ class Recall(Service):
             RECALL.name: results.recall,
             CONTEXT.name: context.inject,
             PREVIEW.name: preview.preview,
+            CHAT.name: Chatting(settings),
             BRIEFING.name: briefing.brief,
             LOCKS.name: lambda search, call, _: briefing.locks(search, call),
             DUPLICATES.name: duplicates.find,
@@ -61,7 +65,7 @@ class Recall(Service):
             name: partial(self._searching, serve) for name, serve in searching.items()
         }
         routes |= objects.routes | feedback.routes | summaries.routes | domains.routes
-        for reader in (why, impact, deliveries, diff, feed, manifest, browsing):
+        for reader in (why, impact, deliveries, diff, feed, manifest, browsing, switching):
             routes |= reader.routes
         reactions = {"anchors": partial(anchoring.react, search.graphs)}
         super().__init__(settings, projection.PROJECTION, routes, reactions)

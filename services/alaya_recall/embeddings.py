@@ -23,6 +23,7 @@ from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, words
 from alaya.settings import Settings
+from alaya_recall import switching
 from alaya_recall.rules import passages, prompts
 from alaya_recall.rules.calibration import SENTENCES, Calibration
 from alaya_recall.rules.corpus import Numbers
@@ -48,8 +49,11 @@ _NEXT = (
         select(func.count())
         .where(vectors.c.text == unembedded.c.text)
         .scalar_subquery()
-        .label("done")
+        .label("done"),
+        unembedded.c.workspace,
+        unembedded.c.workspace.in_(switching.OFF).label("is_off"),
     )
+    .where(switching.IS_DUE)
     .outerjoin(words, words.c.id == unembedded.c.text)
     .order_by(unembedded.c.priority)
     .limit(_BATCH)
@@ -76,6 +80,7 @@ class Embeddings:
         self._service = service
         self._is_served = embedding_model.is_served(settings)
         self._failures = 0  # Queries, in a row.
+        self._followed = 0  # The last switch that the vectors have been brought into line with.
         self._tried = asyncio.Event()
         self._threads = ThreadPoolExecutor(_THREADS, initializer=_give_way)
         self._model: Loaded | None = None  # None while it fails, so that no recall waits for it.
@@ -109,7 +114,9 @@ class Embeddings:
     async def backlog(self, db: AsyncConnection) -> int:
         if not self._model:
             return 0
-        return await db.scalar(select(func.count()).select_from(unembedded)) or 0
+        followed, due = self._followed, select(func.count()).where(switching.IS_DUE)
+        has_moved = bool(await db.scalar(switching.LAST_SWITCH) != followed)
+        return (await db.scalar(due) or 0) + has_moved
 
     async def run(self) -> None:
         """A server is tried again until it answers. A model's files do not change by waiting."""
@@ -162,13 +169,23 @@ class Embeddings:
                 for _ in range(_GIVEN_WAY):
                     if not await projector.added_to(unembedded, _QUIET):
                         break
-            async with engine.connect() as db:
-                if rows := (await db.execute(_NEXT)).all():
+            # Only at the head: a workspace may have been switched off further on in the log.
+            async with projector.at_head(_RETRY, changes_only=True) as (db, current):
+                if rows := await self._next(db) if current else ():
                     await ensure_index(db, model.embedder.name, model.dimensions)
             if rows:
                 await self._embed_some(model.embedder, rows)
-            else:
+            elif current:
                 await projector.added_to(unembedded, _RETRY)
+
+    async def _next(self, db: AsyncConnection) -> Sequence[Any]:
+        rows = (await db.execute(_NEXT)).all()
+        last = await db.scalar(switching.LAST_SWITCH) or 0
+        if last != self._followed or any(row.is_off for row in rows):
+            await switching.follow(db, has_moved=last != self._followed)
+            self._followed = last
+            rows = (await db.execute(_NEXT)).all()
+        return [row for row in rows if not row.is_off]
 
     async def _embed_some(self, embedder: Embedder, rows: Sequence[Any]) -> None:
         """A few passages a round, so that one very long turn holds up nothing else."""
@@ -194,7 +211,12 @@ class Embeddings:
             raise _Failed(error) from None
         pairs = [(one, shares[n % _THREADS][n // _THREADS]) for n, one in enumerate(wanted)]
         finished += [text for (text, _, _), vector in pairs if vector is None]
-        stored = [(*place[:2], embedder.name, one) for place, one in pairs if one is not None]
+        whose = {row.text: row.workspace for row in rows}
+        stored = [
+            (text, passage, whose[text], embedder.name, one)
+            for (text, passage, _), one in pairs
+            if one is not None
+        ]
         with suppress(IntegrityError):  # Forgotten this very moment. It is skipped next time.
             async with self._service.database.engine.connect() as db:
                 changed = await _changed_meanwhile(db, rows)
@@ -252,10 +274,9 @@ async def _queue_missing(db: AsyncConnection, model: str) -> None:
     """After a change of model, everything is embedded again."""
     await db.execute(delete(vectors).where(vectors.c.model != model))
     missing = (
-        select(objects.c.text, cast(objects.c.standing == "evidence", Integer))
+        select(*objects.c["text", "workspace"], cast(objects.c.standing == "evidence", Integer))
         .join(words, words.c.id == objects.c.text)
         .where(is_held, ~exists().where(vectors.c.text == objects.c.text))
     )
-    await db.execute(
-        insert(unembedded).from_select(["text", "priority"], missing).on_conflict_do_nothing()
-    )
+    queuing = insert(unembedded).from_select(["text", "workspace", "priority"], missing)
+    await db.execute(queuing.on_conflict_do_nothing())

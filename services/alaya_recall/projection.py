@@ -15,6 +15,7 @@ from alaya.events.recall import (
     Delivered,
     DomainJoined,
     DomainLeft,
+    EmbeddingsSet,
     ExcerptOffered,
     FeedbackGiven,
     OverrideApplied,
@@ -53,6 +54,7 @@ from alaya_recall.tables import (
     overrides,
     paths,
     supports,
+    switches,
     unembedded,
     verdicts,
     waiting_excerpts,
@@ -162,6 +164,8 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
             yield put(domains, id=event.membership_id, text=event.text, **made)
         case DomainLeft():
             yield drop(domains, id=event.membership_id)
+        case EmbeddingsSet():
+            yield put(switches, id=entry.workspace, is_off=event.embeddings == "off", seq=entry.seq)
         case gov.MemoryLocked():
             yield decided(event.memory_id, "locked", restated=entry.seq)
         case gov.MemoryUnlocked():
@@ -173,7 +177,7 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
             )
             if event.text:
                 yield change(event.memory_id, restated=entry.seq)
-                yield put(unembedded, text=event.text, priority=0)
+                yield put(unembedded, text=event.text, workspace=entry.workspace, priority=0)
         case gov.MemoryRetired():
             yield decided(
                 event.memory_id,
@@ -191,7 +195,7 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
             yield change(event.object_id, correction="forgotten", corrected=entry.seq)
         case TextMasked():
             yield from (change(id, masked=entry.seq) for id in event.objects)
-            yield put(unembedded, text=event.text_id, priority=1)
+            yield put(unembedded, text=event.text_id, workspace=entry.workspace, priority=1)
         case PresenceChanged():
             yield change(event.memory_id, presence=event.presence)
         case RetentionChanged():
@@ -295,7 +299,8 @@ def _object(entry: Entry, id: str, text: str | None, **values: Any) -> Iterator[
     yield put(objects, id=id, text=text, **row)
     if row.get("searchable", True) or row["standing"] == "draft":
         # A new memory does not wait behind a long import.
-        yield put(unembedded, text=text, priority=int(row["standing"] == "evidence"))
+        priority = int(row["standing"] == "evidence")
+        yield put(unembedded, text=text, workspace=entry.workspace, priority=priority)
 
 
 def derive(text: str, body: Words) -> Iterator[Change]:

@@ -23,7 +23,7 @@ from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import policies, words
 from alaya.runtime.visibility import HELD
-from alaya_recall import corrections, index, outside, relations, vectors
+from alaya_recall import corrections, index, outside, relations, switching, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
 from alaya_recall.graph import lane
 from alaya_recall.graph.loading import HAS_CODE, Graphs
@@ -141,28 +141,33 @@ class Search:
         masking = await service.masking(call)
         if masking.treatments:  # So that a value finds its token, and no model is shown it.
             wanted = replace(wanted, query=redact(wanted.query, None, masking))
-        # The model runs in a thread, while the log's head is awaited and the words are matched.
-        embedding = asyncio.create_task(self._embed(wanted))
-        try:
-            async with (
-                self._travelling if wanted.as_of else nullcontext(),
-                service.projector.at_head(_PATIENCE, changes_only=True) as (db, current),
-                past.as_of(db, wanted.as_of, [call.workspace, *lenders.values()])
-                if wanted.as_of
-                else nullcontext(),
-            ):
-                at = Decision(db, call, service.settings.now(), service.settings, service.texts)
-                at.masking = masking
+        workspaces = [call.workspace, *lenders.values()]
+        async with (
+            self._travelling if wanted.as_of else nullcontext(),
+            service.projector.at_head(_PATIENCE, changes_only=True) as (db, current),
+            past.as_of(db, wanted.as_of, workspaces) if wanted.as_of else nullcontext(),
+        ):
+            at = Decision(db, call, service.settings.now(), service.settings, service.texts)
+            at.masking = masking
+            off = await switching.off_among(db, workspaces)
+            # The model runs in a thread, while the words are matched.
+            embedding = asyncio.create_task(self._embed(wanted, call.workspace in off, current))
+            try:
                 # The caller's own comes last, so that its index is the one that follows writes.
                 others = [
-                    await self._search(outside.within(at, id), _abroad(wanted), embedding, name)
+                    await self._search(
+                        outside.within(at, id),
+                        _abroad(wanted),
+                        None if id in off else embedding,
+                        name,
+                    )
                     for name, id in lenders.items()
                 ]
                 searched = await self._search(at, wanted, embedding)
-                searched = replace(searched, others=others, conversation=await _conversation(at))
-                yield searched
-        finally:
-            embedding.cancel()
+            finally:
+                embedding.cancel()
+            searched = replace(searched, others=others, conversation=await _conversation(at))
+            yield searched
         if not current:
             searched.warnings.append(
                 "Recall is behind the log, so the latest changes may be missing."
@@ -191,16 +196,20 @@ class Search:
                         async with projector.at_head(0) as (db, _):
                             await self._indexes.follow(db)
 
-    async def _embed(self, wanted: Wanted) -> _Embedding:
+    async def _embed(self, wanted: Wanted, is_off: bool, is_current: bool) -> _Embedding:
         if "meaning" in wanted.tuning.without or wanted.browsing:
             return None
+        if is_off:
+            return "Embeddings are off in this workspace."
+        if not is_current and self._service.projector.is_replaying:  # It may yet turn out to be.
+            return "Embeddings wait until the log has been replayed."
         return await self._embeddings.of_query(wanted.query)
 
     async def _search(
         self,
         at: Decision,
         wanted: Wanted,
-        embedding: Awaitable[_Embedding],
+        embedding: Awaitable[_Embedding] | None,
         lender: str | None = None,
     ) -> Searched:
         db, tuning = at.db, wanted.tuning
@@ -235,7 +244,7 @@ class Search:
             )
         if led.words:
             found = Matches(corpus, question.read(led.words, wanted.today), only)
-        embedded, warnings = await embedding, []
+        embedded, warnings = await embedding if embedding else None, []
         if isinstance(embedded, str):
             warnings.append(f"Recall is lexical: it matched words only. {embedded}")
         if isinstance(embedded, tuple) and found.count:

@@ -303,6 +303,7 @@ vectors = Table(
     metadata,
     while_worded(),
     Column("passage", Integer, primary_key=True),
+    required("workspace", Id),
     required("model", Text),
     required("vector", HALFVEC(), info=WORDED),
     info=CACHE,
@@ -324,5 +325,15 @@ gists = Table(
 )
 
 unembedded = Table(
-    "unembedded", metadata, key("text"), required("priority", Integer, index=True), info=CACHE
+    "unembedded",
+    metadata,
+    key("text"),
+    required("workspace", Id),
+    required("priority", Integer, index=True),
+    info=CACHE,
+)
+
+# The workspaces whose embeddings have ever been switched off.
+switches = Table(
+    "switches", metadata, key(), required("is_off", Boolean), required("seq", BigInteger)
 )

@@ -43,6 +43,9 @@ KEYS = (
     "triage_url",
     "triage_model",
     "triage_key",
+    "chat_url",
+    "chat_model",
+    "chat_key",
     "public_url",
     "allowed_hosts",
     "allowed_origins",
@@ -57,6 +60,7 @@ SECRET_KEYS = (
     "embeddings_key",
     "extraction_key",
     "triage_key",
+    "chat_key",
 )
 Choice = TypeVar("Choice", bound=str)
 _OFF = ("0", "false", "no", "off")
@@ -66,6 +70,7 @@ class Settings:
     def __init__(self, environ: Mapping[str, str] = os.environ) -> None:
         self._environ = environ
         self.home = _folder(environ.get("ALAYA_HOME") or "~/.alaya")
+        self._extraction: Extraction | None = None
 
     @cached_property
     def _file(self) -> dict[str, Any]:
@@ -205,6 +210,16 @@ class Settings:
 
     @property
     def extraction(self) -> Extraction:
+        return self._extraction or self.default_extraction
+
+    def extracting(self, mode: Extraction) -> "Settings":
+        """These settings, for a workspace that has chosen its own mode."""
+        other = Settings.__new__(Settings)
+        vars(other).update(vars(self), _extraction=mode)
+        return other
+
+    @property
+    def default_extraction(self) -> Extraction:
         modes: tuple[Extraction, ...] = get_args(Extraction)
         return _choice("ALAYA_EXTRACTION", self._get("extraction") or "host_worker", modes)
 
@@ -237,6 +252,19 @@ class Settings:
     @property
     def triage_key(self) -> str | None:
         return self._secret("triage_key")
+
+    @property
+    def chat_url(self) -> str | None:
+        """The model that answers in `chat`."""
+        return self._get("chat_url")
+
+    @property
+    def chat_model(self) -> str | None:
+        return self._get("chat_model")
+
+    @property
+    def chat_key(self) -> str | None:
+        return self._secret("chat_key")
 
     @property
     def public_url(self) -> str | None:

@@ -1,6 +1,5 @@
 """Checking what a model or a plugin says that it found in a turn. Neither is trusted."""
 
-import re
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -11,8 +10,6 @@ from alaya_perception.rules.triage import DRAFT_FLOOR, STATEMENT_LENGTH
 
 _MOST = 8
 _SUREST = 0.8  # Below what a person states.
-_GROUNDED = 0.4  # The share of a statement's words that its turn must have. The rest is rewording.
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{3,}|\d+")
 
 
 class _Finding(BaseModel, strict=True):
@@ -36,10 +33,3 @@ def read(result: Any) -> list[Candidate] | None:
         if text := " ".join(one.text.split()):
             found.append(Candidate(text, one.dimension, min(one.confidence, _SUREST)))
     return found
-
-
-def is_grounded(statement: str, turn: str) -> bool:
-    """A model may reword a turn. It may not bring a number, or a subject, of its own."""
-    own, said = ({word[:5] for word in _WORD.findall(text.lower())} for text in (statement, turn))
-    invents = any(word.isdigit() for word in own - said)
-    return not invents and len(own & said) >= _GROUNDED * len(own) > 0

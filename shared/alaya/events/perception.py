@@ -7,6 +7,7 @@ from alaya.events.envelope import Event, Worded
 from alaya.vocabulary import (
     Dimension,
     EdgeType,
+    Extraction,
     Extractor,
     Origin,
     Scope,
@@ -132,3 +133,10 @@ class Pruned(_Perception):
 
     TYPE = "actions.pruned"
     turns: tuple[str, ...]
+
+
+class ExtractionSet(_Perception):
+    """The workspace has chosen who reads its turns after the heuristics."""
+
+    TYPE = "extraction.set"
+    mode: Literal[Extraction, "default"]

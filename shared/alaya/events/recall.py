@@ -1,7 +1,7 @@
 """What recall records: what it handed out, and what came of it."""
 
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from alaya.events.envelope import Event, Worded
 from alaya.vocabulary import Feedback, Miss, Notice, ServiceName, Usage, Via
@@ -122,3 +122,10 @@ class AxisOpened(_Recall, Worded):
     question: str  # A keyed digest, so that it is not asked again while it waits.
     memories: tuple[str, ...]
     expires: datetime
+
+
+class EmbeddingsSet(_Recall):
+    """The workspace's words go to the embedding model again, or no longer do."""
+
+    TYPE = "embeddings.set"
+    embeddings: Literal["on", "off"]

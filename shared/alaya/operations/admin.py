@@ -19,6 +19,11 @@ class Rebuild(Request):
     """Drop every projection and replay the log into it. Appends nothing."""
 
 
+class Model(Reply):
+    name: str
+    server: str | None = Field(description="Its scheme, host and port. None if Alaya runs it.")
+
+
 class ServiceReport(Reply):
     state: Literal["ready", "starting", "stuck", "down"]
     problem: str | None = None
@@ -29,6 +34,7 @@ class ServiceReport(Reply):
     embeddings: str | None = Field(None, description="`ready`, `loading`, `off`, or the trouble.")
     inference: str | None = Field(None, description="`ready`, `fetching`, `off`, or the trouble.")
     extraction: str | None = Field(None, description="Why a model or a plugin last failed.")
+    models: dict[str, Model] = Field({}, description="Those that it is set to use, by purpose.")
     erasure: str | None = Field(None, description="`rewriting` its tables, or what it waits for.")
     warnings: list[tuple[str, str]] = Field(
         [], description="Work that waits or fails, and the fix."

@@ -71,6 +71,7 @@ class Projector:
         self._moved = asyncio.Event()
         self._writing = asyncio.Lock()
         self._needed = 0
+        self._began_at = math.inf  # The log's head when this replay began.
         self._runs_here = False
         self._prepared = False
         self._wanted = asyncio.Event()
@@ -106,7 +107,8 @@ class Projector:
         async with self._database.engine.connect() as db:
             read = self.position = await self._verified_position(db)
             self.terms_cache = {}
-        if read == await self._log.head():
+        self._began_at = await self._log.head()
+        if read == self._began_at:
             self.problem, self.following = None, True
         idle = 0
         async with aclosing(self._log.follow(read)) as batches:
@@ -228,8 +230,17 @@ class Projector:
                     await db.execute(text(tables.unsampled(table, table.name)))
                 start = {"position": 0, "version": self._projection.version}
                 await db.execute(insert(tables.checkpoint).values(start))
-                self.position = 0
+                self.position, self._began_at = 0, math.inf
         self._prepared = True
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether the rows may lack what was decided long ago, as they do during a rebuild."""
+        return self.position < self._began_at
+
+    def wake(self, table: Table) -> None:
+        """End the wait of the table's watcher."""
+        self._watched[table].set()
 
     async def moved(self, timeout: float) -> None:
         await _wait(self._moved, timeout)

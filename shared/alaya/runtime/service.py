@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from alaya import ids, operations
+from alaya import ids, models, operations
 from alaya.errors import AlayaError, Refused, Unavailable
 from alaya.events.envelope import Event, aggregate
 from alaya.events.privacy import SCRUBBED
@@ -108,6 +108,10 @@ class Service:
     async def conclude(self, at: Decision) -> None:
         """What every decision of this service must pass, and what follows from any."""
 
+    async def settings_for(self, at: Reading) -> Settings:
+        """The server's, with whatever the call's workspace has chosen in their place."""
+        return self.settings
+
     def healthy(self) -> bool:
         return self.started and self._nc.is_connected and self.projector.following
 
@@ -156,7 +160,12 @@ class Service:
                     f"The {self.name} service is still catching up with the log.",
                     hint="Run `alaya status --wait`, then try again.",
                 )
-            yield Reading(db, call, self.settings.now(), self.settings, self.texts)
+            yield await self._view(db, call)
+
+    async def _view(self, db: AsyncConnection, call: Call) -> Reading:
+        at = Reading(db, call, self.settings.now(), self.settings, self.texts)
+        at.settings = await self.settings_for(at)
+        return at
 
     async def decide(
         self,
@@ -184,7 +193,7 @@ class Service:
                         )
                     if earlier.id:
                         return reply_type.model_validate(earlier.reply)
-                    decision = Decision(at.db, call, at.now, self.settings, self.texts)
+                    decision = Decision(at.db, call, at.now, at.settings, self.texts)
                     if call.workspace != ids.SYSTEM:
                         decision.masking = await self.masking(call, at.db)
                     reply = _telling_masked(await handler(decision), decision)
@@ -253,8 +262,7 @@ class Service:
                 return ServiceReport(state="starting")
             try:
                 async with self.projector.at_head(0.2) as (db, _):
-                    at = Reading(db, call, self.settings.now(), self.settings, self.texts)
-                    return await self.report(at)
+                    return await self.report(await self._view(db, call))
             except Exception as error:
                 problem = explain(error, "reporting its status")
         position = self.projector.position
@@ -273,6 +281,7 @@ class Service:
             backlog=row[1],
             problem=problem.message if problem else None,
             hint=problem.hint if problem else None,
+            models=models.of(self.name, self.settings) if at.actor.is_person else {},
             erasure=self._scrubber.state,
         )
 

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from alaya.events import Entry
 from alaya.events import governance as gov
 from alaya.events.envelope import Claim, Signature
+from alaya.events.perception import ExtractionSet
+from alaya.events.recall import EmbeddingsSet
 from alaya.events.repair import AgentReleased, MemoryReleased, MemoryRestored
 from alaya.operations.erasure import READING_ALL
 from alaya.operations.identity import HeldKey, StoredText
@@ -28,6 +30,8 @@ _DECISIVE = (
     gov.Forgotten,
     gov.MemoryUpdated,
     gov.PolicySet,
+    EmbeddingsSet,
+    ExtractionSet,
     gov.ItemApproved,
     MemoryRestored,
     AgentReleased,

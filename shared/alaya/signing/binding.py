@@ -9,7 +9,9 @@ from alaya.errors import NotFound
 from alaya.events import Entry, Worded
 from alaya.events import governance as gov
 from alaya.events.envelope import Claim
+from alaya.events.perception import ExtractionSet
 from alaya.events.privacy import PrivacySet
+from alaya.events.recall import EmbeddingsSet
 from alaya.ontology import Structure
 from alaya.privacy import KINDS, PrivacyTerms
 from alaya.redaction import has_personal_marks, readable
@@ -66,6 +68,9 @@ def doubts(past: History, entry: Entry, claim: Claim) -> Iterator[Doubt]:
     named = [id for some in targets.values() for found in some for id in found]
     yield from _terms(past, entry, claim)
     yield from _words(past, entry, claim, named)
+    for event in entry.events:
+        if isinstance(event, EmbeddingsSet | ExtractionSet) and claim.operation != event.TYPE:
+            yield Doubt("forged", f"`{claim.operation}` does not ask for `{event.TYPE}`.")
     if entry.service == "governance":
         yield from _drafts(past, entry, claim, named)
         yield from _moves(past, entry, claim, named)
