@@ -1,5 +1,6 @@
 """What a page is given, and what it gives back."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
@@ -41,6 +42,10 @@ class Visit:
         except Exception as error:
             return explain(error, "filling in a page")
 
+    def offset(self) -> int:
+        given = self.query.get("offset", "0")
+        return int(given) if given.isascii() and given.isdigit() and len(given) < 10 else 0
+
     def may(self, name: str) -> bool:
         """Only to leave out a button. It is the operation that refuses."""
         operation = operations.find(name)
@@ -58,6 +63,10 @@ class Visit:
             return times.read(self.query[name], self.now, self.zone, end=end)
         except ValueError as error:
             raise Invalid(f"`{name}`: {error}.", hint="Choose another time.") from None
+
+
+async def together(**parts: Awaitable[Any]) -> dict[str, Any]:
+    return dict(zip(parts, await asyncio.gather(*parts.values()), strict=True))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ export class Refusal extends Error {
   constructor({ code, message, hint }) {
     super(`${message} ${hint}`);
     this.code = code;
+    this.words = message;
   }
 }
 

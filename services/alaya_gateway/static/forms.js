@@ -1,6 +1,7 @@
-// A form with `data-op` calls that operation with its fields.
+// A form with `data-op` calls that operation with its fields. One with `data-posts` posts them to
+// that page, and shows the page's answer in the element that `data-into` names.
 
-import { call } from "./api.js";
+import { call, load } from "./api.js";
 import { refresh } from "./live.js";
 import { carry, complain, outcome, toast, write } from "./toasts.js";
 
@@ -30,7 +31,15 @@ export function refuse(form, error) {
   form.lastElementChild.before(write(alert, error.message));
 }
 
+async function ask(form) {
+  const { posts, into } = form.dataset;
+  const page = await load(posts, fields(form));
+  const answer = page.getElementById(into)?.childNodes ?? page.querySelectorAll("main .alert");
+  document.getElementById(into).replaceChildren(...answer);
+}
+
 async function submit(form, submitter) {
+  if (form.dataset.posts) return ask(form);
   const { op, said, then } = { ...form.dataset, ...submitter?.dataset };
   const reply = await call(op, fields(form, submitter));
   form.closest("dialog")?.close();
@@ -49,7 +58,7 @@ async function submit(form, submitter) {
 export function serveForms() {
   document.addEventListener("submit", async (event) => {
     const form = event.target;
-    if (!form.dataset.op) return;
+    if (!form.dataset.op && !form.dataset.posts) return;
     event.preventDefault();
     if (form.ariaBusy === "true") return;
     form.ariaBusy = "true";
@@ -57,7 +66,7 @@ export function serveForms() {
     form.ariaBusy = null;
   });
   document.addEventListener("change", ({ target }) => {
-    if (target.matches("form.filters select")) target.form.requestSubmit();
+    if (target.matches(".filters select")) target.form.requestSubmit();
   });
   document.addEventListener("keydown", (event) => {
     const isSending = event.key === "Enter" && !event.isComposing && !event.shiftKey;

@@ -44,7 +44,8 @@ async function pulse(last, count) {
       const status = await call("feed", { limit: 1 });
       now = status.next;
       outage.hidden = true;
-      if (now !== last || count % ANYWAY === 0) await refresh();
+      const isDue = count % ANYWAY === 0 || document.querySelector("[data-awaits]");
+      if (now !== last || isDue) await refresh();
     }
   } catch (error) {
     write(outage, `${error.message} Until then, this page is not kept up to date.`).hidden = false;

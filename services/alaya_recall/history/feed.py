@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, exists, select, tuple_
+from sqlalchemy import ColumnElement, Row, exists, select, tuple_
 
 from alaya import ids
 from alaya.errors import NotFound
@@ -31,8 +31,14 @@ _ORDER = happenings.c["seq", "place", "id"]
 async def feed(at: Reading, request: ops.Feed) -> ops.Happenings:
     only = Filter(await viewer_of(at))
     query = events.visible(at.workspace, only).where(*_wanted(at, only, request))
+    if request.before:
+        last = await _place(at, request.before, "before")
+        query = query.where(tuple_(*_ORDER) < tuple_(*last), happenings.c.seq <= last.seq)
+    if request.after not in (None, _START):
+        last = await _place(at, request.after or "", "after")
+        query = query.where(tuple_(*_ORDER) > tuple_(*last), happenings.c.seq >= last.seq)
     if request.after:
-        query = (await _after(at, query, request.after)).order_by(*_ORDER)
+        query = query.order_by(*_ORDER)
     else:
         query = query.order_by(*(column.desc() for column in _ORDER))
     found = (await at.db.execute(query.limit(request.limit + 1))).all()
@@ -64,14 +70,12 @@ def _wanted(at: Reading, only: Filter, request: ops.Feed) -> Iterator[ColumnElem
         yield h.time <= request.until
 
 
-async def _after(at: Reading, query: Select[Any], id: str) -> Select[Any]:
+async def _place(at: Reading, id: str, field: str) -> Row[Any]:
     """An id, and not a place in the log, which would count what the caller may not see."""
-    if id == _START:
-        return query
     named = select(*_ORDER).where(happenings.c.id == id, happenings.c.workspace == at.workspace)
     if not (last := (await at.db.execute(named)).first()):
-        raise NotFound("`after` names no event here.", hint="Give the `next` of an earlier reply.")
-    return query.where(tuple_(*_ORDER) > tuple_(*last), happenings.c.seq >= last.seq)
+        raise NotFound(f"`{field}` names no event here.", hint="Take it from an earlier reply.")
+    return last
 
 
 async def _names(

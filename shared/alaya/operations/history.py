@@ -216,6 +216,7 @@ class Feed(Request):
     until: EndTime | None = Field(None, description="A date includes its day.")
     limit: int = Field(50, ge=1, le=1000, description="The most to list; the latest are kept.")
     after: Id | None = Field(None, description="List what follows this `next`, or `start`.")
+    before: Id | None = Field(None, description="List what came before the event with this id.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
