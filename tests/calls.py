@@ -95,6 +95,20 @@ TABLE = {
     "session": reads("agent", _SESSION),
     "diff": reads("agent", {"since": "2020-01-01"}),
     "feed": reads("agent", {"limit": 500}, {"limit": 500, "kinds": ["capture", "dispute"]}),
+    "memories": reads(
+        "reviewer", {}, {"words": "$text"}, {"standing": "retired"}, {"after": "$memory"}
+    ),
+    "sessions": reads("reviewer", {}, {"agent": "$agent"}),
+    "recall.preview": reads(
+        "reviewer",
+        {"prompt": "$text"},
+        {"prompt": "retry limit", "via": "recall", "why_not": "$memory"},
+    ),
+    "chat": reads(
+        "reviewer", {"message": "$text"}, {"message": "and?", "carried_ids": ["$memory"]}
+    ),
+    "embeddings.show": reads("agent"),
+    "extraction.show": reads("agent"),
     "quarantine.list": reads("reviewer"),
     "revert.preview": reads("reviewer", {"id": "$memory"}, {"id": "$import"}, _SPAN),
     "context": reads(
@@ -104,7 +118,9 @@ TABLE = {
     ),
     "soul.open_pointer": reads("agent", _ONE),
     "soul.explore_graph": reads("agent", {"memory_id": "$memory"}),
-    "review.pending": reads("agent", {"limit": 100}, {"limit": 100, "deferred": True}),
+    "review.pending": reads(
+        "agent", {"limit": 100, "turns": True}, {"limit": 100, "deferred": True}
+    ),
     "review.show": reads("agent", {"id": "$item"}),
     "soul.list_pending_proposals": reads("agent", {"limit": 100}),
     "soul.list_pending_edge_proposals": reads("agent"),
@@ -217,6 +233,7 @@ TABLE = {
     "review.settle": writes("reviewer", {"id": "$dispute", "keep": "both"}),
     "review.accept": writes("reviewer", {"id": "$item"}),
     "review.reject": writes("reviewer", {"id": "$item"}),
+    "review.undo": writes("reviewer", {"id": "$item"}),
     "review.decide": writes("reviewer", {"verdict": "accept", "ids": ["$item"]}),
     "soul.review_memory_proposal": writes(
         "reviewer", {"verdict": "accept", "proposal_id": "$item"}
@@ -244,6 +261,8 @@ TABLE = {
     "quarantine": writes("reviewer", {"agent": "$agent"}),
     "quarantine.lift": writes("reviewer", {"agent": "$agent"}),
     "policy.set": writes("admin", {"draft_days": 60}),
+    "embeddings.set": writes("admin", {"embeddings": "on"}),
+    "extraction.set": writes("admin", {"mode": "default"}),
     "policy.allow": writes("admin", {"name": "terms", "kinds": ["glossary"]}),
     "policy.disallow": writes("admin", {"name": "terms"}),
     "agent.trust": writes("admin", {"agent": "$agent", "score": 0.5}),
@@ -253,6 +272,7 @@ TABLE = {
     "token.list": everywhere(reads("reviewer")),
     "people.list": everywhere(reads("reviewer")),
     "consent.list": everywhere(reads("reviewer")),
+    "inspect": everywhere(reads("reviewer")),
     "consent.code": everywhere(writes("reviewer")),
     "consent.revoke": everywhere(writes("reviewer", {"id": "$fresh"})),
     # It spends an invitation, whose limits are those of the token that it gives.

@@ -11,13 +11,14 @@ from alaya_cli.grammar import Verb
 
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review onboard import "
-    "undo",
-    "The codebase": "extract search nodes expand path graph communities predicates reason wonder",
-    "Governing": "connect contradict merge promote policy agent rules domain privacy erasure",
-    "Looking back": "why impact feed diff delivery session quarantine revert audit",
+    "undo inspect memories chat",
+    "The codebase": "extract search nodes expand path graph map communities predicates reason wonder",
+    "Governing": "connect contradict merge promote policy agent rules domain privacy erasure "
+    "embeddings extraction",
+    "Looking back": "why impact feed diff delivery deliveries session sessions quarantine revert audit",
     "Keeping it sharp": "health checkpoint stale keep garden",
     "Your agents": "hosts attach detach package continuity hook",
-    "How well it serves": "context feedback trust recall-misses bench",
+    "How well it serves": "context feedback trust recall-preview recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
     "Teams": "admin invite login logout whoami people token key consent",
     "Programs": "export mcp tools soul code serve secrets completion",
@@ -32,6 +33,8 @@ _GROUPS = {
     "token": "Create, list and revoke tokens.",
     "policy": "See or choose who decides.",
     "privacy": "See or choose what is masked, and apply that to what is stored.",
+    "embeddings": "See or choose whether this workspace is recalled by meaning.",
+    "extraction": "See or choose who reads this workspace's captured turns.",
     "erasure": "See who erased what, and each erasure's receipt.",
     "audit": "Check that the log and its texts are as they were written, or export the log.",
     "agent": "See each agent's record, and set its trust.",
@@ -55,6 +58,8 @@ _BARE = {
     "people": "list",
     "token": "list",
     "privacy": "show",
+    "embeddings": "show",
+    "extraction": "show",
     "erasure": "list",
     "quarantine": "list",
     "garden": "status",

@@ -150,4 +150,5 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "review.decide": many_decided,
     "review.assign": lambda reply: print(assignment(reply)),
     "review.defer": lambda reply: print(deferral(reply)),
+    "review.undo": lambda reply: print(f"{short(reply['id'])} waits in the queue."),
 }

@@ -56,7 +56,14 @@ def triage_server():
 
 
 @pytest.fixture(scope="package")
-def alaya(stores, triage_server, tmp_path_factory):
+def chat_server():
+    with serving("/v1/chat/completions") as server:
+        server.says = '{"answer": "It does."}'
+        yield server
+
+
+@pytest.fixture(scope="package")
+def alaya(stores, triage_server, chat_server, tmp_path_factory):
     running = Alaya(
         tmp_path_factory.mktemp("home"),
         ALAYA_NATS_URL=stores.nats_url,
@@ -65,6 +72,9 @@ def alaya(stores, triage_server, tmp_path_factory):
         ALAYA_TRIAGE_URL=triage_server.url,
         ALAYA_TRIAGE_MODEL="small",
         ALAYA_TRIAGE_KEY="k",
+        ALAYA_CHAT_URL=chat_server.url,
+        ALAYA_CHAT_MODEL="small",
+        ALAYA_CHAT_KEY="chat-key",
     )
     try:
         running.run("up")

@@ -103,8 +103,9 @@ def test_a_read_only_token_reads_and_changes_nothing(owner, stores, role):
             answer(caller, name, request(row, index))
     owner.settle()
     own = [entry for entry in stores.entries(head) if entry.actor.name == caller.name]
-    # What was handed to whom is recorded for every token.
-    assert {type(event).__name__ for entry in own for event in entry.events} == {"Delivered"}
+    # What was handed to whom is recorded for every token, and so is a way to sign in as it.
+    recorded = {"Delivered", *["SignInLinkIssued"] * (role != "agent")}
+    assert {type(event).__name__ for entry in own for event in entry.events} == recorded
 
 
 @pytest.mark.parametrize("role", ROLES)

@@ -9,12 +9,11 @@ from datetime import datetime, timedelta
 
 from alaya.errors import Forbidden, Refused
 from alaya.events import Event
-from alaya.events.repair import ItemReopened, Reverted
+from alaya.events.repair import UNDONE, ItemReopened, Reverted
 from alaya_governance.rules import effects
 from alaya_governance.rules.reverting import Plan
 from alaya_governance.rules.state import Act, Item, State
 
-RULE = "review.undo"
 _A_MOMENT = timedelta(minutes=10)
 
 
@@ -44,7 +43,7 @@ def of_decided(
     """`closed` is the other items that the decision overtook."""
     events: list[Event] = []
     for terms in plan.groups.values():
-        events += effects.revert(state.after(act, events), terms, RULE, None)
+        events += effects.revert(state.after(act, events), terms, UNDONE, None)
     after = state.after(act, events)
 
     def can_wait(one: Item) -> bool:

@@ -5,22 +5,14 @@ from collections.abc import Iterable
 
 from alaya.access import Actor, highest, within
 from alaya.errors import Refused
-from alaya.redaction import readable
-from alaya.vocabulary import Personal, Sensitivity
+from alaya.sensitivity import found_in
+from alaya.vocabulary import Sensitivity
 from alaya_governance.rules.state import Memory
-
-# What is left readable, by the privacy terms or as a bracket. A masked detail raises nothing, and
-# nor do ways to reach somebody, which a team's agents need.
-_LEVELS: dict[Personal, Sensitivity] = {
-    "health": "sensitive",
-    "compensation": "private",
-    "birth_date": "private",
-}
 
 
 def of(actor: Actor, asked: Sensitivity, stored: str, sources: Iterable[Memory]) -> Sensitivity:
     """An agent never writes `sensitive`, so its findings stop at `private`."""
-    found = highest(_LEVELS[kind] for kind in readable(stored, _LEVELS))
+    found = found_in(stored)
     if not actor.is_person and found == "sensitive":
         found = "private"
     return highest((asked, found, *(source.sensitivity for source in sources)))

@@ -11,8 +11,8 @@ from alaya.events.code import AnchorsChanged
 from alaya.events.garden import Kept
 from alaya.events.judging import ItemTriaged
 from alaya.events.maintenance import PresenceChanged
-from alaya.events.perception import SignalEmitted, TurnCaptured
-from alaya.events.recall import Delivered, FeedbackGiven, ReceiptGiven
+from alaya.events.perception import ExtractionSet, SignalEmitted, TurnCaptured
+from alaya.events.recall import Delivered, EmbeddingsSet, FeedbackGiven, ReceiptGiven
 from alaya.runtime.changes import Change, merge, put
 from alaya.vocabulary import Happening
 from alaya_recall.history.tables import happenings, revisions
@@ -37,14 +37,14 @@ _KINDS: dict[type[Event], Happening] = {
     **dict.fromkeys((fix.AgentQuarantined, fix.AgentReleased), "quarantine"),
     **dict.fromkeys((fix.MemoryHeld, fix.MemoryReleased), "quarantine"),
     **dict.fromkeys((FeedbackGiven, gov.DeliveryResolved), "feedback"),
-    **dict.fromkeys((gov.PolicySet, gov.TrustSet), "policy"),
+    **dict.fromkeys((gov.PolicySet, gov.TrustSet, EmbeddingsSet, ExtractionSet), "policy"),
 }
 # Told only in a memory's story.
 _DETAILS = (SignalEmitted, fix.MemoryHeld, fix.MemoryReleased, PresenceChanged)
 _FACTS = {
     *("rule", "how", "extractor", "verdict", "resolution", "edge_type", "presence"),
     *("agent", "score", "preset", "assignee", "until", "model", "opinion", "abstained"),
-    *("restoration", "why"),
+    *("restoration", "why", "embeddings", "mode"),
 }
 # Their words are reasons.
 KEEPS: tuple[type[Worded], ...] = (

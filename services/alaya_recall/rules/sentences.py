@@ -9,6 +9,7 @@ from alaya.access import ALAYA
 from alaya.events.garden import CAPSULE
 from alaya.events.governance import BY_DELIVERY, BY_RULE, LAPSED
 from alaya.events.judging import BY_MODEL
+from alaya.events.repair import UNDONE
 
 _RULES = {
     "review": "in review",
@@ -61,6 +62,8 @@ _PLAIN = {
     "delivery.resolved": "{who} answered `{resolution}` to {it}",
     "receipt.given": "{who} used {it}",
     "policy.set": "{who} set the policy, which is `{preset}`",
+    "embeddings.set": "{who} switched embeddings {embeddings}",
+    "extraction.set": "{who} set the extraction mode to `{mode}`",
 }
 _FADINGS = {
     "episode": "an episode that nobody had used for a month",
@@ -152,7 +155,8 @@ def _pattern(event: Told) -> str:
         case "memory.restored":
             to = facts["restoration"]
             words = ", in its earlier words" * ("wording" in to)
-            return f"{{who}} put {{it}} back as {to['standing']}{words}, by a revert"
+            how = "undoing their decision" if facts["rule"] == UNDONE else "a revert"
+            return f"{{who}} put {{it}} back as {to['standing']}{words}, by {how}"
         case "item.opened" if event.request == "dispute":
             if event.is_found:
                 return "A dispute opened, because {it} conflicts with {other}"

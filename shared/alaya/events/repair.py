@@ -3,6 +3,8 @@
 from alaya.events.envelope import Worded
 from alaya.events.governance import Governed, Restoration
 
+UNDONE = "review.undo"  # The rule under which a reviewer takes back what they just decided.
+
 
 class AgentQuarantined(Governed, Worded):
     """An agent's turns left recall in this workspace, and what it writes is held.

@@ -1,5 +1,6 @@
 """The memories: their list, one's whole story, and what forgetting it would take."""
 
+from collections.abc import Sequence
 from typing import get_args
 
 from alaya.operations import browsing, erasure, history, objects
@@ -31,7 +32,7 @@ async def one(visit: Visit) -> Page:
         reach=visit.attempt(history.IMPACT, **named, limit=8),
     )
     memory: objects.Shown = parts["memory"]
-    ties = {
+    ties: dict[str, Sequence[str | None]] = {
         "It is in dispute with": memory.conflicts_with,
         "Replaced by": [memory.superseded_by],
         "It replaces": [memory.supersedes],
