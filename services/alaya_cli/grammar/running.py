@@ -25,7 +25,10 @@ VERBS = (
         ("demo",),
         "Walk one rule through the whole loop, in a workspace of its own.",
         "demo:run",
-        (flag("--week", "Fill a new workspace with an invented team's week, for the Inspector."),),
+        (
+            flag("--week", "Fill a new workspace with an invented team's week, for the Inspector."),
+            flag("--open", "Then open the Inspector on it, in your browser."),
+        ),
     ),
     Verb(
         ("serve",),

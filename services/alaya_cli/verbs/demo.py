@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from alaya.errors import Invalid
 from alaya.ids import short
 from alaya_cli import formats, terminal
 from alaya_cli.client import Client, Json
@@ -13,6 +14,7 @@ from alaya_cli.demo import playing
 from alaya_cli.embedded import stack
 from alaya_cli.invocation import Invocation
 from alaya_cli.terminal import styled
+from alaya_cli.verbs import inspecting
 
 _RULE = "Run database migrations before deploying the API, never after."
 _QUESTION = "What should happen first when I ship the API?"
@@ -24,16 +26,16 @@ The workspace {workspace} now holds a week at Tidewater, an invented ferry-ticke
   {deliveries} deliveries and {receipts} receipts
   {paths} learned paths, {clusters} clusters and {findings} health findings
 
-Look at it: {command} inspect --workspace {workspace} --open"""
+Look at it whenever you like: {command} inspect --workspace {workspace} --open
+"""
 
 
 def run(invocation: Invocation) -> None:
+    if invocation.args.open and not invocation.args.week:
+        raise Invalid("`--open` goes with `--week`.", hint="Run `alaya demo --week --open`.")
     if not invocation.settings.url:
         stack.up(invocation.settings)
-    if invocation.args.week:
-        _week(invocation)
-    else:
-        _one_rule(invocation)
+    (_week if invocation.args.week else _one_rule)(invocation)
 
 
 def _week(invocation: Invocation) -> None:
@@ -41,6 +43,11 @@ def _week(invocation: Invocation) -> None:
     with terminal.progress("The week") as progress:
         filled = playing.fill(person, invocation.settings.clock, progress)
     invocation.reply(filled, _summary)
+    if invocation.args.open or not invocation.as_json:
+        url = inspecting.link(person)["url"]
+        opened = invocation.args.open and inspecting.open_in_browser(url)
+        if not invocation.as_json:
+            inspecting.offer(url, opened=opened)
 
 
 def _summary(filled: Json) -> None:
