@@ -28,6 +28,7 @@ class _Heard:
     conversation: str
     said: str
     when: Hearing
+    unplaced: str | None  # Of a document: the conversation that it would be with no folder.
 
 
 async def words_of(at: Reading, text_ids: Sequence[str]) -> dict[str, Words]:
@@ -51,8 +52,13 @@ async def store(
             id = ids.derive(at.actor.person, turn.session, name, masked, key=key)
             conversation = ids.of_conversation(at.actor.person, turn.session, key)
             digest = ids.derive(conversation, role, " ".join(masked.split()), key=key)
-            heard.setdefault(id, _Heard(turn, role, text, conversation, digest, when))
-    fresh = await _unheard(at, await unstored(at, turns, heard), live=live)
+            unplaced = None
+            if role == "document":
+                file = turn.session.rpartition("/")[2]
+                unplaced = ids.of_conversation(at.actor.person, file, key)
+                digest = ids.derive(unplaced, role, masked, key=key)
+            heard.setdefault(id, _Heard(turn, role, text, conversation, digest, when, unplaced))
+    fresh = await _unheard(at, await _unfiled(at, await unstored(at, turns, heard)), live=live)
 
     said: list[tuple[TurnCaptured, str]] = []
     for evidence_id, one in fresh.items():
@@ -75,6 +81,26 @@ async def store(
         if turn.id in classify or (live and tasks.is_worth_reading(one.role, one.text)):
             _open_tasks(at, captured)
     return said
+
+
+async def _unfiled(at: Decision, heard: dict[str, _Heard]) -> dict[str, _Heard]:
+    """A browser gives a file's name without its folder, so such a name stands for it in any."""
+    passages = [one for one in heard.values() if one.unplaced]
+    if not passages:
+        return heard
+    known = select(turns.c.said, turns.c.conversation).where(
+        among(turns.c.said, {one.said for one in passages}), ~turns.c.undone
+    )
+    if all(one.conversation != one.unplaced for one in passages):  # Then an index serves.
+        known = known.where(among(turns.c.conversation, {one.unplaced for one in passages}))
+    places = defaultdict(set)
+    for row in await at.db.execute(known):
+        places[row.said].add(row.conversation)
+    return {
+        id: one
+        for id, one in heard.items()
+        if not (places[one.said] and one.unplaced in {one.conversation, *places[one.said]})
+    }
 
 
 async def _unheard(at: Decision, heard: dict[str, _Heard], *, live: bool) -> dict[str, _Heard]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from alaya_cli.readers.files import NOT_TEXT, UNDECODED, Source
+from alaya.documents.decoding import NOT_TEXT, UNDECODED
+from alaya_cli.readers.files import Source
 from alaya_cli.readers.records import Record, memories, time_of
 
 _INDEX = "MEMORY.md"

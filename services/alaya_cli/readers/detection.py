@@ -5,16 +5,15 @@ from importlib import import_module
 from itertools import islice
 from types import ModuleType
 
+from alaya.documents.decoding import HEAD, is_garbled
 from alaya_cli.readers import values
-from alaya_cli.readers.files import UNDECODED, Source
+from alaya_cli.readers.files import Source
 from alaya_cli.readers.records import Record
 
 TRANSCRIPTS = ("claude-code", "codex", "gemini-cli")
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _OF_JSON = ("turns", *TRANSCRIPTS, "chatgpt", "claude-ai", "mem0", "mcp-memory")
 _LOOKED_AT = 100  # Values. A transcript may begin with bookkeeping of a kind not yet known.
-_HEAD = 4096
-_GARBLED = 0.1  # The share of a text that may be undecodable, as accents in an old encoding are.
 
 
 def reader(format: str) -> ModuleType:
@@ -31,14 +30,13 @@ def read(source: Source, format: str) -> Iterator[Record]:
 def format_of(source: Source) -> str | None:
     if is_database(source):
         return "aelfrice" if reader("aelfrice").recognises(source) else None
-    head, ending = source.read(_HEAD), source.path.suffix.lower()
+    head, ending = source.read(HEAD), source.path.suffix.lower()
     looks_like_json = head.lstrip().startswith(("{", "["))
     is_prose = ending in reader("document").ENDINGS
     # A document may quote a turn, so one is searched for JSON only if it begins with some.
     if (looks_like_json or not is_prose) and (format := of_json(source)):
         return format
-    head = head.rstrip("\0").replace(UNDECODED, "\0")
-    if sum(char < "\t" for char in head) > 1 + _GARBLED * len(head):
+    if is_garbled(head):
         return None
     if is_prose or (not ending and not looks_like_json and not head.startswith("#!")):
         return "claude-memory" if reader("claude-memory").recognises(source) else "document"

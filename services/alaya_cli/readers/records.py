@@ -6,6 +6,9 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from alaya import ids, inbound, limits
+from alaya.documents.fitting import masking as masking
+from alaya.documents.fitting import pieces
+from alaya.documents.fitting import short_id as short_id
 from alaya.speech import users_words, without_injected
 from alaya_cli.readers import values
 from alaya_cli.readers.files import Source
@@ -13,8 +16,6 @@ from alaya_cli.readers.files import Source
 Json = dict[str, Any]
 MEMORY_LENGTH = 16_000  # Of the 16,384 characters allowed, since masks can lengthen a text.
 _PIECE = limits.TURN_BYTES // 6  # JSON takes up to six bytes for a character.
-_ID_LENGTH = 240  # Of the 256 allowed, which leaves room to number the pieces.
-_BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
 class Record(NamedTuple):
@@ -114,35 +115,8 @@ def _numbered(id: object, text: str, length: int) -> Iterator[tuple[str, str, fr
         yield short_id(id) + f"#{number}" * (number > 1), piece, masked
 
 
-def masking(text: str) -> tuple[str, frozenset[str]]:
-    """For text that is about to be cut: the server would not know half of a key for a secret."""
-    from alaya.redaction import redact
-
-    found: set[str] = set()
-    return redact(text, found), frozenset(found)
-
-
-def pieces(text: str, length: int) -> Iterator[str]:
-    """Together they are the text. Each ends at the best break in its second half."""
-    start = 0
-    while len(text) - start > length:
-        half, end = start + length // 2, start + length
-        ends = (at + len(mark) for mark in _BREAKS if (at := text.rfind(mark, half, end)) >= 0)
-        cut = next(ends, end)
-        yield text[start:cut]
-        start = cut
-    yield text[start:]
-
-
 def size_of(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False).encode())
-
-
-def short_id(name: object) -> str:
-    whole: str = inbound.clean(str(name))
-    if len(whole) <= _ID_LENGTH:
-        return whole
-    return f"{ids.short(ids.derive(whole))}…{whole[ids.SHORT + 1 - _ID_LENGTH :]}"
 
 
 def time_of(value: Any) -> str | None:

@@ -7,8 +7,9 @@ from itertools import dropwhile, islice
 from typing import Any, NamedTuple
 
 from alaya import inbound
+from alaya.documents.decoding import NOT_TEXT, UNDECODED
 from alaya.errors import Invalid
-from alaya_cli.readers.files import NOT_TEXT, UNDECODED, Source
+from alaya_cli.readers.files import Source
 
 _BLANK = re.compile("[\\s\ufeff\x1a\0]*")
 _BETWEEN = re.compile("[\\s\ufeff\x1a\0\\[\\],]*")

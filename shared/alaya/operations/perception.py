@@ -1,9 +1,9 @@
 """Operations that bring things in: turns, signals and tasks."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation
+from pydantic import BeforeValidator, ConfigDict, Field, SkipValidation, model_validator
 
 from alaya import limits
 from alaya.events.perception import PairRelation
@@ -26,6 +26,8 @@ from alaya.operations.shapes import (
     Written,
 )
 from alaya.vocabulary import Dimension, SignalKind, Triage, TurnRole
+
+DOCUMENT_BYTES = 1_000_000  # As base64, it still fits in a request.
 
 _Lowered = BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role)
 _BlankIsAbsent = BeforeValidator(lambda value: None if value == "" else value)
@@ -103,6 +105,32 @@ class Imported(Written):
     unread: int = Field(
         0, description="Turns whose drafts will be drawn once the import has ended."
     )
+
+
+class ImportDocument(Request):
+    """Store one Markdown or text document as evidence, cut as `alaya import` cuts it. What is
+    already stored is skipped."""
+
+    name: Annotated[Label, NotBlank] = Field(
+        description="The file's name, or its path in the repository."
+    )
+    text: str | None = Field(None, description="Its text. Give this or `base64`.")
+    base64: str | None = Field(None, description="Its bytes, in UTF-8, UTF-16 or UTF-32.")
+    classify: bool = Field(False, description="Have an attached agent read it, and draw drafts.")
+
+    @model_validator(mode="after")
+    def _one_of(self) -> Self:
+        if (self.text is None) == (self.base64 is None):
+            raise ValueError("Give either `text` or `base64`")
+        return self
+
+
+class DocumentImported(Written):
+    import_id: str | None = Field(description="For `undo`, if anything was stored.")
+    imported: int = Field(description="Passages.")
+    skipped: int = Field(description="Passages that were already stored, or forgotten.")
+    unreadable: list[int] = Field(description="The first line of each passage that is not text.")
+    tasks: int = Field(description="The passages that wait for an agent or a model to read them.")
 
 
 class Preview(Request):
@@ -219,6 +247,18 @@ class Completed(Written):
 
 
 IMPORT = Operation("import", Import, Imported, "perception", followed_by="recall", tool=False)
+DOCUMENT = Operation(
+    "import.document",
+    ImportDocument,
+    DocumentImported,
+    "perception",
+    followed_by="recall",
+    tool=False,
+    verb="upload",
+    positional=("name", "text"),
+    example='deploy.md "We ship on Tuesdays."',
+    patience=50,
+)
 CAPTURE = Operation(
     "hook.capture", Capture, Imported, "perception", followed_by="governance", tool=False
 )
