@@ -12,10 +12,12 @@ from alaya_cli.grammar import Verb
 _SECTIONS = {
     "Every day": "recall remember lock unlock supersede retract forget show review onboard import "
     "undo inspect memories chat",
-    "The codebase": "extract search nodes expand path graph map communities predicates reason wonder",
-    "Governing": "connect contradict merge promote policy agent rules domain privacy erasure "
-    "embeddings extraction",
-    "Looking back": "why impact feed diff delivery deliveries session sessions quarantine revert audit",
+    "The codebase": "extract search nodes expand path graph map communities predicates reason "
+    "wonder",
+    "Governing": "connect contradict merge promote policy agent rules domain privacy "
+    "erasure embeddings extraction",
+    "Looking back": "why impact feed diff delivery deliveries session sessions quarantine revert "
+    "audit",
     "Keeping it sharp": "health checkpoint stale keep garden",
     "Your agents": "hosts attach detach package continuity hook",
     "How well it serves": "context feedback trust recall-preview recall-misses bench",

@@ -36,7 +36,6 @@ TEMPLATES = Environment(
     autoescape=True,
     undefined=StrictUndefined,
     finalize=lambda value: safe(value) if type(value) is str else value,
-    auto_reload=False,
     trim_blocks=True,
     lstrip_blocks=True,
 )
