@@ -42,7 +42,7 @@ class Chatting:
             bearing = [one.object_id for one in given if one.bears]
             binding = [one.object_id for one in given if not one.bears]
             miss = reasons.miss(done.found, [one for one in done.ranked if one.lanes], len(bearing))
-            delivery_id = done.deliver("recall", bearing, binding, miss, told=news)
+            delivery_id = done.deliver("chat", bearing, binding, miss, told=news)
         heard, trouble = None, None
         try:
             heard = await self._ask(request, given, news, mask)
