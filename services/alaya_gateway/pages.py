@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ from alaya import ids, times
 from alaya.controls import safe
 from alaya.errors import AlayaError
 
+_QUOTED = re.compile("([0-9a-f]{8}) “([^“”]*)”")
 STATIC = Path(__file__).with_name("static")
 # No `form-action`: browsers hold it against the redirect that follows a consent, too.
 LOADS_NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
@@ -25,6 +28,12 @@ def _coded(words: str) -> Markup:
         Markup("<code>{}</code>").format(part) if number % 2 else part
         for number, part in enumerate(safe(words).split("`"))
     )
+
+
+def _quoting(sentence: str) -> Iterator[tuple[str, ...]]:
+    """An event's sentence in pieces: Alaya's words, and then a memory's id and start, if any."""
+    pieces = [*_QUOTED.split(sentence), "", ""]
+    return zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
 
 
 def _count(number: int, noun: str = "", plural: str = "") -> str:
@@ -39,7 +48,13 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {"coded": _coded, "short": ids.short, "age": times.age, "count": _count}
+TEMPLATES.filters |= {
+    "coded": _coded,
+    "short": ids.short,
+    "age": times.age,
+    "count": _count,
+    "quoting": _quoting,
+}
 TEMPLATES.tests["error"] = lambda value: isinstance(value, AlayaError)
 
 

@@ -205,6 +205,8 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around, turns: boo
         duplicates=around.paired(memory.id, "merge"),
         overrides=[one for id in broader for one in around.beside(id)],
         neighbours=[one for id in memory.neighbours or () for one in around.beside(id)],
+        edge_type=change.edge.type if change.edge else None,
+        ends=[*around.beside(memory.id), *around.beside(change.other_id)] if change.edge else [],
         suggested_as=change.garden.kind if change.garden else None,
         why=entry.why,
         is_yours=entry.is_yours,

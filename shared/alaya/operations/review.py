@@ -16,7 +16,16 @@ from alaya.operations.shapes import (
     Time,
     Written,
 )
-from alaya.vocabulary import Dimension, ItemKind, Origin, Scope, Standing, Suggestion, Verdict
+from alaya.vocabulary import (
+    Dimension,
+    EdgeType,
+    ItemKind,
+    Origin,
+    Scope,
+    Standing,
+    Suggestion,
+    Verdict,
+)
 
 BATCH = 200  # Decisions in one entry, which must fit in one message.
 
@@ -87,6 +96,8 @@ class Item(Reply):
     duplicates: list[Beside]
     overrides: list[Beside] = Field(description="The broader memories that it is an exception to.")
     neighbours: list[Beside]
+    edge_type: EdgeType | None = None
+    ends: list[Beside] = Field([], description="Of a link: its source, and its target.")
     suggested_as: Suggestion | None = Field(None, description="If it is the garden's.")
     why: list[str] = Field(description="What moved it up or down the queue.")
     is_yours: bool = Field(description="The policy wants somebody else to accept it.")
