@@ -51,6 +51,35 @@ def subgraph(reply: Json) -> None:
         terminal.note("There is more. Raise --limit, or narrow it.")
 
 
+def mapped(reply: Json) -> None:
+    nodes = {one["id"]: one for one in reply["nodes"]}
+    memories = [one for one in nodes.values() if one["standing"]]
+    if not memories:
+        print("There is no memory to show. `alaya remember TEXT` adds one.")
+        return
+    rows = [(_name(o), o["standing"], one_line(o["author"]), f"{o['uses']:,}") for o in memories]
+    terminal.table(("Memory", "Standing", "Author", "Uses"), rows)
+    edges = (
+        f"{_name(nodes[o['source']])} {styled(one_line(o['predicate']), 'cyan')} "
+        f"{_name(nodes[o['target']])}  {styled(format(o['weight'], '.2f'), 'dim')}"
+        for o in reply["edges"]
+    )
+    _section("Edges", list(edges))
+    if reply["truncated"]:
+        terminal.note("There is more. Raise --limit.")
+
+
+def handed(reply: Json) -> None:
+    if not reply["deliveries"]:
+        print("Nothing has been delivered yet.")
+        return
+    rows = [
+        (short(o["delivery_id"]), one_line(o["agent"]), " ".join(map(short, o["object_ids"])))
+        for o in reply["deliveries"]
+    ]
+    terminal.table(("Delivery", "To", "Given"), rows)
+
+
 def chain(reply: Json) -> None:
     nodes = {one["id"]: one for one in reply["nodes"]}
     for edge in reply["edges"]:
@@ -144,6 +173,8 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "nodes": listed,
     "search": subgraph,
     "expand": subgraph,
+    "map": mapped,
+    "deliveries": handed,
     "path": chain,
     "communities": communities,
     "predicates": predicates,

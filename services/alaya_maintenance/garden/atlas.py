@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, exists, func, or_, select
 
 from alaya.access import EVERYONE
 from alaya.errors import Invalid, Refused
@@ -13,7 +13,7 @@ from alaya.paths import Path, id_of
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
-from alaya.runtime.tables import Id
+from alaya.runtime.tables import Id, among
 from alaya.vocabulary import AGREEING_EDGES
 from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
@@ -25,6 +25,7 @@ routes = Routes()
 _RECENT = 30 * DAY
 _NAMED = 12
 _OVERLAPS = 50
+_SNAPSHOTS = 100
 
 
 def _paths(view: View) -> Select[Any]:
@@ -139,3 +140,27 @@ async def list_clusters(at: Reading, request: ops.ListClusters) -> ops.Clusters:
         total_count=total or 0,
         snapshots=[ops.Snapshot(**row._asdict()) for row in snapshots],
     )
+
+
+@routes.query(ops.SNAPSHOT)
+async def read_snapshot(at: Reading, request: ops.ReadSnapshot) -> ops.Grouped:
+    view, form, later = await View.open(at), t.forms.c, t.forms.alias().c
+    time, places = request.as_of or at.now, {id: n for n, id in enumerate(request.memories)}
+    has_changed = exists().where(later.id == form.id, later.seq > form.seq, later.time <= time)
+    stood = select(form.id, form.members).where(
+        form.workspace == at.workspace, form.members.overlap([*places]), form.time <= time
+    )
+    rows = (await at.db.execute(stood.where(~has_changed))).all()
+    is_seen = view.sees() & (t.memories.c.presence != "erased")
+    seen = set(
+        await at.db.scalars(select(t.memories.c.id).where(among(t.memories.c.id, places), is_seen))
+    )
+    found = [
+        ops.Together(cluster_id=id, size=len(members), members=sorted(some, key=places.__getitem__))
+        for id, members in rows
+        if (some := seen.intersection(members))
+    ]
+    taken = select(t.snapshots.c.time).where(t.snapshots.c.workspace == at.workspace)
+    times = await at.db.scalars(taken.order_by(t.snapshots.c.time.desc()).limit(_SNAPSHOTS))
+    found.sort(key=lambda one: (-one.size, places[one.members[0]]))
+    return ops.Grouped(clusters=found, times=list(times))

@@ -210,6 +210,9 @@ def _tending(entry: Entry, event: Event) -> Iterator[Change]:
         case garden.GraphSnapshot():
             yield from (drop(t.clusters, id=id) for id in event.dissolved)
             yield from (put(t.clusters, **one.model_dump(), **here) for one in event.clusters)
+            forms = {id: list[str]() for id in event.dissolved}
+            for id, members in (forms | {one.id: [*one.members] for one in event.clusters}).items():
+                yield put(t.forms, id=id, seq=entry.seq, time=entry.time, members=members, **here)
             counts = {"changed": len(event.clusters), "dissolved": len(event.dissolved)}
             yield put(t.snapshots, id=entry.id, time=entry.time, **counts, **here)
         case garden.Suggested(suggestion_id=id):

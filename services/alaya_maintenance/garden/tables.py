@@ -131,6 +131,17 @@ clusters = Table(
     required("weight", Double),
     Index("clusters_of", "members", postgresql_using="gin"),
 )
+# Each form that a cluster has had. One that was dissolved has no members.
+forms = Table(
+    "forms",
+    metadata,
+    key(),
+    Column("seq", BigInteger, primary_key=True),
+    required("workspace", Id),
+    required("time", Time),
+    required("members", ARRAY(Text)),
+    Index("forms_of", "members", postgresql_using="gin"),
+)
 snapshots = Table(
     "snapshots",
     metadata,

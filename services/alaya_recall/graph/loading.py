@@ -75,13 +75,13 @@ class Index:
         self._moved_at: object = None
         self._shown: object = None
 
-    async def catch_up(self, db: AsyncConnection, until: float) -> None:
+    async def catch_up(self, db: AsyncConnection, until: float, *, claims: bool) -> None:
         latest, code, masked, moved = (
             await db.execute(_STATE, {"workspace": self._workspace})
         ).one()
         if masked != self._masked:
             self._start(masked)
-        if self._said_at < latest:
+        if claims and self._said_at < latest:
             await self._load_claims(db, until)
             self._said_at = latest
         if self._code_at != code:
@@ -163,9 +163,10 @@ class Graphs:
 
     @asynccontextmanager
     async def __call__(
-        self, db: AsyncConnection, workspace: str, until: float = math.inf
+        self, db: AsyncConnection, workspace: str, until: float = math.inf, *, claims: bool = True
     ) -> AsyncIterator[Index]:
-        """It is the caller's alone meanwhile. `until` is by the loop's clock."""
+        """It is the caller's alone meanwhile. `until` is by the loop's clock. Without `claims`,
+        only the code is brought up to date."""
         index = self._open.pop(workspace, None) or Index(workspace)
         self._open[workspace] = index
         if len(self._open) > _WORKSPACES:
@@ -176,7 +177,7 @@ class Graphs:
         except TimeoutError:
             raise NotReady from None
         try:
-            await index.catch_up(db, until)
+            await index.catch_up(db, until, claims=claims)
             yield index
         finally:
             index.lock.release()

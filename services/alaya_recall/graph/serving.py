@@ -10,9 +10,11 @@ from alaya import ids, ontology
 from alaya.access import Viewer
 from alaya.errors import Invalid, NotFound
 from alaya.operations import graph as ops
+from alaya.operations.mapping import MAP
 from alaya.runtime.calls import Call
 from alaya_recall.graph import showing
 from alaya_recall.graph.loading import paced
+from alaya_recall.graph.mapping import draw_map
 from alaya_recall.objects import worded
 from alaya_recall.rules import gate, reasons
 from alaya_recall.rules.filters import Filter
@@ -246,4 +248,5 @@ HANDLERS: dict[str, Searching] = {
     ops.GRAPH.name: draw,
     ops.COMMUNITIES.name: list_communities,
     ops.PREDICATES.name: list_predicates,
+    MAP.name: draw_map,
 }

@@ -8,7 +8,7 @@ from typing import cast
 from alaya.operations.graph import Edge, Node, Subgraph
 from alaya.runtime.decision import Reading
 from alaya.sizes import cut
-from alaya.vocabulary import NodeType
+from alaya.vocabulary import NodeType, Standing
 from alaya_recall.graph.loading import Graphs, paced
 from alaya_recall.objects import stale_anchors, worded
 from alaya_recall.rules.disputes import Disputes
@@ -47,19 +47,20 @@ async def nodes(at: Reading, only: Filter, graph: Graph, some: Iterable[str]) ->
     rows, found = await worded(at, only, filter(is_memory, some)), []
     for id in some:
         if row := rows.get(id):
-            type: NodeType = "goal" if row.dimension == "goal" else "memory"
-            about = {
-                "kind": row.dimension,
-                "standing": row.standing,
-                "stale": bool(stale_anchors(row)),
-            }
-            found.append(Node(id=id, type=type, name=cut(row.body["text"], _START), **about))
+            is_stale = bool(stale_anchors(row))
+            found.append(stated(id, row.body["text"], row.dimension, row.standing, is_stale))
         elif not is_memory(id):
-            found.append(_node(graph, id))
+            found.append(named(graph, id))
     return found
 
 
-def _node(graph: Graph, id: str) -> Node:
+def stated(id: str, text: str, dimension: str, standing: Standing, is_stale: bool) -> Node:
+    type: NodeType = "goal" if dimension == "goal" else "memory"
+    name = cut(text, _START)
+    return Node(id=id, type=type, name=name, kind=dimension, standing=standing, stale=is_stale)
+
+
+def named(graph: Graph, id: str) -> Node:
     if id.startswith(EXTERNAL):
         return Node(id=id, type="external", name=id.removeprefix(EXTERNAL))
     if not names.is_node(id):

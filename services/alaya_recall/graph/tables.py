@@ -1,9 +1,9 @@
-"""What recall keeps of code. The facts themselves are each file's words."""
+"""What recall keeps of code, whose facts are each file's words; and the indexes for a map."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text, literal_column
 
 from alaya.runtime.tables import WORDED, Id, Time, key, required
-from alaya_recall.tables import metadata, while_worded
+from alaya_recall.tables import metadata, objects, paths, while_worded
 
 files = Table(
     "files",
@@ -41,3 +41,21 @@ axes = Table(
     required("text", Id),
     required("expires", Time),
 )
+
+is_landmark = (objects.c.standing == literal_column("'locked'")) | (
+    objects.c.dimension == literal_column("'goal'")
+)
+is_used = objects.c.uses > literal_column("0")
+PATH_ENDS = tuple(
+    paths.c.body.op("->>", return_type=Text)(literal_column(f"'{end}'")).collate("C")
+    for end in ("source", "target")
+)
+Index("objects_landmarks", *objects.c["workspace", "seq"], postgresql_where=is_landmark)
+Index("objects_used", *objects.c["workspace", "uses", "seq"], postgresql_where=is_used)
+Index(
+    "objects_stated",
+    *objects.c["workspace", "recorded_at", "seq"],
+    postgresql_where=objects.c.dimension.is_not(None),
+)
+for _name, _end in zip(("paths_from", "paths_to"), PATH_ENDS, strict=True):
+    Index(_name, _end, paths.c.workspace)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from alaya.access import Actor
 from alaya.errors import Forbidden
-from alaya.operations.shapes import Id, Operation, Reply, Request, Time
+from alaya.operations.shapes import EndTime, Id, Ids, Operation, Reply, Request, Time
 from alaya.paths import GovernanceClass, PathKind, Stability
 from alaya.vocabulary import GardenRole
 
@@ -176,6 +176,24 @@ class Clusters(Reply):
     snapshots: list[Snapshot] = Field(description="The latest first.")
 
 
+class ReadSnapshot(Request):
+    """Say which of these memories the garden had in one cluster, at any time."""
+
+    memories: Ids = Field([], description="Their whole ids.")
+    as_of: EndTime | None = Field(None, description="Now by default. A date includes its day.")
+
+
+class Together(Reply):
+    cluster_id: str
+    size: int
+    members: list[str] = Field(description="Of those that were named.")
+
+
+class Grouped(Reply):
+    clusters: list[Together] = Field(description="The largest first.")
+    times: list[datetime] = Field(description="Of the last 100 snapshots, the latest first.")
+
+
 RUN = Operation(
     "garden.run",
     Run,
@@ -230,4 +248,15 @@ CLUSTERS = Operation(
     group="health",
     effect="reads",
 )
-OPERATIONS = (RUN, EXPIRE, STATUS, PATHS, SET_PATH, CLUSTERS)
+SNAPSHOT = Operation(
+    "garden.snapshot",
+    ReadSnapshot,
+    Grouped,
+    "maintenance",
+    "reviewer",
+    tool=False,
+    effect="reads",
+    positional=("memories",),
+    example='--as-of "2 days ago"',
+)
+OPERATIONS = (RUN, EXPIRE, STATUS, PATHS, SET_PATH, CLUSTERS, SNAPSHOT)
