@@ -39,8 +39,11 @@ class Chooser:
         return in_turns(lanes)[:_NEIGHBOURS]
 
     async def since(self) -> datetime | None:
-        first = select(objects.c.recorded_at).where(self._is_seen(objects))
-        return await self._at.db.scalar(first.order_by(objects.c.recorded_at).limit(1))
+        times = select(objects.c.recorded_at).where(self._is_seen(objects))
+        first: datetime | None = await self._at.db.scalar(
+            times.order_by(objects.c.recorded_at).limit(1)
+        )
+        return first
 
     async def _read(self, lanes: Sequence[Select[Any]], count: int) -> list[list[str]]:
         return [list(chain(*await self._at.db.execute(one.limit(count)))) for one in lanes]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import Select, nullcontext
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -86,7 +86,7 @@ async def _memories(
 ) -> dict[str, _Memory]:
     """Those that recall could have given the caller at the time, and that still have words."""
     then = past.state(objects.c.id, revisions.c.time <= as_of) if as_of else null()
-    query = select(*_COLUMNS, then.label("then"), *anchor_columns(at.actor.person))
+    query: Select[Any] = select(*_COLUMNS, then.label("then"), *anchor_columns(at.actor.person))
     query = query.where(among(objects.c.id, some), objects.c.dimension.is_not(None))
     rows = []
     for one in await at.db.execute(query.where(visible(objects, at.workspace, only.viewer))):
