@@ -1,9 +1,11 @@
 """Using the Inspector in a real browser."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
+import httpx2
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
@@ -33,6 +35,24 @@ def chromium():
 
 def address(caller, /, *parts, **query):
     return caller.url + addresses.of(caller.workspace, *parts, **query)
+
+
+class Visitor:
+    """Signed in, with no browser."""
+
+    def __init__(self, caller):
+        self.caller, self.http = caller, httpx2.Client(follow_redirects=True, timeout=60)
+        self.csrf = re.search(r'data-csrf="(\w+)"', self.http.get(link(caller)["url"]).text)[1]
+
+    def get(self, *parts, **query):
+        return self.http.get(address(self.caller, *parts, **query))
+
+    def post(self, *parts, body=None, headers=None):
+        headers = {"Alaya-CSRF": self.csrf, "Origin": self.caller.url, **(headers or {})}
+        return self.http.post(address(self.caller, *parts), json=body or {}, headers=headers)
+
+    def call(self, operation, /, **body):
+        return self.post("v1", operation, body=body).json()
 
 
 def signed_in(browser, caller, **options):

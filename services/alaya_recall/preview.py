@@ -17,7 +17,7 @@ from alaya_recall.rules.filters import Filter
 from alaya_recall.search import Search, Wanted
 from alaya_recall.searched import Searched
 
-_MISSES = 12
+_MISSES = 10
 _UNFILTERED = 6
 
 
@@ -44,9 +44,8 @@ async def preview(search: Search, call: Call, request: ops.Preview) -> ops.Previ
     viewer, matching = await _unfiltered(search, call, prompt, as_of)
     async with search(call, wanted) as done:
         choice = await _choose(done, asked)
-        near = [*(one.item.id for one in done.ranked if one.lanes), *matching]
-        misses = [id for id in dict.fromkeys(near) if id not in choice.given]
-        misses = [id for place, id in enumerate(misses) if place < _MISSES or id in matching]
+        near = dict.fromkeys([*matching, *(one.item.id for one in done.ranked if one.lanes)])
+        misses = [id for id in near if id not in choice.given][:_MISSES]
         wider = replace(done.found.only, viewer=viewer)
         rows = await worded(done.at, wider, [*choice.given, *misses])
     if row := done.asked_about:
