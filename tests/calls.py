@@ -138,6 +138,9 @@ TABLE = {
     "expand": reads("agent", {"node": "$memory", "hops": 3}, {"node": "vault"}),
     "path": reads("agent", {"source": "$memory", "target": "$other"}),
     "graph": reads("agent", {"query": "what contradicts the retry limit"}),
+    "map": reads("agent", {}, {"limit": 1, "around": ["$memory"]}, {"as_of": "2100-01-01"}),
+    "deliveries": reads("agent"),
+    "garden.snapshot": reads("reviewer", {}, {"memories": ["$memory", "$other"]}),
     "communities": reads("agent"),
     "predicates": reads("agent"),
     "reason": reads("agent", {"query": "$text"}),
@@ -223,6 +226,9 @@ TABLE = {
         {"turns": [turn(1, "$text", session="$session")], "dry_run": True},
         {"turns": [turn("$fresh", "$text", session="old")], "memories": [_NOTE]},
         {"turns": [turn("$fresh", "Thanks.", session="old")], "import_id": "$import"},
+    ),
+    "import.document": writes(
+        "agent", {"name": "a.md", "text": "$text"}, {"name": "docs/a.md", "text": "$new"}
     ),
     "hook.capture": writes("agent", {"turns": [turn("$fresh", "$text", session="$session")]}),
     "continuity.observe": writes("agent", {**_SESSION, "text": "We talked", "turns": ["$turn"]}),

@@ -23,7 +23,7 @@ _SECTIONS = {
     "How well it serves": "context feedback trust recall-preview recall-misses bench",
     "Running Alaya": "up down status doctor rebuild demo install uninstall update",
     "Teams": "admin invite login logout whoami people token key consent",
-    "Programs": "export mcp tools soul code serve secrets completion",
+    "Programs": "export upload mcp tools soul code serve secrets completion",
 }
 _GROUPS = {
     "review": "Decide what waits, with one key each. Piped, it lists the queue.",

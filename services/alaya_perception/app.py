@@ -15,6 +15,7 @@ from alaya_perception import (
     modes,
     signals,
     tasks,
+    uploads,
 )
 from alaya_perception.projection import PROJECTION
 from alaya_perception.reading import Reader
@@ -23,7 +24,7 @@ from alaya_perception.reading import Reader
 class Perception(Service):
     def __init__(self, settings: Settings) -> None:
         extractors.check(settings)
-        modules = (intake, drafts, signals, tasks, continuity, code, modes)
+        modules = (intake, drafts, signals, tasks, continuity, code, modes, uploads)
         routes = {name: route for module in modules for name, route in module.routes.items()}
         self._reader = Reader()
         super().__init__(

@@ -95,8 +95,10 @@ def test_a_draft_is_shown_with_its_turn_and_its_conflict(owner, agent, tab):
 
     first, second = (agent.remember(f"The vault port is {port}") for port in (8200, 9000))
     owner("review.decide", verdict="accept", ids=[item["id"], first, second])
-    expect(page.get_by_role("heading", name="Which of these holds?").first).to_be_attached()
-    page.locator(".queue li", has_text="vault").get_by_role("link").click()
+    page.locator(".queue li", has_text="dispute").get_by_role("link").click()
+    expect(page.locator("article:visible .sides a.words")).to_have_text(
+        ["The vault port is 9000", "The vault port is 8200"]
+    )
     page.keyboard.press("2")
     told(page, "Kept the other")
     assert [owner.standing(id) for id in (first, second)] == ["active", "retired"]

@@ -26,7 +26,7 @@ def test_an_acceptance_is_taken_back_with_what_it_replaced_and_the_trust_it_gave
         assert [owner.standing(id) for id in (old, new, other)] == ["active", "draft", "active"]
     assert waiting(ann) == [new]
     assert owner("agent.list")["agents"][0]["accepted"] == 1
-    assert "undoing their decision" in owner("why", object_id=new)["history"][-1]["sentence"]
+    assert "undoing their decision" in owner("why", object_id=new)["history"][-2]["sentence"]
 
 
 @pytest.mark.parametrize("verdict", ["accept", "reject"])

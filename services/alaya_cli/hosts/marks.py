@@ -2,25 +2,16 @@
 
 import re
 from hashlib import sha256
-from typing import NamedTuple
 
-BEGIN = "<!-- alaya:begin. `alaya attach` rewrites this block, and `alaya detach` removes it. -->"
-END = "<!-- alaya:end -->"
+from alaya.documents.fences import ADVICE as ADVICE
+from alaya.documents.fences import BEGIN as BEGIN
+from alaya.documents.fences import END as END
+from alaya.documents.fences import RULES as RULES
+from alaya.documents.fences import Fence as Fence
+from alaya.documents.fences import remove_block as remove_block
+from alaya.documents.fences import span_of as span_of
+
 _STAMP = re.compile(r"(?s)(.*\n)[^\n]*Written by `alaya attach` \((\w{8})\)[^\n]*\s*")
-
-
-class Fence(NamedTuple):
-    name: str
-    begin: str
-    end: str
-
-
-ADVICE = Fence("alaya", BEGIN, END)
-RULES = Fence(
-    "alaya-rules",
-    "<!-- alaya-rules:begin. `alaya rules export` rewrites this block. Edit .alaya/rules. -->",
-    "<!-- alaya-rules:end -->",
-)
 
 
 def has_block(text: str) -> bool:
@@ -32,23 +23,6 @@ def add_block(text: str, body: str, fence: Fence = ADVICE) -> str:
     if span := span_of(text, fence):
         return text[: span[0]] + block + text[span[1] :]
     return text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + block
-
-
-def remove_block(text: str, fence: Fence = ADVICE) -> str:
-    if not (span := span_of(text, fence)):
-        return text
-    before, after = text[: span[0]], text[span[1] :]
-    if not after or after[0] in "\r\n":  # Otherwise the blank line parts two paragraphs.
-        before = re.sub(r"(?<=\n)\r?\n\Z", "", before)
-    return before + after
-
-
-def span_of(text: str, fence: Fence = ADVICE) -> tuple[int, int] | None:
-    line = rf"^<!-- {fence.name}:(begin|end)\b.*-->[ \t]*\r?(?:\n|\Z)"
-    fences = list(re.finditer(line, text, re.M))
-    if fences and [one[1] for one in fences] != ["begin", "end"]:
-        raise ValueError(f"its {fence.name}:begin and {fence.name}:end lines are not one pair")
-    return (fences[0].start(), fences[1].end()) if fences else None
 
 
 def stamped(text: str, comment: str) -> str:

@@ -90,7 +90,9 @@ async def make_link(service: Service, call: Call, _: ops.MakeLink) -> ops.LinkMa
         _record(at, link_id, [issued])
         return ops.LinkMade(path="", expires=expires)  # The log keeps this.
 
-    made = await roster.decide(service, call, issue, ops.LinkMade)
+    # The browser is as read-only as its token, so the link itself may be recorded.
+    recorded = call.model_copy(update={"read_only": False})
+    made = await roster.decide(service, recorded, issue, ops.LinkMade)
     return made.model_copy(update={"path": f"{ops.SIGN_IN_PATH}?code={secret}"})
 
 

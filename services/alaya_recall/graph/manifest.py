@@ -8,11 +8,10 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import WORKSPACE_ITSELF, among
 from alaya.runtime.visibility import held_in, viewer_of, visible
-from alaya_recall.graph import traffic
 from alaya_recall.graph.tables import digests, files, trunks
 from alaya_recall.tables import objects
 
-routes = Routes(traffic.routes)
+routes = Routes()
 
 _PAGE, _PAGE_BYTES = 20_000, 2_000_000
 

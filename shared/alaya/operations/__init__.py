@@ -69,6 +69,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     perception.CLAIM_TASK,
     perception.COMPLETE_TASK,
     perception.IMPORT,
+    perception.DOCUMENT,
     undo.UNDO,
     perception.PREVIEW,
     perception.CAPTURE,
