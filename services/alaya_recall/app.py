@@ -65,7 +65,7 @@ class Recall(Service):
             name: partial(self._searching, serve) for name, serve in searching.items()
         }
         routes |= objects.routes | feedback.routes | summaries.routes | domains.routes
-        for reader in (why, impact, deliveries, diff, feed, manifest, browsing, switching):
+        for reader in (why, impact, deliveries, diff, feed, manifest, browsing, switching, traffic):
             routes |= reader.routes
         reactions = {"anchors": partial(anchoring.react, search.graphs)}
         super().__init__(settings, projection.PROJECTION, routes, reactions)

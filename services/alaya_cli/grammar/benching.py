@@ -7,7 +7,7 @@ from alaya_cli.grammar import Verb
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
     *("extraction", "conflicts", "contention", "redaction", "erasure", "audit", "history"),
-    *("year", "upkeep", "code", "graph"),
+    *("year", "upkeep", "code", "graph", "inspector"),
 )
 VERBS = (
     Verb(
@@ -59,9 +59,9 @@ VERBS = (
                     "type": int,
                     "default": 100_000,
                     "metavar": "N",
-                    "help": "The workspace of `scale`, `erasure` and `upkeep`. `hooks` has a "
-                    "tenth of it, and `audit` and `history` that many events and ten times as "
-                    "many. `graph` has five times as many edges.",
+                    "help": "The workspace of `scale`, `erasure`, `upkeep` and `inspector`. "
+                    "`hooks` has a tenth of it, and `audit` and `history` that many events and "
+                    "ten times as many. `graph` has five times as many edges.",
                 },
             ),
             (

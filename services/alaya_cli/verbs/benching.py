@@ -23,6 +23,7 @@ from alaya_cli.bench import (
     harness,
     history,
     hooking,
+    pages,
     quality,
     redaction,
     report,
@@ -39,7 +40,7 @@ from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
 _WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit", "history", "year", "upkeep"}
-_WITHOUT_SETS |= {"code", "graph"}
+_WITHOUT_SETS |= {"code", "graph", "inspector"}
 
 
 def run(invocation: Invocation) -> None:
@@ -147,6 +148,9 @@ def run(invocation: Invocation) -> None:
     if "graph" in parts:
         terminal.note("Walking a large graph.")
         keep("graph", list(codebase.at_scale(settings, args.size)))
+    if "inspector" in parts:
+        terminal.note(f"Timing the Inspector's pages at {args.size:,} memories.")
+        keep("inspector", pages.measure(settings, args.size))
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
 
 
