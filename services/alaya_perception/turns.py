@@ -28,7 +28,7 @@ class _Heard:
     conversation: str
     said: str
     when: Hearing
-    unplaced: str | None  # Of a document: the conversation that it would be with no folder.
+    unplaced: str  # Of a document: the conversation that it would be with no folder.
 
 
 async def words_of(at: Reading, text_ids: Sequence[str]) -> dict[str, Words]:
@@ -52,7 +52,7 @@ async def store(
             id = ids.derive(at.actor.person, turn.session, name, masked, key=key)
             conversation = ids.of_conversation(at.actor.person, turn.session, key)
             digest = ids.derive(conversation, role, " ".join(masked.split()), key=key)
-            unplaced = None
+            unplaced = ""
             if role == "document":
                 file = turn.session.rpartition("/")[2]
                 unplaced = ids.of_conversation(at.actor.person, file, key)
