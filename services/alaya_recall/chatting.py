@@ -39,10 +39,11 @@ class Chatting:
             mask = partial(redact, masking=done.at.masking)
             given = await _given(done, request.carried_ids if self._chat else None, mask)
             news = await done.corrections()
-            bearing = [one.object_id for one in given if one.bears]
-            binding = [one.object_id for one in given if not one.bears]
-            miss = reasons.miss(done.found, [one for one in done.ranked if one.lanes], len(bearing))
-            delivery_id = done.deliver("chat", bearing, binding, miss, told=news)
+            locks = [one.object_id for one in given if one.standing == "locked" and not one.bears]
+            notes = [one.object_id for one in given if one.object_id not in locks]
+            matching = [one for one in done.ranked if one.lanes]
+            miss = reasons.miss(done.found, matching, sum(one.bears for one in given))
+            delivery_id = done.deliver("chat", notes, locks, miss, told=news)
         heard, trouble = None, None
         try:
             heard = await self._ask(request, given, news, mask)
@@ -94,10 +95,10 @@ async def _given(
     found, ranked = done.found, done.ranked
     best = [one.item for one in ranked if not gate.objection(one, ranked[0])][:_MEMORIES]
     slots = found.passing(found.corpus.slots_of(carried or ()))
-    best += [found.corpus.items[slot] for slot in slots[:_MEMORIES]]
-    bearing = {o.id: o for one in best for o in (one, *context.companions(done, one))}
+    bearing = _together(done, best)
+    earlier = _together(done, [found.corpus.items[slot] for slot in slots[:_MEMORIES]])
     locks = [] if carried is None else found.corpus.binding(found.only, locks_only=True)[:_LOCKS]
-    chosen = bearing | {one.id: one for one in locks}
+    chosen = bearing | {one.id: one for one in locks} | earlier
     rows = await worded(done.at, found.only, chosen)
     given = [
         _described(done, item, rows[id], mask, bears=id in bearing)
@@ -105,6 +106,10 @@ async def _given(
         if id in rows
     ]
     return [given[place] for place in budget.fitting((one.text for one in given), _TOKENS)]
+
+
+def _together(done: Searched, some: list[Item]) -> dict[str, Item]:
+    return {o.id: o for one in some for o in (one, *context.companions(done, one))}
 
 
 def _described(

@@ -44,7 +44,7 @@ def test_the_model_is_given_what_an_agent_would_be_as_a_delivery(owner, agent, m
     assert model.asked["conversation"] == [{"role": "user", "text": "I am [masked:email]"}]
     (entry,) = (one for one in stores.entries(head) if one.actor.name == "owner")
     (delivery,) = entry.events
-    assert (delivery.delivery_id, entry.texts) == (answer["delivery_id"], ())
+    assert (delivery.delivery_id, delivery.via, entry.texts) == (answer["delivery_id"], "chat", ())
     assert (delivery.objects, delivery.constraints) == ((deploys,), (lock,))
 
 

@@ -43,7 +43,7 @@ class Given(Reply):
     author: str
     text: str
     caveat: str = Field(description="What was said beside it, such as that it is disputed.")
-    bears: bool = Field(description="False for a lock that was given only because it binds.")
+    bears: bool = Field(description="False if it was given only as a lock, or was carried.")
     used: bool = Field(description="By the model's own word.")
 
 
