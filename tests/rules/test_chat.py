@@ -37,6 +37,10 @@ def test_only_what_was_given_can_have_been_used(used):
     assert (heard.answer, heard.used) == ("3", {RETRIES.object_id})
 
 
+def test_a_number_is_an_answer():
+    assert answers.read({"answer": 3}, "How many?", [], redact).answer == "3"
+
+
 def test_a_draft_must_come_from_the_message():
     assert drafts(
         "We freeze deploys on Fridays",

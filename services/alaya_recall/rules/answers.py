@@ -60,6 +60,7 @@ def read(
 ) -> Heard | None:
     """None if it holds no answer. A bad id or draft costs only itself."""
     answer = (said or {}).get("answer")
+    answer = str(answer) if type(answer) in (int, float) else answer  # To "how many?".
     if not (said and isinstance(answer, str) and (answer := _printable(answer).strip())):
         return None
     named = {str(one).strip("[] ").lower() for one in _listed(said.get("used"))}
