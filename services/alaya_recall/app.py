@@ -38,7 +38,7 @@ from alaya_recall import (
 )
 from alaya_recall.chatting import Chatting
 from alaya_recall.embeddings import FETCHING, Embeddings
-from alaya_recall.graph import anchoring, editing, manifest, reasoning, serving, warming
+from alaya_recall.graph import anchoring, editing, manifest, reasoning, serving, traffic, warming
 from alaya_recall.history import deliveries, diff, feed, impact, why
 from alaya_recall.search import Search, Searching
 
