@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import Select, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import null, select
+from sqlalchemy import Select, null, select
 
 from alaya.operations import mapping as ops
 from alaya.paths import Path

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from alaya.operations.objects import Belief
 from alaya.operations.shapes import Id, Operation, Reply, Request, Text, Time, Written
-from alaya.vocabulary import Feedback, Miss, Standing
+from alaya.vocabulary import Feedback, Miss, Standing, Via
 
 
 class GiveFeedback(Request):
@@ -73,7 +73,7 @@ class Misses(Request):
 
 
 class MissGroup(Reply):
-    via: Literal["recall", "context"]
+    via: Via
     reason: Miss
     count: int
     agents: dict[str, int]
