@@ -16,7 +16,7 @@ from alaya.runtime.calls import Call
 from alaya.settings import Settings
 from alaya_recall import caveats, context
 from alaya_recall.objects import worded
-from alaya_recall.rules import answers, budget, gate, passages, reasons
+from alaya_recall.rules import answers, budget, gate, passages
 from alaya_recall.rules.corpus import Item
 from alaya_recall.search import Search, Wanted
 from alaya_recall.searched import Searched
@@ -41,9 +41,8 @@ class Chatting:
             news = await done.corrections()
             locks = [one.object_id for one in given if one.standing == "locked" and not one.bears]
             notes = [one.object_id for one in given if one.object_id not in locks]
-            matching = [one for one in done.ranked if one.lanes]
-            miss = reasons.miss(done.found, matching, sum(one.bears for one in given))
-            delivery_id = done.deliver("chat", notes, locks, miss, told=news)
+            # It records no miss: a follow-up or a "thanks" is no gap in what is remembered.
+            delivery_id = done.deliver("chat", notes, locks, told=news)
         heard, trouble = None, None
         try:
             heard = await self._ask(request, given, news, mask)

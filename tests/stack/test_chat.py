@@ -58,6 +58,7 @@ def test_a_follow_up_carries_only_what_still_stands_and_may_be_given(owner, mode
 
     assert owner("chat", **follow_up)["memories"] == []
     assert deploys[:8] in model.asked["corrections"][0]
+    assert owner("recall.misses")["misses"] == 0
 
 
 def test_a_draft_is_proposed_and_not_stored(owner, model):
