@@ -27,7 +27,7 @@ async def page(visit: Visit) -> Page:
         visit.attempt(SHOW_EXTRACTION),
         visit.attempt(STATUS),
     )
-    values = {"policy": policy, "privacy": terms, "status": status}
+    values: dict[str, object] = {"policy": policy, "privacy": terms, "status": status}
     values |= {"embeddings": embeddings, "extraction": extraction}
     return Page("settings.html", "Settings", {**values, **_CHOICES})
 
