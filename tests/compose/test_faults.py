@@ -8,6 +8,7 @@ from itertools import count
 import pytest
 
 from alaya.errors import Unavailable
+from tests.browsing import Visitor
 from tests.support import signal, turn, until
 
 PROCESSES = (
@@ -58,6 +59,12 @@ def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
     writers, stop = (memories, turns, signals), threading.Event()
     whole = threading.Event()
     whole.set()
+    visitor = Visitor(owner)
+
+    def the_inspector_says_so():
+        page = visitor.get().text
+        name = {"nats": "NATS", "postgres": "Postgres"}.get(victim, f"{victim} service is not")
+        return name in page and "<code>alaya up</code>" in page
 
     def each_writes_more():
         wanted = [len(writer.acknowledged) + 3 for writer in writers]
@@ -71,6 +78,8 @@ def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
             each_writes_more()
             deployment.kill(victim)
             whole.clear()
+            if victim not in ("garden", "gateway"):
+                until(the_inspector_says_so)
             until(lambda: deployment.healthy(victim))
             whole.set()
             each_writes_more()
@@ -80,6 +89,7 @@ def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
             writer.result()
 
     counts = owner.settle()["counts"]
+    assert visitor.get("review").status_code == 200  # It is still signed in.
     assert counts == {
         "active": len(memories.acknowledged),
         "evidence": 5 * len(turns.acknowledged),

@@ -3,10 +3,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from alaya.events.governance import PolicyTerms
+from alaya.access import Actor
+from alaya.errors import Refused
+from alaya.events.governance import ItemOpened, PolicyTerms
 from alaya.places import Place
 from alaya.trust import Record
-from alaya_governance.rules import priority, waiting, wording
+from alaya_governance.rules import priority, second_thoughts, waiting, wording
+from alaya_governance.rules.state import Act, Item
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 DAY = timedelta(days=1)
@@ -86,3 +89,29 @@ def test_a_long_turn_is_quoted_where_the_statement_is():
 )
 def test_which_place_is_narrower(one, other, narrows):
     assert (one.narrows(other), other.narrows(one)) == (narrows, False)
+
+
+@pytest.mark.parametrize(
+    ("turn", "statement", "passage"),
+    [
+        (
+            "Hi. Use pnpm 9.1, never npm! Thanks.",
+            "Use pnpm 9.1 and never npm",
+            "Use pnpm 9.1, never npm!",
+        ),
+        ("- tabs in Go\n- spaces in YAML\n", "Use spaces in YAML", "- spaces in YAML"),
+        ("你好。以后都用 pnpm 安装依赖。谢谢。", "用 pnpm 安装依赖", "以后都用 pnpm 安装依赖。"),
+        ("No, the other one.", "The retry limit of the payment client is 5", ""),
+    ],
+)
+def test_the_sentence_that_a_statement_came_from_is_found(turn, statement, passage):
+    parts = wording.around(turn, statement)
+    assert (parts[1], "".join(parts)) == (passage, turn)
+
+
+def test_a_decision_can_be_undone_for_ten_minutes():
+    ann = Actor("ann", "ann", "reviewer")
+    item = Item(ItemOpened(item_id="i", kind="draft", object_id="i"), "bob", "accepted", "ann")
+    second_thoughts.check(Act(ann, NOW + timedelta(minutes=10), "c"), item, NOW)
+    with pytest.raises(Refused, match="over ten minutes ago"):
+        second_thoughts.check(Act(ann, NOW + timedelta(minutes=11), "c"), item, NOW)

@@ -1,9 +1,11 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from alaya import block, sizes
-from alaya_recall.rules import budget, passages, receipts, trust
+from alaya_recall.rules import budget, passages, periods, receipts, trust
 from tests.support import refusal
 
 A, B = "a" * 32, "b" * 32
@@ -85,3 +87,12 @@ def test_remembered_text_cannot_close_the_block_or_pose_as_a_part_of_it(text):
 def test_code_stays_as_it_was_written():
     code = "Keep a < b, n <= 3, List<String> and cat <<EOF"
     assert block.line(A, code) == f"- [aaaaaaaa] {code}"
+
+
+@pytest.mark.parametrize("seconds", [0, 40, 3 * 3600, 6 * 86_400, 14 * 86_400, 9000 * 86_400])
+def test_any_span_is_cut_into_a_few_periods_that_cover_it(seconds):
+    first = datetime(2026, 3, 4, 5, 6, 7, tzinfo=UTC)
+    last = first + timedelta(seconds=seconds)
+    width = periods.width(last - first)
+    starts = periods.starts(first, last, width)
+    assert len(starts) <= 32 and starts[0] <= first and starts[-1] <= last < starts[-1] + width

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import ExitStack, contextmanager
 
+import httpx2
 import pytest
 
 from tests.mcp_support import names, over_http
@@ -14,7 +15,13 @@ PUBLIC = {"Host": NAME}
 PROXY = "127.0.0.2"
 ROUTES = (
     *("/v1/status", "/mcp", "/whoami", "/openapi.json", "/nowhere", "/register", "/authorize"),
-    *("/consent", "/token", "/revoke", "/.well-known/oauth-authorization-server"),
+    *(
+        "/inspector/sign-in",
+        "/consent",
+        "/token",
+        "/revoke",
+        "/.well-known/oauth-authorization-server",
+    ),
 )
 
 
@@ -68,6 +75,14 @@ def test_every_route_checks_host_and_origin_and_names_the_setting(owner):
 )
 def test_a_public_server_answers_to_its_own_names(public, owner, headers, status):
     assert App(public[0]).knock({"access_token": owner.token}, **headers) == status
+
+
+def test_a_browser_that_one_gateway_signs_in_is_known_to_another(public, owner):
+    path = owner("inspect")["path"]
+    cookie = httpx2.get(public[0] + path, headers=PUBLIC).headers.get_list("set-cookie")[0]
+    assert "; Secure" in cookie
+    headers = PUBLIC | {"Cookie": cookie.partition(";")[0]}
+    assert httpx2.get(f"{public[1]}/inspector/w/default/lab", headers=headers).status_code == 200
 
 
 def test_an_allowed_origin_may_call_from_a_browser(public):

@@ -72,7 +72,7 @@ class Browsers:
         if not (is_ours and hmac.compare_digest(given.encode(), csrf_of(caller).encode())):
             raise Forbidden(
                 "That request did not come from a page of this sign-in, so nothing was done.",
-                hint="Reload the page.",
+                hint="Reload the page. Behind a proxy, the server needs ALAYA_PUBLIC_URL.",
                 code="CSRF",
             )
 
@@ -80,7 +80,8 @@ class Browsers:
         """As the browser has it. A proxy may pass on a name of its own."""
         direct = origin_of(f"http://{request.headers.get('host', '')}") or ""
         public = self.reach.public_url
-        is_proxied = public and request.headers.get("origin") == public
+        headers = request.headers
+        is_proxied = headers.get("origin") == public or headers.get("x-forwarded-proto") == "https"
         return public if public and (is_proxied or not is_local(direct)) else direct
 
 

@@ -15,6 +15,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from alaya import inbound, operations
+from alaya.controls import safe
 from alaya.errors import AlayaError, Invalid, NotFound, Unauthenticated
 from alaya.operations.oauth import SIGN_IN_PATH
 from alaya.operations.review import PENDING
@@ -138,7 +139,7 @@ async def _operation(browsers: Browsers, request: Request) -> Response:
     try:
         operation = operations.find(visit.path["operation"])
         reply = await visit.dispatcher.call(visit.caller, operation, visit.body)
-        answer = {"ok": True, "output": json.loads(reply)}
+        answer = {"ok": True, "output": json.loads(safe(reply.decode()))}
     except Exception as error:
         answer = {"ok": False, **explain(error, "passing on a request").as_json()}
     return JSONResponse(answer, headers=_NO_STORE)
