@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 
 from alaya_cli import (
+    browsing_formats,
     capture_formats,
     change_formats,
     consent_formats,
@@ -53,6 +54,7 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "recall.misses": recall_formats.missed,
     **{name: Change(name).show for name in change_formats.ASKS},
     **memory_formats.FORMATS,
+    **browsing_formats.FORMATS,
     **history_formats.FORMATS,
     **garden_formats.FORMATS,
     **graph_formats.FORMATS,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from alaya.ids import short
+from alaya.vocabulary import Via
 from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import clock, count, one_line, start_of, styled
@@ -15,7 +16,12 @@ _USAGE = {
     "not_applicable": ", and found that it did not apply",
     None: "",
 }
-_VIA = {"recall": "a recall", "context": "a prompt", "briefing": "the session's start"}
+_VIA: dict[Via, str] = {
+    "recall": "a recall",
+    "context": "a prompt",
+    "briefing": "the session's start",
+    "chat": "a chat",
+}
 
 
 def _who(agent: str, person: str) -> str:

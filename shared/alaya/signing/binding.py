@@ -278,7 +278,7 @@ def _moves(past: History, entry: Entry, claim: Claim, named: list[str]) -> Itera
         for kind in ("retraction", "erasure"):
             unproven |= {move for id in own for move in grants.of_asking(past, claim, kind, (id,))}
 
-    elif claim.operation == "revert":
+    elif claim.operation in ("revert", "review.undo"):
         unproven |= {move for move in moves if move[0] in grants.REVERTING}
     # What goes with a named object, or matches a phrase, is the server's finding.
     erases = claim.operation == "forget" and "object_id" not in claim.terms
