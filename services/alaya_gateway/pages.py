@@ -2,8 +2,6 @@
 
 import base64
 import hashlib
-import re
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,32 +10,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
-from alaya import ids, times
 from alaya.controls import safe
 from alaya.errors import AlayaError
+from alaya_gateway.filters import FILTERS
 
-_QUOTED = re.compile("([0-9a-f]{8}) “([^“”]*)”")
 STATIC = Path(__file__).with_name("static")
 # No `form-action`: browsers hold it against the redirect that follows a consent, too.
 LOADS_NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
-
-
-def _coded(words: str) -> Markup:
-    """Alaya's own words, with what they put in backticks set as code."""
-    return Markup().join(
-        Markup("<code>{}</code>").format(part) if number % 2 else part
-        for number, part in enumerate(safe(words).split("`"))
-    )
-
-
-def _quoting(sentence: str) -> Iterator[tuple[str, ...]]:
-    """An event's sentence in pieces: Alaya's words, and then a memory's id and start, if any."""
-    pieces = [*_QUOTED.split(sentence), "", ""]
-    return zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
-
-
-def _count(number: int, noun: str = "", plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".strip()
 
 
 TEMPLATES = Environment(
@@ -48,13 +27,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {
-    "coded": _coded,
-    "short": ids.short,
-    "age": times.age,
-    "count": _count,
-    "quoting": _quoting,
-}
+TEMPLATES.filters |= FILTERS
 TEMPLATES.tests["error"] = lambda value: isinstance(value, AlayaError)
 
 

@@ -90,7 +90,7 @@ def test_a_draft_is_shown_with_its_turn_and_its_conflict(owner, agent, tab):
     page = tab(owner)
     page.visit("review")
     expect(page.locator("blockquote")).to_have_text(said)
-    expect(page.locator("mark")).to_have_text(passage)
+    expect(page.locator("blockquote mark")).to_have_text(passage)
     expect(page.locator(".sides").first).to_contain_text("10 seconds")
 
     first, second = (agent.remember(f"The vault port is {port}") for port in (8200, 9000))
@@ -99,6 +99,7 @@ def test_a_draft_is_shown_with_its_turn_and_its_conflict(owner, agent, tab):
     expect(page.locator("article:visible .sides a.words")).to_have_text(
         ["The vault port is 9000", "The vault port is 8200"]
     )
+    expect(page.locator("article:visible .sides mark")).to_have_text(["9000", "8200"])
     page.keyboard.press("2")
     told(page, "Kept the other")
     assert [owner.standing(id) for id in (first, second)] == ["active", "retired"]

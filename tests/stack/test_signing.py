@@ -353,6 +353,10 @@ def test_what_the_server_infers_is_unproven_and_never_called_forged(owner):
     resolve(target_object_id=second, resolution="reject", reason="No")
     said = [turn(1, "From now on always rebase before merging", role="user")]
     me("undo", import_id=me("import", turns=said)["import_id"])
+    doubted = me("lock", text="Doors stay shut", propose=True)["review_id"]
+    for operation in ("review.defer", "review.accept", "review.reject"):
+        me(operation, id=doubted)
+        me("review.undo", id=doubted)
 
     me("policy.set", preset="team", quorum=2)
     me.remember("Branches are deleted after a merge", scope="personal")
