@@ -6,6 +6,7 @@ import { HUES } from "./scene.js";
 const TAU = 2 * Math.PI;
 const DIM = 0.16;
 const LIT_LABELS = 3;
+const HURRIED_EDGES = 700; // While the picture moves, only the strongest are drawn. Edges are most of a frame's cost.
 const WIDTHS = { stated: 1, linked: 1.6, learned: 6 }; // Pixels, for a weight of 1.
 const INKS = { stated: ["edge", 0.42], linked: ["edge", 0.85], learned: ["accent", 0.5] };
 
@@ -42,12 +43,15 @@ function circle(pen, { x, y }, radius) {
 }
 
 function stroke(pen, colour, alpha, width) {
-  Object.assign(pen, { strokeStyle: colour, globalAlpha: alpha, lineWidth: width });
+  pen.strokeStyle = colour;
+  pen.globalAlpha = alpha;
+  pen.lineWidth = width;
   pen.stroke();
 }
 
 function fill(pen, colour, alpha) {
-  Object.assign(pen, { fillStyle: colour, globalAlpha: alpha });
+  pen.fillStyle = colour;
+  pen.globalAlpha = alpha;
   pen.fill();
 }
 
@@ -119,25 +123,26 @@ function paintFloor({ pen, camera, palette, scene }) {
 
 function paintEdges({ pen, palette, scene, look, zoom }) {
   const focus = look.hovered ?? look.selected, across = scene.isDeep ? 0.35 : 0.6;
-  for (const { source, target, kind, weight, isOpposed } of scene.edges) {
+  const edges = look.isHurried ? scene.edges.slice(0, HURRIED_EDGES) : scene.edges;
+  for (const { source, target, kind, weight, isOpposed } of edges) {
     const [ink, usual] = isOpposed ? ["danger", 0.9] : INKS[kind];
     const isOwn = source === focus || target === focus;
     const isDim = !isOwn && (isFaded(look, source) || isFaded(look, target));
     const isAcross = scene.isDeep ? source.hub !== target.hub : source.group !== target.group;
     const alpha = isOwn ? 0.95 : usual * (isDim ? DIM : isAcross && !isOpposed ? across : 1);
     const width = Math.max((0.3 + weight * WIDTHS[kind]) * Math.min(zoom, 1.3), 0.5);
-    pen.setLineDash(isOpposed ? [5, 4] : []);
+    if (isOpposed) pen.setLineDash([5, 4]);
     pen.beginPath();
     pen.moveTo(source.at.x, source.at.y);
     pen.lineTo(target.at.x, target.at.y);
     stroke(pen, palette[ink], alpha, width);
+    if (isOpposed) pen.setLineDash([]);
     const hasWay = kind === "linked" ? !isOpposed : kind === "stated" && isOwn;
     if (hasWay && !isDim && (isOwn || zoom > 0.75)) {
       arrow(pen, source.at, target.at, target.size + (target === focus ? 8 : 2), 5 + width);
       fill(pen, palette[ink], alpha);
     }
   }
-  pen.setLineDash([]);
 }
 
 function arrow(pen, from, to, short, length) {
@@ -162,7 +167,7 @@ function paintNode({ pen, palette, scene, look }, node) {
     pen.closePath();
   }
   const isHollow = node.standing === "draft";
-  if (!isHollow) stroke(pen, palette.card, alpha, 2.5);
+  if (!isHollow && size > 4.5) stroke(pen, palette.card, alpha, 2.5);
   fill(pen, isHollow ? palette.card : colour, isHollow ? 1 : alpha);
   if (isHollow) stroke(pen, colour, alpha, 1.6);
   const ring = (away, ink, width) => {

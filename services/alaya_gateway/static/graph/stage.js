@@ -8,6 +8,7 @@ const PULSE = 2600, BETWEEN = 70; // Milliseconds: a memory's flare, and the wai
 const MOST_PULSES = 60;
 const UNSEEN = 0.12; // A first layout is not shown until it has cooled to this.
 const SLICE = 12; // Milliseconds of layout in a frame that is not drawn.
+const REST = 150; // Milliseconds after the person's last move, at which the picture counts as still.
 const NEAR = 7; // Pixels from a node that still count as on it.
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -20,6 +21,7 @@ export class Stage {
   #look = { selected: null, hovered: null, matches: null };
   #pulses = [];
   #aim = null; // Gives what to keep in view, until the person moves the camera.
+  #movedAt = -Infinity;
   #isAwake = false;
   #isShown = false;
 
@@ -82,6 +84,7 @@ export class Stage {
   move(how, ...by) {
     if (how !== "orbit") this.#aim = null;
     this.camera[how](...by);
+    this.#movedAt = performance.now();
     this.wake();
   }
 
@@ -122,16 +125,17 @@ export class Stage {
     if (!isHidden()) {
       if (this.#aim) this.camera.fit(...this.#aim());
       this.#pulses = this.#pulses.filter(({ start }) => began < start + PULSE);
-      goesOn = this.camera.step(isStill || !this.#isShown) || goesOn || this.#pulses.length > 0;
+      goesOn = this.camera.step(isStill || !this.#isShown) || goesOn || began < this.#movedAt + REST;
       this.#isShown ||= this.scene.nodes.length > 0;
-      this.#paint(began, isStill);
+      this.#paint(began, isStill, goesOn);
+      goesOn ||= this.#pulses.length > 0;
     }
     this.#isAwake = false;
     if (goesOn) this.wake();
     else this.canvas.dataset.state = "settled";
   }
 
-  #paint(time, isStill) {
+  #paint(time, isStill, isHurried) {
     const { canvas, camera, pen, scene } = this, sharp = Math.min(devicePixelRatio, 2);
     const [width, height] = [camera.width, camera.height].map((length) => Math.round(length * sharp));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -145,6 +149,6 @@ export class Stage {
     const stressed = selected || matches ? new Set([...some, hovered]) : null;
     const covered = this.overlays.map((one) =>
       ({ x: one.offsetLeft, y: one.offsetTop, width: one.offsetWidth, height: one.offsetHeight }));
-    paint(pen, camera, this.palette, scene, { selected, hovered, stressed, pulses, covered });
+    paint(pen, camera, this.palette, scene, { selected, hovered, stressed, pulses, covered, isHurried });
   }
 }

@@ -73,6 +73,8 @@ def groups(nodes: Sequence[str], ties: Iterable[Tie]) -> dict[str, int]:
     for one in ties:
         if (a := places[one.source]) != (b := places[one.target]) and one.weight:
             links[a][b] = links[b][a] = links[a].get(b, 0) + one.weight
-    found = [sorted(one) for one in communities.of(links) if len(one) >= _SMALLEST]
+    # A lone pair is too small to count, and each part that is cut costs about a millisecond.
+    larger = {a: its for a, its in links.items() if any(len(links[b]) > 1 for b in (a, *its))}
+    found = [sorted(one) for one in communities.of(larger) if len(one) >= _SMALLEST]
     found.sort(key=lambda one: (-len(one), one[0]))
     return {nodes[int(place)]: group for group, one in enumerate(found) for place in one}
