@@ -154,7 +154,12 @@ function raise(isDeep) {
 
 /** A node's id has a colon, unless it is a memory's, of which the first digits are enough. */
 async function open(given) {
-  if (given.includes(":")) return expand(given);
+  if (given.includes(":")) {
+    await patiently(sources.expand(given, false));
+    state.selected = given;
+    await load();
+    return visit(given);
+  }
   const { object_id, standing } = await call("show", { object_id: given });
   sources.pin(object_id);
   await load();

@@ -55,7 +55,8 @@ async def draw_map(search: Search, call: Call, request: ops.Map) -> ops.Mapped:
         at, as_of = done.at, request.as_of
         time = min(as_of or at.now, at.now)
         only = replace(done.found.only, moment=time)
-        chooser, most = Chooser(at, only.viewer, as_of), request.limit + (_SPARE if request.limit else 1)
+        chooser = Chooser(at, only.viewer, as_of)
+        most = request.limit + (_SPARE if request.limit else 1)
         named = [*request.around, *request.including, *await chooser.tied_to(request.around)]
         telling = (await chooser.telling(most))[:most]
         stood = await _memories(at, only, [*named, *telling], as_of)

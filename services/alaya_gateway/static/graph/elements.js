@@ -11,8 +11,11 @@ export function make(tag, properties, ...children) {
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 export const spoken = (name) => name.replaceAll("_", " ");
 
-const CLOCK = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", second: "2-digit" });
-export const clock = (time) => CLOCK.format(new Date(time));
+export function clock(time) {
+  const date = new Date(time), isThisYear = date.getFullYear() === new Date().getFullYear();
+  const parts = { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
+  return date.toLocaleString("en-GB", { ...parts, ...(isThisYear ? { second: "2-digit" } : { year: "numeric" }) });
+}
 
 /** The mark that the canvas draws for a node; or with no node, a dot. */
 export function shape(hue, node = { standing: "active" }) {
