@@ -256,7 +256,7 @@ SNAPSHOT = Operation(
     "reviewer",
     tool=False,
     effect="reads",
-    positional=("memories",),
+    flags={"memories": "--memory"},
     example='--as-of "2 days ago"',
 )
 OPERATIONS = (RUN, EXPIRE, STATUS, PATHS, SET_PATH, CLUSTERS, SNAPSHOT)

@@ -76,7 +76,9 @@ export class Layout {
     for (const { source: a, target: b, weight } of this.#scene.edges) {
       const x = b.x - a.x, y = b.y - a.y, z = b.z - a.z, far = Math.hypot(x, y, z) || 1;
       const isAcross = this.#scene.isDeep ? a.hub !== b.hub : a.group !== b.group;
-      const slack = !isAcross ? 1 : this.#scene.isDeep ? 0.015 : 0.22;
+      // Clusters follow the edges. Agents and kinds do not, so their edges must give way.
+      const isImposed = this.#scene.isDeep || a.group?.isCaptioned || b.group?.isCaptioned;
+      const slack = !isAcross ? 1 : isImposed ? 0.015 : 0.22;
       const length = LENGTH + a.radius + b.radius;
       const firm = (0.35 + 0.5 * weight) * slack / Math.min(a.ties.length, b.ties.length);
       const force = (far - length) / far * firm * this.heat;
@@ -99,9 +101,9 @@ export class Layout {
       }
       return;
     }
-    for (const { members } of groups) {
+    for (const { members, isCaptioned } of groups) {
       const middle = middleOf(members);
-      for (const node of members) towards(node, middle, 0.075);
+      for (const node of members) towards(node, middle, isCaptioned ? 0.16 : 0.075);
     }
     for (const node of nodes) {
       // What is in no group is lighter, and so floats to the rim.
