@@ -156,7 +156,9 @@ def _ties(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(t.suggestions, id=id, verdict=event.verdict, decided_at=entry.time)
             yield _touch(entry, id)
         case fix.ItemReopened(item_id=id):
-            yield from (patch(t.ties, id=id, ended_at=None, verdict=None), _touch(entry, id))
+            yield patch(t.ties, id=id, ended_at=None, verdict=None)
+            yield patch(t.suggestions, id=id, verdict=None, decided_at=None)
+            yield _touch(entry, id)
 
 
 def _use(entry: Entry, event: Event) -> Iterator[Change]:
