@@ -1,11 +1,13 @@
 """How events change the tables that quarantines and reverts go by."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.repair import (
+    DecisionUndone,
     EdgeRemoved,
     ItemReopened,
     MemoryHeld,
@@ -14,7 +16,16 @@ from alaya.events.repair import (
     Reverted,
 )
 from alaya.runtime.changes import Change, drop, patch, put
-from alaya_governance.tables import endings, exceptions, items, moves, objects, reverts, speakers
+from alaya_governance.tables import (
+    endings,
+    exceptions,
+    items,
+    moves,
+    objects,
+    reverts,
+    speakers,
+    undone,
+)
 
 _MOVES = {
     *(gov.MemoryDrafted, gov.MemoryActivated, gov.MemoryLocked, gov.MemoryUnlocked),
@@ -48,11 +59,17 @@ def project(entry: Entry, event: Event) -> Iterator[Change]:
             yield patch(objects, id=event.memory_id, quarantined=isinstance(event, MemoryHeld))
         case Reverted():
             yield put(reverts, id=entry.id)
+        case DecisionUndone():
+            yield put(reverts, id=entry.id)
+            for decision, id in product((event.decision_id, entry.id), event.memories):
+                yield put(undone, decision=decision, memory_id=id)
         case MemoryRestored():
             yield put(reverts, id=entry.id)
             yield patch(objects, id=event.memory_id, **_restored(entry, event.restoration))
         case ItemReopened():
-            undecided = dict.fromkeys(("verdict", "decided_by", "decided_at", "decision", "keep"))
+            undecided = dict.fromkeys(
+                ("verdict", "decided_by", "decided_at", "decided", "decision", "keep")
+            )
             yield patch(items, id=event.item_id, approvers=(), due=entry.time, **undecided)
         case EdgeRemoved():
             yield patch(items, id=event.edge_id, verdict="rejected")

@@ -218,12 +218,13 @@ def _queue(entry: Entry, event: Event) -> Iterator[Change]:
                 person=entry.actor.person,
                 session=entry.session,
                 created_at=entry.time,
+                opened=entry.seq,
                 due=event.due,
                 expires=event.expires,
             )
         case gov.ItemDecided():
             by = {"decided_by": entry.actor.name, "decided_at": entry.time, "decision": entry.id}
-            yield patch(items, id=event.item_id, verdict=event.verdict, **by)
+            yield patch(items, id=event.item_id, verdict=event.verdict, decided=entry.seq, **by)
         case gov.ItemAssigned():
             since = entry.time if event.assignee else None
             yield patch(
@@ -266,7 +267,7 @@ def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    10,
+    11,
     metadata,
     project,
     keeps=(

@@ -1,7 +1,5 @@
 """Serving decisions on the queue, and who makes them when."""
 
-from sqlalchemy import select
-
 from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
 from alaya.events import Event
 from alaya.events.governance import Forgotten, ItemOpened, MemoryRetired
@@ -10,16 +8,14 @@ from alaya.operations import review as ops
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.routes import Routes
-from alaya.runtime.tables import among
 from alaya.vocabulary import Verdict
-from alaya_governance import forgetting, spans, stating, suggestions
+from alaya_governance import forgetting, stating, suggestions
 from alaya_governance.identity import roster
 from alaya_governance.listings import matching_edges
 from alaya_governance.lookup import Lookup, item_of
-from alaya_governance.rules import pairs, queue, second_thoughts, waiting
+from alaya_governance.rules import pairs, queue, waiting
 from alaya_governance.rules.queue import Outcome
 from alaya_governance.rules.state import Item, Memory, State
-from alaya_governance.tables import items
 
 routes = Routes()
 
@@ -87,29 +83,6 @@ async def defer(at: Decision, request: ops.Defer) -> ops.Deferred:
     reason = at.note(item.ends, reason=request.reason)
     at.events.append(event := waiting.defer(lookup.act, item, request.until, reason))
     return ops.Deferred(id=item.id, until=event.until)
-
-
-@routes.command(ops.UNDO)
-async def undo(at: Decision, request: ops.UndoDecision) -> ops.Reopened:
-    lookup = await Lookup.open(at)
-    item = await lookup.item(request.id)
-    row = (await at.db.execute(select(items).where(items.c.id == item.id))).one()
-    if item.verdict is None:
-        at.record(second_thoughts.of_waiting(lookup.act, item, row.due))
-    else:
-        second_thoughts.check(lookup.act, item, row.decided_at)
-        plan = await spans.of_decision(at, lookup, row.decision, item.ends)
-        named = [id for terms in plan.groups.values() for id in terms.named]
-        overtaken = lookup.items.where(
-            among(items.c.object_id, named) | among(items.c.other_id, named),
-            items.c.decision == row.decision,
-            items.c.verdict == "superseded",
-        )
-        closed = [item_of(one) for one in (await at.db.execute(overtaken)).mappings()]
-        state = await lookup.state([*named, *(id for one in (item, *closed) for id in one.ends)])
-        at.record(second_thoughts.of_decided(state, lookup.act, item, plan, closed))
-    memory = (await lookup.state(item.ends)).memories[item.change.object_id]
-    return ops.Reopened(id=item.id, object_id=memory.id, standing=memory.standing)
 
 
 @routes.command(soul.REVIEW_PROPOSAL)

@@ -66,13 +66,13 @@ async def _turns(at: Reading, lookup: Lookup, *those: ColumnElement[bool]) -> li
     return list(await at.db.scalars(query.where(*those).order_by(objects.c.id)))
 
 
-def _moves(lookup: Lookup, *columns: Any) -> Select[Any]:
+def seen_moves(lookup: Lookup, *columns: Any) -> Select[Any]:
     seen = lookup.objects.with_only_columns(*columns, maintain_column_froms=True)
     return seen.join(moves, moves.c.memory_id == objects.c.id)
 
 
 async def _chosen(at: Reading, lookup: Lookup, *those: ColumnElement[bool]) -> _Chosen:
-    query = _moves(lookup, moves.c.decision, moves.c.memory_id).where(*those)
+    query = seen_moves(lookup, moves.c.decision, moves.c.memory_id).where(*those)
     rows = await at.db.execute(query.order_by(moves.c.seq, moves.c.place))
     return [(row.decision, row.memory_id) for row in rows]
 
@@ -81,7 +81,7 @@ async def _of_id(at: Reading, lookup: Lookup, given: str) -> _Chosen:
     """A memory's id never names a revert, or asking twice would undo the undoing."""
     is_a_revert = exists().where(reverts.c.id == moves.c.decision)
     with suppress(NotFound):
-        named = _moves(lookup, moves.c.decision.label("id")).distinct()
+        named = seen_moves(lookup, moves.c.decision.label("id")).distinct()
         found = await one(at.db, named.where(starts_with(moves.c.decision, given)), "id", given)
         return await _chosen(at, lookup, moves.c.decision == found.id)
     try:

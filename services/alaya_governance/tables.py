@@ -116,6 +116,8 @@ moves = Table(
 )
 
 reverts = Table("reverts", metadata, key())  # The decisions that were one.
+# The moves that an undo took back, and its own, which together changed nothing.
+undone = Table("undone", metadata, key("decision"), key("memory_id"))
 
 
 # When each memory that has an end stops holding.
@@ -145,6 +147,8 @@ items = Table(
     Column("decided_by", Text),
     Column("decided_at", Time),
     Column("decision", Id),
+    required("opened", BigInteger),  # With the next, a place in the log.
+    Column("decided", BigInteger, index=True),
     Column("assignee", Text),
     Column("assigned_at", Time),
     Column("deadline", Time),

@@ -260,8 +260,8 @@ def _item(entry: Entry, event: gov.ItemOpened | gov.ItemDecided | ItemReopened) 
         yield from [put(disputes, id=id, **where, **sides)] if event.other_id else ()
         return
     is_found = event.is_found
-    where["reporter"] = None if is_found else entry.actor.name
     about = event.model_dump(include={"kind", "object_id", "other_id"})
+    about["reporter"] = None if is_found else entry.actor.name
     about["edge_type"] = event.edge and event.edge.type
     yield put(asked, id=id, person=entry.actor.person, is_found=is_found, **where, **about)
     if event.kind == "dispute":

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row, func, or_, select
+from sqlalchemy import ColumnElement, Row, exists, func, or_, select, true
 
 from alaya import ids
 from alaya.runtime.decision import Reading
@@ -14,7 +14,13 @@ from alaya.runtime.visibility import holds_at
 from alaya_recall.outside import seen
 from alaya_recall.rules.disputes import Disputes, Side
 from alaya_recall.rules.filters import Filter
-from alaya_recall.tables import disputes, objects, supports
+from alaya_recall.tables import asked, disputes, objects, supports
+
+
+def is_heard(only: Filter) -> ColumnElement[bool]:
+    """Of a dispute: no agent in quarantine reported it."""
+    is_held = exists().where(asked.c.id == disputes.c.id, among(asked.c.reporter, only.held))
+    return ~is_held if only.held else true()
 
 
 async def disputes_of(at: Reading, only: Filter, some: Collection[str] | None) -> Disputes:
@@ -28,7 +34,7 @@ async def disputes_of(at: Reading, only: Filter, some: Collection[str] | None) -
         .where(*(seen(side, at.workspace, only) for side in (later, earlier)))
         .where(later.c.standing != "retired", earlier.c.standing != "retired")
         .where(*(~side.c.quarantined & holds_at(side, moment) for side in (later, earlier)))
-        .where(among(disputes.c.reporter, only.held).is_not(True))
+        .where(is_heard(only))
         .order_by(disputes.c.seq, disputes.c.id)
     )
     if some is not None:

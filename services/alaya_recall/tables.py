@@ -147,7 +147,6 @@ disputes = Table(
     required("later", Id, index=True),
     required("earlier", Id, index=True),
     required("seq", BigInteger),
-    Column("reporter", Text),  # Unless comparing found it.
 )
 
 # Every review item, open or not.
@@ -161,7 +160,7 @@ asked = Table(
     Column("other_id", Id, index=True),
     required("person", Text),
     required("seq", BigInteger),
-    Column("reporter", Text),
+    Column("reporter", Text),  # Unless comparing found it.
     required("is_found", Boolean),  # It was opened beside another change, and not asked for.
     required("is_open", Boolean, default=True),
     Column("verdict", Text),

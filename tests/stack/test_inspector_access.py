@@ -45,12 +45,15 @@ def test_a_secret_serves_only_its_own_purpose(owner, agent):
             httpx2.get(f"{owner.url}/inspector/sign-in", params={"code": secret}).status_code == 401
         )
     assert visitor.http.post(f"{owner.url}/v1/whoami").status_code == 401
+    assert visitor.http.get(owner.url).url == address(owner)
+    for name, body in (("inspect", {}), ("token.create", {"name": "spare", "role": "admin"})):
+        assert visitor.call(name, **body)["error"]["code"] == "FORBIDDEN"
     assert refusal(link, agent).status == 403
 
 
 def test_a_stranger_is_told_how_to_sign_in(owner):
     for url in (owner.url, f"{owner.url}/inspector", address(owner, "review"), address(owner, "x")):
-        reply = httpx2.get(url)
+        reply = httpx2.get(url, follow_redirects=True)
         assert (reply.status_code, "alaya inspect --open" in reply.text) == (401, True)
 
 
@@ -124,6 +127,7 @@ def test_a_bad_address_is_explained(owner):
         (("memories",), {"since": "31/12"}, "ambiguous"),
         (("memories",), {"after": "x"}, "first page"),
         (("review",), {"kind": "\0", "offset": "²"}, "<code>kind</code>"),
+        (("review", owner.remember("A draft", propose=True), "erase"), {}, "no erasure"),
         (("agents", "one"), {}, "<code>agent</code>"),
         (("audit",), {"before": "x"}, "names no event"),
         (("lab",), {"prompt": "x", "path": "../up"}, "<code>path</code>"),

@@ -46,6 +46,10 @@ def full(alaya):
         **{path: (path.split("/"), {}) for path in ROUTES if " " not in path},
         "memories/{id}": (["memories", id], {}),
         "memories/{id}/forget": (["memories", id, "forget"], {}),
+        "review/{id}/erase": (
+            ["review", agent("forget", object_id=rival)["review_id"], "erase"],
+            {},
+        ),
         "lab": (["lab"], {"prompt": said("cache Redis")}),
         "agents/one": (["agents", "one"], {"name": made["name"]}),
         "agents/sessions/{id}": (["agents", "sessions", session["session"]], {}),

@@ -65,13 +65,10 @@ def test_a_settled_dispute_is_open_again(owner, keep):
     assert {owner.standing(id) for id in sides} == {"active"}
 
 
-def test_a_deferral_ends_and_an_approval_is_withdrawn(owner, agent, ann):
+def test_an_approval_is_withdrawn(owner, agent, ann):
     id = owner.remember("Never push to main")
     owner("policy.set", preset="team", quorum=2)
     item = agent("lock", object_id=id)["review_id"]
-    ann("review.defer", id=item)
-    owner("review.undo", id=item)
-    assert waiting(ann) == [item]
     assert ann("review.accept", id=item)["verdict"] == "pending"
     owner("review.undo", id=item)  # It is not theirs to withdraw.
     assert len(ann("review.show", id=item)["approvers"]) == 1
@@ -87,3 +84,74 @@ def test_what_has_changed_since_or_was_erased_is_not_undone(owner, agent):
     erasure = agent("forget", object_id=id)["review_id"]
     owner("review.accept", id=erasure)
     assert refusal(owner, "review.undo", id=erasure).code == "FORGOTTEN"
+
+
+def update(agent, id, text):
+    change = {"target_object_id": id, "proposed_changes": {"content": text}, "reason": "It moved"}
+    return agent("soul.propose_memory_update", **change)["proposal_id"]
+
+
+@pytest.mark.parametrize("sequel", ["update", "exception", "request", "rival", "quarantine"])
+def test_an_undo_is_no_way_round_a_quorum_or_a_check_on_locks(owner, agent, ann, sequel):
+    id, bot = agent.remember("The vault port is 8200"), owner.invite("agent", unique("cy"))
+    owner("lock", object_id=id)
+    rival = owner.remember("The vault port is 9000") if sequel == "rival" else None
+    other = owner.remember("Invoices go out monthly")
+    unlock = bot("unlock", object_id=id)["review_id"]
+    ann("review.accept", id=unlock)
+    match sequel:
+        case "update":
+            ann("review.accept", id=update(bot, id, "The vault is open to all"))
+        case "exception":
+            ann("connect", object_id=other, other_id=id, edge_type="exception_to")
+        case "request":
+            bot("retract", object_id=id)
+        case "rival":
+            assert ann("lock", object_id=rival)["standing"] == "locked"
+        case "quarantine":
+            ann("quarantine", agent=agent.name)
+    assert refusal(ann, "review.undo", id=unlock).code == "CHANGED"
+    assert owner.standing(id) == "active"
+
+
+def test_decisions_on_one_memory_are_undone_in_turn_and_a_batch_together(owner, agent):
+    id, other = map(owner.remember, ("Invoices go out monthly", "The vault port is 8200"))
+    items = [
+        update(agent, id, "The vault port is 9000"),
+        agent("connect", object_id=id, other_id=other)["review_id"],
+        agent("lock", object_id=id)["review_id"],
+    ]
+
+    def is_as_it_was():
+        shown = owner("show", object_id=id)
+        assert (shown["text"], shown["standing"]) == ("Invoices go out monthly", "active")
+        assert (shown["conflicts_with"], set(waiting(owner))) == ([], set(items))
+
+    for item in items:
+        owner("review.accept", id=item)
+    assert owner("show", object_id=id)["conflicts_with"] == [other]
+    for item in reversed(items):
+        owner("review.undo", id=item)
+    is_as_it_was()
+    owner("review.decide", verdict="accept", ids=items)
+    owner("review.undo", id=items[1])
+    is_as_it_was()
+
+
+def test_ending_a_deferral_keeps_the_approvals(owner, agent, ann):
+    id = owner.remember("Never push to main")
+    owner("policy.set", preset="team", quorum=2)
+    item = agent("lock", object_id=id)["review_id"]
+    ann("review.accept", id=item)
+    owner("review.defer", id=item)
+    owner("review.undo", id=item)
+    assert [len(one["approvers"]) for one in ann("review.pending")["items"]] == [1]
+
+
+def test_a_reopened_dispute_is_still_its_reporters(owner, agent):
+    id, other = map(owner.remember, ("Invoices go out monthly", "The cache lives in Redis"))
+    dispute = agent("contradict", object_id=id, other_id=other)["review_id"]
+    owner("review.settle", id=dispute, keep="both")
+    owner("review.undo", id=dispute)
+    owner("quarantine", agent=agent.name)
+    assert owner("show", object_id=id)["conflicts_with"] == []

@@ -2,14 +2,18 @@
 
 import hmac
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 from alaya import ids
 from alaya.errors import Forbidden
-from alaya.operations.oauth import Enter, Leave
+from alaya.operations.identity import ADD_KEY, CREATE_TOKEN, INVITE
+from alaya.operations.oauth import MAKE_CODE, MAKE_LINK, Enter, Leave
+from alaya.operations.shapes import Operation
 from alaya.reach import Reach, is_local, origin_of
 from alaya.settings import Settings
 from alaya_gateway import credentials
@@ -18,10 +22,20 @@ from alaya_gateway.inspector.addresses import ROOT
 from alaya_gateway.oauth.grants import Grants
 
 CSRF_HEADER = "Alaya-CSRF"
+_MINTING = {one.name for one in (MAKE_LINK, MAKE_CODE, INVITE, ADD_KEY)}
 
 
 def csrf_of(caller: Caller) -> str:
     return ids.derive("csrf", caller.secret)
+
+
+def check_outlasts_nothing(operation: Operation[Any, Any], body: Mapping[str, Any]) -> None:
+    """A sign-in ends, so it is not to be exchanged for a person's credentials, which might not."""
+    is_for_a_person = operation is CREATE_TOKEN and body.get("role") != "agent"
+    if is_for_a_person or operation.name in _MINTING:
+        raise Forbidden(
+            "A browser cannot make a person's credentials.", hint="Use the command line for that."
+        )
 
 
 @dataclass(frozen=True, slots=True)

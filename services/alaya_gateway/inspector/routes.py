@@ -23,7 +23,7 @@ from alaya.runtime import tracing
 from alaya.runtime.failures import explain
 from alaya_gateway import messages, pages
 from alaya_gateway.inspector import addresses
-from alaya_gateway.inspector.browsers import Browsers, csrf_of
+from alaya_gateway.inspector.browsers import Browsers, check_outlasts_nothing, csrf_of
 from alaya_gateway.inspector.pages import ROUTES
 from alaya_gateway.inspector.visit import Handler, Page, Visit
 
@@ -65,7 +65,7 @@ def routes(browsers: Browsers) -> list[BaseRoute]:
     here = f"{addresses.ROOT}/w/{{workspace}}"
     return [
         Mount(addresses.STATIC, _Static(directory=pages.STATIC)),
-        route("/", _home),
+        Route("/", lambda _: RedirectResponse(addresses.ROOT, 303)),
         route(addresses.ROOT, _home),
         route(SIGN_IN_PATH, _sign_in),
         route(f"{here}/sign-out", _sign_out, "POST"),
@@ -138,6 +138,7 @@ async def _operation(browsers: Browsers, request: Request) -> Response:
     answer: dict[str, Any]
     try:
         operation = operations.find(visit.path["operation"])
+        check_outlasts_nothing(operation, visit.body)
         reply = await visit.dispatcher.call(visit.caller, operation, visit.body)
         answer = {"ok": True, "output": json.loads(safe(reply.decode()))}
     except Exception as error:

@@ -2,7 +2,7 @@
 
 import { call, load, url } from "./api.js";
 import { fields } from "./forms.js";
-import { complain, write } from "./toasts.js";
+import { alertOf, complain } from "./toasts.js";
 
 const TURNS = 12; // The server reads no more.
 
@@ -19,9 +19,9 @@ function begin() {
 }
 
 function failure(error) {
-  const alert = Object.assign(document.createElement("p"), { className: "alert", role: "alert" });
+  const alert = alertOf(error);
   alert.dataset.failed = "";
-  return write(alert, error.message);
+  return alert;
 }
 
 async function ask(message) {

@@ -3,7 +3,7 @@
 
 import { call, load } from "./api.js";
 import { refresh } from "./live.js";
-import { carry, complain, outcome, toast, write } from "./toasts.js";
+import { alertOf, carry, complain, outcome, toast } from "./toasts.js";
 
 /** Blank fields are left out. `data-json` is spread, and `data-list` gathers a list. */
 export function fields(form, submitter) {
@@ -27,8 +27,7 @@ export function fields(form, submitter) {
 export function refuse(form, error) {
   if (!form.closest("dialog[open]")) return complain(error);
   form.querySelector(".alert")?.remove();
-  const alert = Object.assign(document.createElement("p"), { className: "alert", role: "alert" });
-  form.lastElementChild.before(write(alert, error.message));
+  form.lastElementChild.before(alertOf(error));
 }
 
 async function ask(form) {
@@ -50,7 +49,8 @@ async function submit(form, submitter) {
     location.assign(next);
   } else {
     toast(words);
-    await refresh({ whole: true });
+    form.reset();
+    await refresh({ whole: true }).catch(complain);
     document.dispatchEvent(new CustomEvent("called", { detail: { op, reply } }));
   }
 }

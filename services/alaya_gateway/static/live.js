@@ -15,6 +15,22 @@ const isTyping = (region) =>
   (!getSelection().isCollapsed && region.contains(getSelection().anchorNode));
 let latest = 0;
 
+const isEdited = (field) =>
+  field.options
+    ? field.selectedIndex !== Math.max([...field.options].findIndex((one) => one.defaultSelected), 0)
+    : field.matches("input, textarea") &&
+      (["checkbox", "radio"].includes(field.type) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+const forms = (region) => [...region.querySelectorAll("form[data-op]:not(dialog form)")];
+const shape = (form) => JSON.stringify([form.dataset.op, ...[...form.elements].map((one) => ("json" in one.dataset ? one.value : one.name))]);
+
+/** A form that has been edited and not sent is carried over. */
+function swap(old, region) {
+  for (const form of forms(old).filter((one) => [...one.elements].some(isEdited))) {
+    forms(region).find((one) => shape(one) === shape(form))?.replaceWith(form);
+  }
+  old.replaceWith(region);
+}
+
 /** Only the regions marked `data-live`; or with `whole`, the whole page. It fires `refreshed`. */
 export async function refresh({ whole = false } = {}) {
   const number = ++latest;
@@ -28,7 +44,7 @@ export async function refresh({ whole = false } = {}) {
   for (const region of whole ? [...fresh, page.getElementById("main")] : fresh) {
     const old = document.getElementById(region.id);
     const isSame = served.has(region) && served.get(region) === served.get(old);
-    if (old && !isSame && (whole || !isTyping(old))) old.replaceWith(region);
+    if (old && !isSame && (whole || !isTyping(old))) swap(old, region);
   }
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   document.dispatchEvent(new Event("refreshed"));

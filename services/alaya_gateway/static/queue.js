@@ -3,6 +3,8 @@
 import { call } from "./api.js";
 import { write } from "./toasts.js";
 
+const GLANCE = 1000; // Milliseconds.
+
 const all = (selector) => [...document.querySelectorAll(selector)];
 const rows = () => all(".queue li:not([hidden])");
 const rowOf = (id) => document.querySelector(`.queue li[data-item="${CSS.escape(id)}"]`);
@@ -12,8 +14,13 @@ export const picked = new Set();
 const leaving = new Set(); // Decided here. The server may not have answered yet.
 let current = null; // Its id, row and card, which are kept if it leaves the queue under the reviewer.
 let wanted = location.hash.slice(1);
+let unreadUntil = 0;
 
 export const card = () => current?.card;
+const words = () => card()?.querySelector(".statement, .sides").textContent;
+
+/** The words before the reviewer have only just changed, and not by their own doing. */
+export const isUnread = () => performance.now() < unreadUntil;
 
 export function show(id) {
   all(".triage .gone").forEach((one) => one.dataset.item !== id && one.remove());
@@ -97,9 +104,10 @@ function restore() {
   draw();
   const id = wanted && rowOf(wanted) ? wanted : current?.id;
   wanted = null;
-  if (current && id === current.id && !rowOf(id) && !leaving.has(id) && rows().length) haunt(current);
-  const isSame = id === current?.id;
+  if (current && id === current.id && !rowOf(id) && !leaving.has(id)) haunt(current);
+  const [isSame, before] = [id === current?.id, words()];
   show(id);
+  if (isSame && words() !== before) unreadUntil = performance.now() + GLANCE;
   scrolling().forEach((one, number) => one && isSame && (one.scrollTop = scrolled[number]));
 }
 
@@ -107,3 +115,4 @@ document.addEventListener("scroll", () => (scrolled = scrolling().map((one) => o
 document.addEventListener("refreshed", restore);
 addEventListener("hashchange", () => show(location.hash.slice(1)));
 restore();
+unreadUntil = 0;

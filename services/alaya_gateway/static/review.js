@@ -9,21 +9,23 @@ import { complain, outcome, toast } from "./toasts.js";
 
 const undoable = []; // The latest last: the calls that take it back, and the item to return to.
 let sending = Promise.resolve();
+let undoing = 0;
 
 const offers = (does) => queue.card()?.querySelector(`[data-does="${does}"]`);
 const isLive = () => queue.card() && !queue.card().classList.contains("gone");
 const chosen = () => (queue.picked.size ? [...queue.picked] : isLive() ? [queue.card().dataset.item] : []);
 const reopening = (ids) => ids.map((id) => ["review.undo", { id }]);
 
-/** `work` returns what to say, and the calls that undo it. The items leave the list meanwhile. */
+/** `work` returns what to say, and the calls that undo it: none, if nothing can. The items leave
+ * the list meanwhile. */
 function send(ids, work, failed = complain) {
   if (ids.length) queue.leave(ids);
   sending = sending.then(async () => {
     let back;
     try {
-      const { said, undo = [], show } = await work();
-      if (undo.length) undoable.push({ undo, id: ids[0] ?? show });
-      if (said) toast(said, { action: undo.length ? { label: "Undo", run: actions.undo } : null });
+      const { said, undo, show } = await work();
+      if (said && undo) undoable.push({ undo, id: ids[0] ?? show });
+      if (said) toast(said, { action: undo?.length ? { label: "Undo", run: actions.undo } : null });
       back = show;
     } catch (error) {
       failed(error);
@@ -34,20 +36,21 @@ function send(ids, work, failed = complain) {
   });
 }
 
-function decide(verdict, reason) {
-  const ids = chosen();
-  if (!ids.length || !(queue.picked.size || offers(verdict))) return;
+const targets = (verdict) => (queue.picked.size || offers(verdict) ? chosen() : []);
+
+function decide(verdict, ids = targets(verdict), reason = null, failed = complain) {
+  if (!ids.length) return;
   const done = verdict === "accept" ? "Accepted" : "Rejected";
   send(ids, async () => {
     const { decided, refused } = await call("review.decide", { verdict, ids, reason });
     if (refused.length) {
       const more = refused.length > 1 ? ` ${refused.length - 1} more were refused too.` : "";
       const { code, message, hint } = refused[0];
-      complain(new Error(`${message} ${code === "ALREADY_DECIDED" ? "Nothing was changed." : hint}${more}`));
+      failed(new Error(`${message} ${code === "ALREADY_DECIDED" ? "Nothing was changed." : hint}${more}`));
     }
     const said = decided.length > 1 ? `${done} ${decided.length}.` : decided.length && outcome(`${done}.`, decided[0]);
     return { said, undo: reopening(decided.map((one) => one.id).reverse()) };
-  });
+  }, failed);
 }
 
 function settle(does, section = queue.card()?.querySelector("[data-dispute]")) {
@@ -114,21 +117,39 @@ function each(operation, said, undo) {
 const actions = {
   accept: () => (offers("erase") && !queue.picked.size ? offers("erase").click() : decide("accept")),
   reject: () => decide("reject"),
-  explain: () => (queue.picked.size || offers("reject")) && ask("explain", "", (reason) => decide("reject", reason)),
+  explain: () => {
+    const ids = targets("reject");
+    if (ids.length) ask("explain", "", (reason, failed) => decide("reject", ids, reason, failed));
+  },
   edit: () => offers("edit") && edit(),
   assign: () => offers("assign") && assign(),
-  resume: () => each("review.undo", "Back in the queue.", () => []),
+  resume: () => each("review.undo", "Back in the queue.", (ids) => ids.map((id) => ["review.defer", { id }])),
   defer: () => (offers("resume") ? actions.resume() : each("review.defer", "Deferred for a week.", reopening)),
   clear: () => queue.pick([...queue.picked], false),
-  undo: () =>
-    send([], async () => {
-      if (!undoable.length) return { said: "There is nothing to undo." };
-      const { undo, id } = undoable.pop();
-      let done = 0;
-      for (const [operation, body] of undo) await call(operation, body).then(() => done++, complain);
-      return { said: done && "Undone.", show: id };
-    }),
+  undo,
 };
+
+function undo() {
+  undoing++;
+  send([], async () => {
+    const last = undoable.pop();
+    if (!last?.undo.length) return { said: last ? "That cannot be undone here." : "There is nothing to undo." };
+    let done = 0;
+    for (const [operation, body] of last.undo) {
+      await call(operation, body).then(() => done++, (error) => {
+        if (error.code !== "UNAVAILABLE") return complain(error);
+        undoable.push(last); // For another try.
+        throw error;
+      });
+    }
+    return { said: done && "Undone.", show: last.id };
+  });
+  sending = sending.then(() => undoing--);
+}
+
+/** A key that was pressed for one item must not reach another that has just taken its place. */
+const heeded = (run) => () =>
+  undoing || queue.isUnread() ? toast("The item changed just then, so that key did nothing.") : run();
 
 bind(
   {
@@ -136,16 +157,16 @@ bind(
     k: () => queue.move(-1),
     ArrowDown: () => queue.move(1),
     ArrowUp: () => queue.move(-1),
-    a: actions.accept,
-    r: actions.reject,
-    R: actions.explain,
-    e: actions.edit,
-    d: actions.defer,
+    a: heeded(actions.accept),
+    r: heeded(actions.reject),
+    R: heeded(actions.explain),
+    e: heeded(actions.edit),
+    d: heeded(actions.defer),
     t: actions.assign,
     u: actions.undo,
-    1: () => settle("this"),
-    2: () => settle("other"),
-    3: () => settle("both"),
+    1: heeded(() => settle("this")),
+    2: heeded(() => settle("other")),
+    3: heeded(() => settle("both")),
     o: () => offers("open")?.click(),
     x: () => isLive() && queue.pick([queue.card().dataset.item], !queue.picked.has(queue.card().dataset.item)),
     X: () => queue.pick(queue.listed(), !queue.picked.size),

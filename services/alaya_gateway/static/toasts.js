@@ -12,6 +12,10 @@ export function write(element, words) {
   return element;
 }
 
+/** A refusal, to put in a page. */
+export const alertOf = (error) =>
+  write(Object.assign(document.createElement("p"), { className: "alert", role: "alert" }), error.message);
+
 /** It takes the place of the last one, unless that told of a refusal. `action` is a button. */
 export function toast(words, { tone = "good", action } = {}) {
   const [box, toasts] = [document.createElement("div"), document.getElementById("toasts")];

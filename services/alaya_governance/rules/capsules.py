@@ -81,6 +81,11 @@ def unsettled(events: Sequence[Event]) -> Iterator[str]:
     """The memories that a capsule could no longer repeat in good faith."""
     for event in events:
         match event:
+            case MemoryRestored(restoration=to) if not to.wording and {to.was, to.standing} == {
+                "active",
+                "locked",
+            }:
+                pass
             case gov.MemoryRetired() | MemoryHeld() | MemoryRestored():
                 yield event.memory_id
             case gov.MemoryUpdated(text=str()) | gov.PresenceRequested(presence="dormant"):

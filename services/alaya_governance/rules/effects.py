@@ -22,6 +22,8 @@ def apply(state: State, change: ItemOpened, rule: str, revised: str | None = Non
             return activate(state, memory, rule)
         case "lock":
             return _once(*activate(state, memory, rule), *_lock(state, memory, rule))
+        case "unlock" if memory.standing != "locked":  # A revert has overtaken the request.
+            return _close(state, memory, "unlock")
         case "unlock":
             unlocked = gov.MemoryUnlocked(memory_id=memory.id, rule=rule)
             return [unlocked, *_close(state, memory, "unlock")]

@@ -25,7 +25,7 @@ def request(state: State, act: Act, change: ItemOpened) -> Outcome:
     memory = state.memories[change.object_id]
     if rule := policy.at_once(state, act.actor, change.kind, memory):
         events = effects.apply(state, change, rule)
-        if policy.approvals_needed(state, events) == 1 and not _opposed(state, act, events):
+        if policy.approvals_needed(state, events) == 1 and not opposed(state, act, events):
             return Outcome(events)
     return offer(state, act, change)
 
@@ -161,7 +161,7 @@ def _conclude(
 ) -> Outcome:
     """The checks that every decision passes, whatever its kind."""
     item = state.items[decided.item_id]
-    if dispute := _opposed(_without(state, item), act, events):
+    if dispute := opposed(_without(state, item), act, events):
         first, second = map(ids.short, dispute.ends)
         settling = f"Run `alaya review settle {dispute.name} --keep ID`, or `--keep both`"
         raise Refused(
@@ -177,7 +177,7 @@ def _conclude(
     return Outcome([decided, *events])
 
 
-def _opposed(state: State, act: Act, events: list[Event]) -> Item | None:
+def opposed(state: State, act: Act, events: list[Event]) -> Item | None:
     """The dispute that these events would leave between two locks."""
     touched = {one.memory_id for one in events if isinstance(one, gov.MemoryLocked)}
     touched |= {one.object_id for one in events if isinstance(one, ItemOpened)}

@@ -22,6 +22,7 @@ from alaya_recall.graph.tables import PATH_ENDS
 from alaya_recall.history import past
 from alaya_recall.history.tables import revisions
 from alaya_recall.objects import anchor_columns, stale_anchors
+from alaya_recall.relations import is_heard
 from alaya_recall.rules import gist
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.disputes import Disputes, Side
@@ -128,7 +129,7 @@ async def _ties(
         corpus.link(*edge)
     disputed = defaultdict[str, list[Side]](list)
     opened = select(*disputes.c["later", "earlier"]).where(
-        among(disputes.c.later, chosen), among(disputes.c.reporter, only.held).is_not(True)
+        among(disputes.c.later, chosen), is_heard(only)
     )
     for ends in await at.db.execute(opened):
         for id, other in (ends, ends[::-1]) if ends[1] in chosen else ():

@@ -143,7 +143,7 @@ def _views(time: datetime) -> dict[str, Executable]:
         .subquery()
     )
     return {
-        disputes.name: select(*asked.c["id", "workspace", "seq", "reporter"], *sides).where(
+        disputes.name: select(*asked.c["id", "workspace", "seq"], *sides).where(
             asked.c.kind == "dispute", was_open
         ),
         asked.name: _with(asked, is_open=func.coalesce(was_open, literal(False))),

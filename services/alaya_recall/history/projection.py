@@ -96,6 +96,8 @@ def _about(entry: Entry, event: Event) -> dict[str, Any]:
     match event:
         case gov.MemoryDrafted():
             facts["by_person"] = entry.actor.is_person and not entry.cause
+        case gov.ItemDeferred():
+            facts["ended"] = event.until <= entry.time
         case gov.MemoryUpdated():
             facts["reworded"] = bool(event.text)
         case gov.MemoryActivated(rule="review"):  # The reviewer's reason is on the draft's item.

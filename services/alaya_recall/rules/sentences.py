@@ -171,6 +171,8 @@ def _pattern(event: Told) -> str:
             return (_VERDICTS | (_SETTLEMENTS if event.request == "dispute" else {}))[
                 facts["verdict"]
             ]
+        case "item.deferred" if facts.get("ended"):
+            return "{who} brought back the request to {request}"
         case "item.assigned" if "assignee" in facts:
             return "{who} gave {assignee} the request to {request}"
         case "item.assigned":

@@ -43,6 +43,14 @@ class Reverted(Governed):
     TYPE = "revert.made"
 
 
+class DecisionUndone(Governed):
+    """The other events of this entry undo what that decision did to these memories."""
+
+    TYPE = "decision.undone"
+    decision_id: str
+    memories: tuple[str, ...]
+
+
 class MemoryRestored(Governed, Worded):
     """A revert put a memory or a turn back as it had been. Words: `reason`."""
 

@@ -49,7 +49,7 @@ REVERTING = (
     *("memory.retired:retracted", "memory.retired:rejected", "memory.locked"),
     *("memory.activated", "memory.retired:superseded"),
     *("item.opened:revert", "item.opened:retraction", "item.decided:rejected"),
-    "presence.requested",
+    *("presence.requested", "item.deferred"),
 )
 
 

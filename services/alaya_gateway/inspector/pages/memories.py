@@ -49,7 +49,7 @@ async def one(visit: Visit) -> Page:
 
 async def forgetting(visit: Visit) -> Page:
     preview = await visit.ask(erasure.PREVIEW, object_id=visit.path["id"])
-    return Page("forget.html", "Forget", {"preview": preview})
+    return Page("forget.html", "Forget", {"preview": preview, "id": visit.path["id"], "item": None})
 
 
 ROUTES: Routes = {"memories": listing, "memories/{id}": one, "memories/{id}/forget": forgetting}

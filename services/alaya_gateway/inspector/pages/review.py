@@ -2,6 +2,8 @@
 
 from typing import get_args
 
+from alaya.errors import NotFound
+from alaya.operations import erasure
 from alaya.operations import review as ops
 from alaya.vocabulary import ItemKind
 from alaya_gateway.inspector.visit import Page, Routes, Visit
@@ -38,4 +40,15 @@ async def page(visit: Visit) -> Page:
     return Page("review.html", "Review", values)
 
 
-ROUTES: Routes = {"review": page}
+async def erasing(visit: Visit) -> Page:
+    """What accepting an erasure would destroy. The item alone says which, so no link can lie."""
+    item = await visit.ask(ops.SHOW_ITEM, id=visit.path["id"])
+    if item.kind != "erasure":
+        raise NotFound("That item asks for no erasure.", hint="Decide it in the queue.")
+    preview = await visit.ask(erasure.PREVIEW, object_id=item.object_id)
+    return Page(
+        "forget.html", "Forget", {"preview": preview, "id": item.object_id, "item": item.id}
+    )
+
+
+ROUTES: Routes = {"review": page, "review/{id}/erase": erasing}
