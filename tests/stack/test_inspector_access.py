@@ -106,8 +106,8 @@ def test_a_browser_can_do_only_what_its_token_can(alaya, owner):
 
     looker = Visitor(owner.invite("admin", unique("bob"), read_only=True))
     assert looker.call("retract", object_id=id)["error"]["code"] == "READ_ONLY"
-    assert "data-op" in reviewer.get("memories", id).text
-    assert "data-op" not in looker.get("memories", id).text
+    assert "data-op=" in reviewer.get("memories", id).text
+    assert "data-op=" not in looker.get("memories", id).text
 
 
 @pytest.mark.parametrize("name", ["a/b", "..", "~2F %2F", "<b>记忆</b>?#", "sign-in"])

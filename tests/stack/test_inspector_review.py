@@ -53,7 +53,12 @@ def test_the_queue_is_reviewed_from_the_keyboard(owner, agent, tab):
     assert [one["id"] for one in owner("review.pending", deferred=True)["items"]] == [ids[2]]
     expect(statement(page)).to_have_text(DRAFTS[3])
 
-    page.keyboard.type("uuua")  # The last is too early to be meant for any item.
+    page.keyboard.type("uu")
+    # In one go: the second key is too early to be meant for any item.
+    page.evaluate(
+        """[..."ua"].forEach((key) =>
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })))"""
+    )
     expect(statement(page)).to_have_text(DRAFTS[0])
     assert [one["id"] for one in owner("review.pending")["items"]] == ids
 

@@ -153,5 +153,7 @@ def test_a_reopened_dispute_is_still_its_reporters(owner, agent):
     dispute = agent("contradict", object_id=id, other_id=other)["review_id"]
     owner("review.settle", id=dispute, keep="both")
     owner("review.undo", id=dispute)
+    prompt = "Invoices go out monthly"
+    assert "disputed" in owner("context", prompt=prompt)["block"]
     owner("quarantine", agent=agent.name)
-    assert owner("show", object_id=id)["conflicts_with"] == []
+    assert "disputed" not in owner("context", prompt=prompt)["block"]
