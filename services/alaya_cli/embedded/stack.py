@@ -17,7 +17,7 @@ from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya.extractors import check as check_extraction
 from alaya.settings import Settings
 from alaya_cli import terminal
-from alaya_cli.client import Client
+from alaya_cli.client import Client, Json
 from alaya_cli.embedded import accounts, existing, models, nats, postgres, processes
 from alaya_cli.home import CORE, Home, locked, new_password, read_json, reinstate, secret, write
 from alaya_cli.hooks import spool
@@ -165,7 +165,7 @@ class Stack:
 
     def converge(self) -> None:
         """Again and again, because a process that was killed a moment ago may still look alive."""
-        began = None
+        began, replayed = None, 0
         while True:
             self._ensure_services(*self.ensure_servers())
             began = began or time.monotonic()
@@ -174,7 +174,10 @@ class Stack:
                 return
             waited = time.monotonic() - began
             is_stuck = "stuck" in states.values() and set(states.values()) <= {"stuck", "ready"}
-            if waited > _STARTING or (waited > _STUCK and is_stuck):
+            if waited > _STARTING and (position := self._replayed()) > replayed:
+                terminal.note(f"Building the tables again, from the log: at entry {position:,}.")
+                began, replayed = time.monotonic(), position
+            elif waited > _STARTING or (waited > _STUCK and is_stuck):
                 raise self._why_not(states)
             time.sleep(0.05)
 
@@ -317,21 +320,29 @@ class Stack:
         write(self._home.ports, json.dumps(self._ports))
         return listener
 
+    def _reports(self) -> list[Json]:
+        try:
+            client = Client(self._home.gateway_url(), self._home.owner_token(), "-")
+            client.timeout = _STUCK
+            return list(client.call("status")["services"].values())
+        except AlayaError:
+            return []
+
+    def _replayed(self) -> int:
+        """After an upgrade, a long log takes minutes, and governance starts only at its end."""
+        starting = (one["position"] for one in self._reports() if one["state"] == "starting")
+        return int(min(starting, default=0))
+
     def _why_not(self, states: dict[str, str]) -> AlayaError:
         home = self._home
-        try:
-            client = Client(home.gateway_url(), home.owner_token(), "-")
-            client.timeout = _STUCK
-            report = client.call("status")
-            one = next(one for one in report["services"].values() if one["problem"])
-        except (AlayaError, StopIteration):
-            waiting = ", ".join(name for name, state in states.items() if state != "ready")
-            return Unavailable(
-                f"Alaya did not become ready ({waiting or 'no answer'}): "
-                + (processes.last_words(home, CORE) if self._starts[CORE] else "it was running."),
-                hint=f"If it is hung, run `alaya down` first. The logs are in {home.logs}.",
-            )
-        return Unavailable(one["problem"], hint=one["hint"])
+        if one := next((one for one in self._reports() if one["problem"]), None):
+            return Unavailable(one["problem"], hint=one["hint"])
+        waiting = ", ".join(name for name, state in states.items() if state != "ready")
+        return Unavailable(
+            f"Alaya did not become ready ({waiting or 'no answer'}): "
+            + (processes.last_words(home, CORE) if self._starts[CORE] else "it was running."),
+            hint=f"If it is hung, run `alaya down` first. The logs are in {home.logs}.",
+        )
 
 
 def _bind(port: int) -> socket.socket:

@@ -259,7 +259,7 @@ class Service:
         problem: AlayaError | None = self.projector.problem
         if not problem:
             if not self.healthy():
-                return ServiceReport(state="starting")
+                return ServiceReport(state="starting", position=self.projector.position)
             try:
                 async with self.projector.at_head(0.2) as (db, _):
                     return await self.report(await self._view(db, call))
