@@ -119,7 +119,10 @@ TABLE = {
     "soul.open_pointer": reads("agent", _ONE),
     "soul.explore_graph": reads("agent", {"memory_id": "$memory"}),
     "review.pending": reads(
-        "agent", {"limit": 100, "turns": True}, {"limit": 100, "deferred": True}
+        "agent",
+        {"limit": 100, "turns": True},
+        {"limit": 100, "deferred": True},
+        {"about": "$memory"},
     ),
     "review.show": reads("agent", {"id": "$item"}),
     "soul.list_pending_proposals": reads("agent", {"limit": 100}),
@@ -156,6 +159,7 @@ TABLE = {
     "status": reads("agent"),
     "garden.status": reads("reviewer"),
     "garden.paths": reads("reviewer", {}, _ONE),
+    "garden.overlaps": reads("reviewer"),
     "garden.clusters": reads("reviewer"),
     "health": reads("reviewer"),
     "stale": reads("reviewer", {"older_than": 0, "cold_for": 0}),

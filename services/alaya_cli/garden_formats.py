@@ -165,11 +165,17 @@ def _paths(reply: Json) -> None:
         print(f"And {more:,} more.")
     if not reply["paths"]:
         print("There is no such path. They are learned from receipts that name what was used.")
-    if rows := [
-        (*o["agents"], f"{o['shared']:,}", f"{o['jaccard']:.2f}") for o in reply["overlaps"]
-    ]:
+    if reply["overlaps"]:
         print()
+        _overlaps(reply)
+
+
+def _overlaps(reply: Json) -> None:
+    rows = [(*o["agents"], f"{o['shared']:,}", f"{o['jaccard']:.2f}") for o in reply["overlaps"]]
+    if rows:
         terminal.table(("Agent", "Agent", "Both used", "Jaccard, over 30 days"), rows)
+    else:
+        print("No two agents have used a shared memory in the last 30 days.")
 
 
 def _path_set(reply: Json) -> None:
@@ -196,6 +202,7 @@ FORMATS: dict[str, Callable[[Json], None]] = {
     "garden.expire": passed,
     "garden.status": _status,
     "garden.paths": _paths,
+    "garden.overlaps": _overlaps,
     "garden.path": _path_set,
     "garden.clusters": _clusters,
     "health": _inbox,

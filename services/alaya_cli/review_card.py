@@ -38,7 +38,8 @@ def marks(item: Json) -> Iterator[str]:
     if item["approvers"]:
         yield f"approved by {', '.join(item['approvers'])}, and short of the quorum"
     if item["is_yours"] and item["kind"] != "dispute":
-        yield "yours, so another reviewer must accept it"
+        barred = "reject" if item["kind"] == "evidence_refresh" else "accept"
+        yield f"yours, so another reviewer must {barred} it"
 
 
 def show(item: Json, place: str = "") -> None:

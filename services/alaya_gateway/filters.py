@@ -26,7 +26,7 @@ def _coded(words: str) -> Markup:
 def _quoting(sentence: str) -> Iterator[tuple[str, ...]]:
     """An event's sentence in pieces: Alaya's words, and then a memory's id and start, if any."""
     pieces = [*_QUOTED.split(sentence), "", ""]
-    return zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
+    return zip(pieces[::3], pieces[1::3], (one.rstrip(".") for one in pieces[2::3]), strict=True)
 
 
 def _count(number: int, noun: str = "", plural: str = "") -> str:

@@ -190,6 +190,7 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around, turns: boo
         author=row.author,
         created_at=row.created_at,
         person=row.person,
+        stated_by=memory.author,
         standing=memory.standing,
         origin=memory.origin,
         scope=memory.scope,

@@ -1,6 +1,6 @@
 """The plan for forgetting one object: its provenance, and what repeats it with no link to it."""
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from alaya.likeness import fingerprint
 from alaya.runtime import tables
@@ -44,9 +44,15 @@ async def plan_for(at: Reading, lookup: Lookup, id: str, *, is_approved: bool = 
 
 
 async def _near(at: Reading, named: Found) -> dict[str, Words]:
-    distance = func.abs(func.extract("epoch", written.c.time - named.created_at))
-    is_theirs = among(written.c.person, {named.person, at.actor.person})
-    near = await at.db.scalars(writings.held(at, is_theirs).order_by(distance).limit(_NEAREST))
+    time, then = written.c.time, named.created_at
+    theirs = writings.held(at, among(written.c.person, {named.person, at.actor.person}))
+    theirs = theirs.add_columns(time).limit(_NEAREST)
+    sides = (
+        theirs.where(time >= then).order_by(time),
+        theirs.where(time < then).order_by(time.desc()),
+    )
+    rows = [row for side in sides for row in await at.db.execute(side)]
+    near = (row.id for row in sorted(rows, key=lambda row: abs(row.time - then))[:_NEAREST])
     return await at.store.read(list({*near, *filter(None, [named.words])}))
 
 

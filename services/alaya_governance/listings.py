@@ -24,7 +24,7 @@ async def list_proposals(at: Reading, request: ops.ListProposals) -> ops.Proposa
     entries = [
         one
         for one in await pending.ordered(at, lookup)
-        if one.row.is_due and one.row.kind != "edge" and pending.is_listed(one.row)
+        if one.row.is_due and one.row.kind != "edge" and one.row.is_listed
         if not request.since or one.row.created_at >= request.since
     ]
     page = await cards.of(at, lookup, entries[: request.limit], room=cards.ROOM // 2)

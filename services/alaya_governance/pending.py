@@ -1,38 +1,77 @@
 """Serving `review.pending` and `review.show`: what waits, and in which order."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Row, Select, or_
+from sqlalchemy import ColumnElement, Row, Select, and_, case, exists, func, or_, select
 
 from alaya.access import ALAYA
 from alaya.operations import review as ops
+from alaya.runtime.database import starts_with
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
+from alaya.runtime.tables import among
 from alaya.trust import Record
 from alaya_governance import cards, expiry
 from alaya_governance.cards import Entry
-from alaya_governance.lookup import Lookup, other
+from alaya_governance.lookup import Lookup, is_pair, other
 from alaya_governance.rules import policy, priority, queue
 from alaya_governance.rules.state import Memory
-from alaya_governance.tables import items, objects, records
+from alaya_governance.tables import items, objects, records, supports
 
 routes = Routes()
+
+# A dispute or a merge with a draft is shown beside that draft, so that it is read once.
+IS_LISTED = ~is_pair | ((objects.c.standing != "draft") & (other.c.standing != "draft"))
 
 
 @routes.query(ops.PENDING)
 async def pending(at: Reading, request: ops.Pending) -> ops.Queue:
     lookup = await Lookup.open(at)
-    entries = await ordered(at, lookup)
-    wanted = [one for one in entries if _is_wanted(one.row, request, at.actor.person)]
-    shown = [one for one in wanted if one.row.is_due != request.deferred]
-    page = shown[request.offset : request.offset + request.limit]
+    wanted = lookup.waiting.where(*_wanted(request, at.actor.person))
+    counts = (func.count().filter(one) for one in (lookup.is_due, ~lookup.is_due))
+    due, deferred, *_ = (await at.db.execute(wanted.with_only_columns(*counts))).one()
+    page: list[Entry] = []
+    if request.limit:
+        end = request.offset + request.limit
+        shown = wanted.where(~lookup.is_due if request.deferred else lookup.is_due)
+        named = set(await at.db.scalars(_contenders(at, shown, end)))
+        entries = await ordered(
+            at, lookup, lookup.waiting.where(is_pair | among(items.c.id, named))
+        )
+        page = [one for one in entries if one.row.id in named][request.offset : end]
     return ops.Queue(
         items=await cards.of(at, lookup, page, turns=request.turns),
-        total_count=len(shown),
-        deferred_count=sum(not one.row.is_due for one in wanted),
+        total_count=deferred if request.deferred else due,
+        deferred_count=deferred,
     )
+
+
+def _contenders(at: Reading, shown: Select[Any], most: int) -> Select[str]:
+    """The items that could be among the first so many. Most of a long queue is plain drafts, and
+    of those that are alike in all that `priority` weighs, the older always comes first."""
+    pairs = (
+        select(items)
+        .where(items.c.workspace == at.workspace, items.c.verdict.is_(None), is_pair)
+        .subquery()
+    )
+    is_plain = and_(
+        items.c.kind == "draft",
+        *(one.is_(None) for one in (items.c.assignee, items.c.deadline, objects.c.supersedes)),
+        ~exists().where(supports.c.memory_id == objects.c.id).correlate(objects),
+        *(items.c.object_id.not_in(select(end)) for end in pairs.c["object_id", "other_id"]),
+    )
+    alike = (
+        *items.c["author", "person"],
+        *objects.c["person", "audience", "dimension", "confidence"],
+    )
+    place = func.row_number().over(
+        partition_by=(case((is_plain, ""), else_=items.c.id), *alike),
+        order_by=items.c["created_at", "id"],
+    )
+    placed = shown.with_only_columns(items.c.id, place.label("place")).subquery()
+    return select(placed.c.id).where(placed.c.place <= most)
 
 
 @routes.query(ops.SHOW_ITEM)
@@ -46,17 +85,19 @@ async def show(at: Reading, request: ops.ShowItem) -> ops.Item:
     return card
 
 
-def is_listed(row: Row[Any]) -> bool:
-    """A dispute or a merge with a draft is shown beside that draft, so that it is read once."""
-    return row.kind not in ("dispute", "merge") or "draft" not in (row.standing, row.other_standing)
-
-
-def _is_wanted(row: Row[Any], request: ops.Pending, reader: str) -> bool:
-    return (
-        (row.kind == request.kind if request.kind else is_listed(row))
-        and request.author in (None, row.author, row.person)
-        and (not request.mine or row.assignee == reader)
-    )
+def _wanted(request: ops.Pending, reader: str) -> Iterator[ColumnElement[bool]]:
+    if request.kind:
+        yield items.c.kind == request.kind
+    else:
+        yield IS_LISTED
+    if request.about:
+        yield starts_with(items.c.object_id, request.about) | starts_with(
+            items.c.other_id, request.about
+        )
+    if request.author:
+        yield (items.c.author == request.author) | (items.c.person == request.author)
+    if request.mine:
+        yield items.c.assignee == reader
 
 
 async def ordered(at: Reading, lookup: Lookup, query: Select[Any] | None = None) -> list[Entry]:
@@ -69,6 +110,7 @@ async def ordered(at: Reading, lookup: Lookup, query: Select[Any] | None = None)
         other.c.standing.label("other_standing"),
         other.c.audience.label("other_audience"),
         lookup.is_due.label("is_due"),
+        IS_LISTED.label("is_listed"),
     )
     rows = (await at.db.execute(light)).all()
     trust = await records.of_all(at) if rows else {}

@@ -67,10 +67,11 @@ writings = Table(
     "writings",
     metadata,
     key(),
-    required("workspace", Id, index=True),
+    required("workspace", Id),
     required("person", Text),
     required("time", Time),
     required("texts", ARRAY(Text)),
+    Index("writings_in_order", "workspace", "time"),
 )
 revisions = Table("revisions", metadata, key(), required("revision", Integer))
 # What each request of an import brought.

@@ -1,11 +1,14 @@
 """Serving the lists of memories and of sessions."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from sqlalchemy import ColumnElement, Index, func, select, tuple_
+from sqlalchemy import ColumnElement, Index, Row, func, select, tuple_
 
+from alaya import ids
 from alaya.errors import NotFound
 from alaya.operations import browsing as ops
+from alaya.runtime.database import starts_with
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import words
@@ -18,29 +21,47 @@ from alaya_recall.tables import deliveries, objects
 routes = Routes()
 
 _WORDS = 16
+_FIRST_LOOK = 5000  # Memories.
 _RECENT = 1000  # Deliveries.
 _IS_MEMORY = objects.c.dimension.is_not(None)
 _ORDER = objects.c["seq", "id"]
+_NEWEST = [column.desc() for column in _ORDER]
 Index("objects_in_order", objects.c.workspace, *_ORDER, postgresql_where=_IS_MEMORY)
 
 
 @routes.query(ops.MEMORIES)
 async def list_memories(at: Reading, request: ops.ListMemories) -> ops.Memories:
     is_seen = visible(objects, at.workspace, await viewer_of(at)) & _IS_MEMORY
-    query = select(objects, words.c.body).outerjoin(words, words.c.id == objects.c.text)
-    query = query.where(is_seen, *_wanted(request))
+    those: list[ColumnElement[bool]] = [is_seen]
     if request.after:
         named = select(*_ORDER).where(is_seen, objects.c.id == request.after)
         if not (last := (await at.db.execute(named)).first()):
             raise NotFound("`after` names no memory here.", hint="Start from the first page.")
-        query = query.where(tuple_(*_ORDER) < tuple_(*last))
-    query = query.order_by(*(column.desc() for column in _ORDER)).limit(request.limit + 1)
-    found = (await at.db.execute(query)).all()
+        those.append(tuple_(*_ORDER) < tuple_(*last))
+    wanted, found = [*those, *_wanted(request)], []
+    if request.words:  # A common word fills its page from the newest.
+        edge = select(objects.c.seq).where(*those).order_by(*_NEWEST).offset(_FIRST_LOOK).limit(1)
+        is_new = objects.c.seq >= edge.correlate(None).scalar_subquery()
+        found = await _page(at, [*wanted, is_new], request)
+    if len(found) <= request.limit:
+        found = await _page(at, wanted, request)
     rows = found[: request.limit]
     return ops.Memories(
         memories=[ops.Listed.model_validate(row._asdict() | events.brief(row)) for row in rows],
         next=rows[-1].id if len(found) > len(rows) else None,
     )
+
+
+async def _page(
+    at: Reading, wanted: list[ColumnElement[bool]], request: ops.ListMemories
+) -> list[Row[Any]]:
+    """With one more, if there is one."""
+    listed = select(objects, words.c.body).outerjoin(words, words.c.id == objects.c.text)
+    some = listed.with_only_columns(*_ORDER).where(*wanted).cte()
+    # For a rare word, one pass over all is quicker than a look-up for each in the index's order.
+    some = some.prefix_with("MATERIALIZED" if request.words else "NOT MATERIALIZED")
+    page = select(some.c.id).order_by(*(one.desc() for one in some.c)).limit(request.limit + 1)
+    return list(await at.db.execute(listed.where(objects.c.id.in_(page)).order_by(*_NEWEST)))
 
 
 def _wanted(request: ops.ListMemories) -> Iterator[ColumnElement[bool]]:
@@ -57,7 +78,12 @@ def _wanted(request: ops.ListMemories) -> Iterator[ColumnElement[bool]]:
     if request.until:
         yield its.created_at <= request.until
     for word in (request.words or "").split()[:_WORDS]:
-        yield words.c.body["text"].astext.icontains(word, autoescape=True)
+        is_said = words.c.body["text"].astext.icontains(word, autoescape=True)
+        yield (
+            is_said | starts_with(its.id, word)
+            if len(word) >= ids.SHORT and ids.is_prefix(word)
+            else is_said
+        )
 
 
 @routes.query(ops.SESSIONS)

@@ -1,15 +1,15 @@
 """Summing up how memory has served: delivered against used, and the misses."""
 
 from collections import Counter, defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Select, Table, func, literal, select, true, union_all
+from sqlalchemy import ColumnElement, Select, Table, exists, func, literal, select, true, union_all
 
 from alaya.operations import trust as ops
 from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
-from alaya.runtime.tables import words
+from alaya.runtime.tables import forgotten, words
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.vocabulary import Miss
 from alaya_recall.rules import periods, trust
@@ -52,35 +52,31 @@ async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
         _within(receipts, deliveries, at, since),
         _within(select(*verdicts.c["agent", "time", "object_id", "verdict"]), verdicts, at, since),
     ).subquery()
-    delivered, used, harmful = (
-        func.count().filter(facts.c.what == what).label(what) for what in _COUNTS
+    # By what is hidden, which is little, so that not every memory is looked up.
+    is_hidden = ~visible(objects, at.workspace, await viewer_of(at))
+    seen = select(
+        *(func.count().filter(facts.c.what == what).label(what) for what in _COUNTS)
+    ).where(
+        ~exists().where(
+            objects.c.id == facts.c.object_id, objects.c.workspace == at.workspace, is_hidden
+        ),
+        ~exists().where(forgotten.c.id == facts.c.object_id),
     )
-    seen = (
-        select(delivered, used, harmful)
-        .join_from(facts, objects, objects.c.id == facts.c.object_id)
-        .join(words, words.c.id == objects.c.text)
-        .where(visible(objects, at.workspace, await viewer_of(at)))
+    times = union_all(
+        *(_within(select(one.c.time), one, at, since) for one in (deliveries, verdicts))
+    ).subquery()
+    span = await at.db.scalar(select(func.max(times.c.time) - func.min(times.c.time)))
+    width = periods.width(span or timedelta())
+    start = func.date_bin(width, facts.c.time, periods.ORIGIN).label("start")
+    tallies, by_period = (
+        defaultdict[str, Counter[str]](Counter),
+        defaultdict[datetime, Counter[str]](Counter),
     )
-    by_memory = (
-        seen.add_columns(*objects.c["id", "standing", "confidence", "uses", "harms"])
-        .add_columns(func.left(words.c.body["text"].astext, _START + 1).label("start"))
-        .group_by(objects.c.id, words.c.id)
-        .order_by(harmful.desc(), delivered.desc(), objects.c.id)
-        .limit(request.limit)
-    )
-    memories = [
-        ops.MemoryTally(
-            object_id=row.id,
-            standing=row.standing,
-            text=row.start[:_START] + "…" * (len(row.start) > _START),
-            confidence=trust.belief(row.confidence, row.uses, row.harms, row.standing).mean,
-            **dict(zip(_COUNTS, row, strict=False)),
-        )
-        for row in await at.db.execute(by_memory)
-    ]
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in await at.db.execute(seen.add_columns(facts.c.agent).group_by(facts.c.agent)):
-        tallies[row.agent].update(dict(zip(_COUNTS, row, strict=False)))
+    for row in await at.db.execute(
+        seen.add_columns(facts.c.agent, start).group_by(facts.c.agent, start)
+    ):
+        for counter in (tallies[row.agent], by_period[row.start]):
+            counter.update(dict(zip(_COUNTS, row, strict=False)))
     asked = select(
         agent, func.count(), func.count().filter(deliveries.c.usage.is_not(None))
     ).group_by(agent)
@@ -93,27 +89,50 @@ async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
         for name, one in sorted(tallies.items(), key=lambda pair: (-pair[1]["delivered"], pair[0]))
     ]
     totals = {key: sum(one[key] for one in tallies.values()) for key in _COUNTS}
-    timeline = await _over_time(at, seen, facts.c.time) if request.over_time else {}
-    parts = {"memories": memories, "agents": agents, **totals, **timeline}
-    return ops.TrustSummary.model_validate(parts)
-
-
-async def _over_time(at: Reading, seen: Select[int, int, int], time: Any) -> dict[str, Any]:
-    first, last = (
-        await at.db.execute(seen.with_only_columns(func.min(time), func.max(time)))
-    ).one()
-    if first is None:
-        return {}
-    width = periods.width(last - first)
-    start = func.date_bin(width, time, periods.ORIGIN).label("start")
-    counted = {
-        row.start: row for row in await at.db.execute(seen.add_columns(start).group_by(start))
+    summary: dict[str, Any] = {
+        "memories": await _leading(at, seen, facts.c.object_id, request.limit),
+        "agents": agents,
+        **totals,
     }
-    found = [
-        ops.Period(start=one, **dict(zip(_COUNTS, counted.get(one, (0, 0, 0)), strict=False)))
-        for one in periods.starts(first, last, width)
+    if request.over_time and by_period:
+        starts = periods.starts(min(by_period), max(by_period), width)
+        summary["periods"] = [
+            {"start": one, **{key: by_period[one][key] for key in _COUNTS}} for one in starts
+        ]
+        summary["period_seconds"] = int(width.total_seconds())
+    return ops.TrustSummary.model_validate(summary)
+
+
+async def _leading(
+    at: Reading, seen: Select[*tuple[Any, ...]], id: ColumnElement[str], limit: int
+) -> list[ops.MemoryTally]:
+    if not limit:
+        return []
+    counts = seen.selected_columns
+    top = (
+        seen.add_columns(id)
+        .group_by(id)
+        .order_by(counts.harmful.desc(), counts.delivered.desc(), id)
+        .limit(limit)
+        .subquery()
+    )
+    query = (
+        select(top, *objects.c["standing", "confidence", "uses", "harms"])
+        .add_columns(func.left(words.c.body["text"].astext, _START + 1).label("start"))
+        .join_from(top, objects, objects.c.id == top.c.object_id)
+        .join(words, words.c.id == objects.c.text)
+        .order_by(top.c.harmful.desc(), top.c.delivered.desc(), objects.c.id)
+    )
+    return [
+        ops.MemoryTally(
+            object_id=row.object_id,
+            standing=row.standing,
+            text=row.start[:_START] + "…" * (len(row.start) > _START),
+            confidence=trust.belief(row.confidence, row.uses, row.harms, row.standing).mean,
+            **dict(zip(_COUNTS, row, strict=False)),
+        )
+        for row in await at.db.execute(query)
     ]
-    return {"periods": found, "period_seconds": int(width.total_seconds())}
 
 
 @routes.query(ops.MISSES)

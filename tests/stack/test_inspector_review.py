@@ -72,6 +72,9 @@ def test_the_queue_is_reviewed_from_the_keyboard(owner, agent, tab):
     page.keyboard.type("Logs are kept for ninety days\n")
     told(page, "Reworded")
     assert owner.texts("logs kept") == ["Logs are kept for ninety days"]
+    page.keyboard.press("o")  # Looking at a memory costs no undo.
+    expect(page.get_by_text("Waiting for review")).to_be_visible()
+    page.go_back()
     page.keyboard.press("u")
     expect(statement(page)).to_have_text(DRAFTS[2])
 

@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Awaitable, Callable
-from datetime import UTC, timedelta, timezone, tzinfo
 from functools import partial
 from typing import Any
 
@@ -25,7 +23,7 @@ from alaya_gateway import messages, pages
 from alaya_gateway.inspector import addresses
 from alaya_gateway.inspector.browsers import Browsers, check_outlasts_nothing, csrf_of
 from alaya_gateway.inspector.pages import ROUTES
-from alaya_gateway.inspector.visit import Handler, Page, Visit
+from alaya_gateway.inspector.visit import Handler, Page, Visit, zone_of
 
 _POLICY = (
     f"{pages.LOADS_NOTHING}; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -33,6 +31,7 @@ _POLICY = (
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
 _YEAR = 365 * 86_400
+_RECENT = 8  # Workspaces.
 _NO_STORE = {"Cache-Control": "no-store"}
 _TITLES = {403: "Not allowed", 404: "Not found", 503: "A part of Alaya is down"}
 
@@ -87,8 +86,14 @@ def _title(error: AlayaError) -> str:
     return _TITLES.get(error.status, "That did not work")
 
 
+def _recent(browsers: Browsers, request: Request) -> list[str]:
+    """Those that links have opened in this browser. The server knows no workspace by its name."""
+    slugs = browsers.cookie(request, "workspaces").split("|")
+    return [addresses.workspace_of(slug) for slug in slugs if slug]
+
+
 async def _home(browsers: Browsers, request: Request) -> Response:
-    workspace = addresses.workspace_of(browsers.cookie(request, "workspace")) or "default"
+    workspace = next(iter(_recent(browsers, request)), "default")
     await browsers.caller(request, workspace)
     return RedirectResponse(addresses.of(workspace), 303, _NO_STORE)
 
@@ -99,7 +104,8 @@ async def _sign_in(browsers: Browsers, request: Request) -> Response:
     workspace = request.query_params.get("workspace") or "default"
     response = RedirectResponse(addresses.of(workspace), 303, _NO_STORE)
     await browsers.sign_in(request, response, request.query_params.get("code", ""))
-    browsers.keep(request, response, "workspace", addresses.slug(workspace), _YEAR)
+    recent = list(dict.fromkeys([workspace, *_recent(browsers, request)]))[:_RECENT]
+    browsers.keep(request, response, "workspaces", "|".join(map(addresses.slug, recent)), _YEAR)
     return response
 
 
@@ -115,11 +121,6 @@ async def _set_zone(browsers: Browsers, request: Request) -> Response:
     return response
 
 
-def _zone(minutes: str) -> tzinfo:
-    is_offset = re.fullmatch("-?[0-9]{1,3}", minutes)
-    return timezone(timedelta(minutes=int(minutes))) if is_offset else UTC
-
-
 async def _visit(browsers: Browsers, request: Request) -> Visit:
     data = await messages.body(request) if request.method == "POST" else b""
     workspace = addresses.workspace_of(request.path_params["workspace"])
@@ -128,7 +129,7 @@ async def _visit(browsers: Browsers, request: Request) -> Visit:
     if not isinstance(body, dict):
         raise Invalid("Expected a JSON object.", hint="Reload the page.")
     query = {name: one.strip() for name, one in request.query_params.items() if one.strip()}
-    now, zone = browsers.settings.now(), _zone(browsers.cookie(request, "zone"))
+    now, zone = browsers.settings.now(), zone_of(browsers.cookie(request, "zone"))
     return Visit(browsers.dispatcher, caller, now, zone, request.path_params, query, body)
 
 
@@ -139,7 +140,7 @@ async def _operation(browsers: Browsers, request: Request) -> Response:
     try:
         operation = operations.find(visit.path["operation"])
         check_outlasts_nothing(operation, visit.body)
-        reply = await visit.dispatcher.call(visit.caller, operation, visit.body)
+        reply = await visit.call(operation, visit.body)
         answer = {"ok": True, "output": json.loads(safe(reply.decode()))}
     except Exception as error:
         answer = {"ok": False, **explain(error, "passing on a request").as_json()}
@@ -167,6 +168,11 @@ async def _page(path: str, handler: Handler, browsers: Browsers, request: Reques
         "section": path.partition("/")[0],
         "waiting": 0 if isinstance(queue, AlayaError) else queue.total_count,
         "csrf": csrf_of(visit.caller),
+        "others": {
+            name: addresses.of(name)
+            for name in _recent(browsers, request)
+            if name != visit.workspace
+        },
         "static": addresses.STATIC,
     }
     return pages.render(page.template, frame | page.values, _POLICY, status)

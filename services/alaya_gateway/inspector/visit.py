@@ -1,9 +1,10 @@
 """What a page is given, and what it gives back."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -14,6 +15,11 @@ from alaya.operations.shapes import In, Operation, Out
 from alaya.runtime.failures import explain
 from alaya_gateway.dispatch import Caller, Dispatcher
 from alaya_gateway.inspector import addresses
+
+
+def zone_of(minutes: str | None, otherwise: tzinfo = UTC) -> tzinfo:
+    is_offset = minutes and re.fullmatch("-?[0-9]{1,3}", minutes)
+    return timezone(timedelta(minutes=int(minutes))) if minutes and is_offset else otherwise
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +36,22 @@ class Visit:
     def workspace(self) -> str:
         return self.caller.workspace or ""
 
+    @property
+    def minutes(self) -> int:
+        """The zone, as the browser gives it."""
+        return (self.zone.utcoffset(None) or timedelta()) // timedelta(minutes=1)
+
     async def ask(self, operation: Operation[In, Out], /, **fields: Any) -> Out:
         body = to_jsonable_python({name: one for name, one in fields.items() if one is not None})
-        reply = await self.dispatcher.call(self.caller, operation, body)
-        return operation.reply.model_validate_json(reply)
+        return operation.reply.model_validate_json(await self.call(operation, body))
+
+    async def call(self, operation: Operation[Any, Any], body: Mapping[str, Any]) -> bytes:
+        try:
+            return await self.dispatcher.call(self.caller, operation, body)
+        except Invalid as error:
+            if error.hint.startswith(f"{operation.name} takes"):  # That list is for programs.
+                error.hint = "Correct it, and try again."
+            raise
 
     async def attempt(self, operation: Operation[In, Out], /, **fields: Any) -> Out | AlayaError:
         """For one part of a page, whose failure should leave the rest standing."""
@@ -56,11 +74,13 @@ class Visit:
         return addresses.of(self.workspace, *parts, **query)
 
     def time(self, name: str, *, end: bool = False) -> datetime | None:
-        """A parameter, in the browser's zone."""
+        """A parameter, in the zone that the address names, or else in the browser's."""
         if name not in self.query:
             return None
         try:
-            return times.read(self.query[name], self.now, self.zone, end=end)
+            return times.read(
+                self.query[name], self.now, zone_of(self.query.get("zone"), self.zone), end=end
+            )
         except ValueError as error:
             raise Invalid(f"`{name}`: {error}.", hint="Choose another time.") from None
 

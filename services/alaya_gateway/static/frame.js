@@ -10,6 +10,12 @@ serveForms();
 showCarried();
 follow();
 
+function step(by) {
+  const links = [...document.querySelectorAll("main a.words, main a.quoted")];
+  links[Math.max(links.indexOf(document.activeElement) + by, 0)]?.focus();
+}
+
+bind({ j: () => step(1), k: () => step(-1) }, ["j", "k"]);
 bind({
   "?": () => document.getElementById("keys").showModal(),
   "/": () => {

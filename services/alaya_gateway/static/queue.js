@@ -17,7 +17,7 @@ let wanted = location.hash.slice(1);
 let unreadUntil = 0;
 
 export const card = () => current?.card;
-const words = () => card()?.querySelector(".statement, .sides").textContent;
+export const words = () => card()?.querySelector(".statement, .sides").textContent;
 
 /** The words before the reviewer have only just changed, and not by their own doing. */
 export const isUnread = () => performance.now() < unreadUntil;
@@ -42,6 +42,7 @@ export function show(id) {
 export function move(step) {
   const next = rows()[rows().indexOf(current?.row) + step];
   if (next) show(next.dataset.item);
+  else if (!leaving.size && !picked.size) document.querySelector(`.pager [rel="${step > 0 ? "next" : "prev"}"]`)?.click();
 }
 
 /** At once, so that the next key finds the next item. */
@@ -67,7 +68,8 @@ export function pick(ids, isPicked) {
   draw();
 }
 
-export const listed = () => rows().map((one) => one.dataset.item);
+/** Less the reviewer's own, which they could not accept. */
+export const listed = () => rows().filter((one) => !("yours" in one.dataset)).map((one) => one.dataset.item);
 
 function draw() {
   for (const row of all(".queue li")) {

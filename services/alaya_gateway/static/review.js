@@ -7,13 +7,21 @@ import { refresh } from "./live.js";
 import * as queue from "./queue.js";
 import { complain, outcome, toast } from "./toasts.js";
 
-const undoable = []; // The latest last: the calls that take it back, and the item to return to.
+// The latest last: the calls that take it back, and the item to return to. It lasts as the tab does.
+const KEPT = `alaya-undo ${document.documentElement.dataset.base}`;
+const undoable = JSON.parse(sessionStorage.getItem(KEPT) ?? "[]");
+const NAMED = 48; // Characters of an item, in a toast.
 let sending = Promise.resolve();
 let undoing = 0;
 
 const offers = (does) => queue.card()?.querySelector(`[data-does="${does}"]`);
 const isLive = () => queue.card() && !queue.card().classList.contains("gone");
 const chosen = () => (queue.picked.size ? [...queue.picked] : isLive() ? [queue.card().dataset.item] : []);
+const named = (ids) => {
+  const text = document.querySelector(`#row-${ids[0]} bdi`).textContent.replaceAll("`", "");
+  return ids.length > 1 ? `${ids.length} items` : `“${text.slice(0, NAMED)}${text.length > NAMED ? "…" : ""}”`;
+};
+const misfit = () => queue.card() && toast("That key does not apply to this item. Its buttons show those that do.");
 const reopening = (ids) => ids.map((id) => ["review.undo", { id }]);
 
 /** `work` returns what to say, and the calls that undo it: none, if nothing can. The items leave
@@ -30,6 +38,7 @@ function send(ids, work, failed = complain) {
     } catch (error) {
       failed(error);
     }
+    sessionStorage.setItem(KEPT, JSON.stringify(undoable.slice(-20)));
     await refresh().catch(complain);
     queue.settled(ids, back);
     document.dispatchEvent(new Event("refreshed"));
@@ -38,8 +47,8 @@ function send(ids, work, failed = complain) {
 
 const targets = (verdict) => (queue.picked.size || offers(verdict) ? chosen() : []);
 
-function decide(verdict, ids = targets(verdict), reason = null, failed = complain) {
-  if (!ids.length) return;
+function decide(verdict, { ids = targets(verdict), name = ids.length && named(ids), reason, failed = complain } = {}) {
+  if (!ids.length) return misfit();
   const done = verdict === "accept" ? "Accepted" : "Rejected";
   send(ids, async () => {
     const { decided, refused } = await call("review.decide", { verdict, ids, reason });
@@ -48,13 +57,16 @@ function decide(verdict, ids = targets(verdict), reason = null, failed = complai
       const { code, message, hint } = refused[0];
       failed(new Error(`${message} ${code === "ALREADY_DECIDED" ? "Nothing was changed." : hint}${more}`));
     }
-    const said = decided.length > 1 ? `${done} ${decided.length}.` : decided.length && outcome(`${done}.`, decided[0]);
+    const disputed = decided.filter((one) => one.conflicts_with.length).length;
+    const many = `${done} ${decided.length} of ${name}.${disputed ? ` Now in dispute: ${disputed}.` : ""}`;
+    const said = decided.length && (ids.length > 1 ? many : outcome(`${done} ${name}`, decided[0]));
     return { said, undo: reopening(decided.map((one) => one.id).reverse()) };
   }, failed);
 }
 
-function settle(does, section = queue.card()?.querySelector("[data-dispute]")) {
-  if (!isLive() || !section?.querySelector("button")) return;
+function settle(does, section) {
+  if (!isLive() || !offers(does)) return misfit();
+  section ??= queue.card().querySelector("[data-dispute]");
   const { item, object, kind } = queue.card().dataset;
   const { dispute, rival } = section.dataset;
   const stays = does === "both" && kind !== "dispute";
@@ -89,28 +101,31 @@ function edit() {
       const { object_id: id, duplicate_of: twin } = reply;
       if (id === object) return { said: "That says the same, so nothing was changed.", show: item };
       if (kind === "lock") reply = await call("lock", { object_id: id }); // New words alone would not bind.
-      return { said: outcome("Reworded.", reply), undo: twin || kind === "lock" ? [] : [["revert", { id }]] };
+      const waits = "Your wording waits for another reviewer. Until they accept it, this item stays too.";
+      return { said: reply.review_id ? waits : outcome("Reworded.", reply), undo: twin || kind === "lock" ? [] : [["revert", { id }]] };
     }, failed);
   });
 }
 
 function assign() {
-  const { item, deadline } = queue.card().dataset;
+  const { item: id, deadline, assignee } = queue.card().dataset;
+  const to = (person) => ["review.assign", { id, person: person || null, deadline: deadline || null }];
   ask("assign", "", (person, failed) =>
     send([], async () => {
-      await call("review.assign", { id: item, person: person || null, deadline: deadline || null });
-      return { said: person ? `Assigned to ${person}.` : "It is nobody's again." };
+      await call(...to(person));
+      return { said: `Assigned to ${person || "nobody"}.`, undo: [to(assignee)], show: id };
     }, failed),
   );
 }
 
 function each(operation, said, undo) {
   const ids = chosen();
-  if (!ids.length) return;
+  if (!ids.length || !(offers("defer") || offers("resume") || queue.picked.size)) return misfit();
+  const name = named(ids);
   send(ids, async () => {
     const done = [];
     for (const id of ids) await call(operation, { id }).then(() => done.push(id), complain);
-    return { said: done.length && said, undo: undo(done) };
+    return { said: done.length && `${said} ${name}`, undo: undo(done) };
   });
 }
 
@@ -119,12 +134,14 @@ const actions = {
   reject: () => decide("reject"),
   explain: () => {
     const ids = targets("reject");
-    if (ids.length) ask("explain", "", (reason, failed) => decide("reject", ids, reason, failed));
+    if (!ids.length) return misfit();
+    const name = named(ids);
+    ask("explain", "", (reason, failed) => decide("reject", { ids, name, reason, failed }));
   },
-  edit: () => offers("edit") && edit(),
-  assign: () => offers("assign") && assign(),
-  resume: () => each("review.undo", "Back in the queue.", (ids) => ids.map((id) => ["review.defer", { id }])),
-  defer: () => (offers("resume") ? actions.resume() : each("review.defer", "Deferred for a week.", reopening)),
+  edit: () => (offers("edit") ? edit() : misfit()),
+  assign: () => (offers("assign") ? assign() : misfit()),
+  resume: () => each("review.undo", "Brought back", (ids) => ids.map((id) => ["review.defer", { id }])),
+  defer: () => (offers("resume") ? actions.resume() : each("review.defer", "Deferred for a week:", reopening)),
   clear: () => queue.pick([...queue.picked], false),
   undo,
 };

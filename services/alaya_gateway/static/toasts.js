@@ -1,6 +1,6 @@
 // Telling the person what happened.
 
-const SECONDS = { good: 6, bad: 15 };
+const SECONDS = { good: 6, bad: 10 };
 const CARRIED = "alaya-toast";
 
 /** Puts Alaya's words in an element, with what they have in backticks set as code. */

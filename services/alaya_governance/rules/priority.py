@@ -38,6 +38,8 @@ _SOON = timedelta(days=1)
 
 @dataclass(frozen=True, slots=True)
 class Facts:
+    """`pending` must tell drafts apart by each of these, when it shortens a long queue."""
+
     kind: ItemKind
     created_at: datetime
     dimension: Dimension | None = None

@@ -69,6 +69,11 @@ async def list_paths(at: Reading, request: ops.ListPaths) -> ops.Paths:
     return ops.Paths(paths=listed, total_count=len(wanted), overlaps=await _overlaps(at))
 
 
+@routes.query(ops.OVERLAPS)
+async def list_overlaps(at: Reading, _: ops.ListOverlaps) -> ops.Overlaps:
+    return ops.Overlaps(overlaps=await _overlaps(at))
+
+
 async def _overlaps(at: Reading) -> list[ops.Overlap]:
     each = select(t.receipts.c.agent, func.unnest(t.receipts.c.used, type_=Id).label("id"))
     each = each.where(t.receipts.c.workspace == at.workspace, t.receipts.c.time > at.now - _RECENT)

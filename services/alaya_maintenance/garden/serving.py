@@ -3,6 +3,7 @@
 import asyncio
 import time
 from datetime import datetime
+from typing import get_args
 
 from sqlalchemy import func, select
 
@@ -13,6 +14,7 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.steps import Steps
+from alaya.vocabulary import Retention, Tier
 from alaya_maintenance.garden import health, ledger, running, scheduler
 from alaya_maintenance.garden import tables as t
 from alaya_maintenance.garden.planning import Plan, Task
@@ -88,12 +90,15 @@ async def status(service: Service, call: Call, _: ops.Status) -> ops.Tended:
     await ledger.ensure(service.database)
     async with service.reading(call) as at:
         view = await View.open(at)
-
-        async def counted(column: str, *names: str) -> dict[str, int]:
-            query = select(t.memories.c[column], func.count()).where(view.governed())
-            rows = await at.db.execute(query.group_by(t.memories.c[column]))
-            return dict.fromkeys(names, 0) | {row[0]: row[1] for row in rows}
-
+        states = t.memories.c["presence", "retention"]
+        counted = (
+            select(*states, func.count().label("memories")).where(view.governed()).group_by(*states)
+        )
+        presence = dict.fromkeys((*get_args(Tier), "dormant"), 0)
+        retention = dict.fromkeys(get_args(Retention), 0)
+        for row in await at.db.execute(counted):
+            presence[row.presence] = presence.get(row.presence, 0) + row.memories
+            retention[row.retention] += row.memories
         its = t.suggestions.c
         waiting = select(its.memories).where(its.workspace == at.workspace, its.verdict.is_(None))
         suggested = (await at.db.scalars(waiting)).all()
@@ -102,10 +107,8 @@ async def status(service: Service, call: Call, _: ops.Status) -> ops.Tended:
         last, is_due = await health.checkpoint_state(view)
         return ops.Tended(
             scheduled=bool(at.settings.garden_seconds),
-            presence=await counted("presence", "hot", "warm", "cold", "dormant"),
-            retention=await counted(
-                "retention", "working", "consolidated", "canon", "archived", "tombstoned"
-            ),
+            presence=presence,
+            retention=retention,
             findings=sum((await health.counts(view)).values()),
             suggestions=sum(map(seen.issuperset, suggested)),
             clusters=await at.db.scalar(clusters) or 0,

@@ -23,7 +23,7 @@ from alaya.vocabulary import Dimension, Presence, Retirement, Scope, Sensitivity
 class ListMemories(Request):
     """List memories, the newest first. To search by meaning, use recall."""
 
-    words: Label | None = Field(None, description="Only those that hold each of these.")
+    words: Label | None = Field(None, description="Only those that hold each of these; or an id.")
     standing: Literal["draft", "active", "locked", "retired"] | None = Field(
         None, description="By default, all but `retired`."
     )

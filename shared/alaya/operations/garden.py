@@ -130,6 +130,14 @@ class Paths(Reply):
     overlaps: list[Overlap] = Field(description="Of the shared memories used in the last 30 days.")
 
 
+class ListOverlaps(Request):
+    """Say how far agents have used the same shared memories in the last 30 days."""
+
+
+class Overlaps(Reply):
+    overlaps: list[Overlap]
+
+
 class SetPath(Request):
     """Retire a learned path, revive it, or point it at another memory."""
 
@@ -229,6 +237,9 @@ PATHS = Operation(
     effect="reads",
     positional=("object_id",),
 )
+OVERLAPS = Operation(
+    "garden.overlaps", ListOverlaps, Overlaps, "maintenance", "reviewer", tool=False, effect="reads"
+)
 SET_PATH = Operation(
     "garden.path",
     SetPath,
@@ -259,4 +270,4 @@ SNAPSHOT = Operation(
     flags={"memories": "--memory"},
     example='--as-of "2 days ago"',
 )
-OPERATIONS = (RUN, EXPIRE, STATUS, PATHS, SET_PATH, CLUSTERS, SNAPSHOT)
+OPERATIONS = (RUN, EXPIRE, STATUS, PATHS, OVERLAPS, SET_PATH, CLUSTERS, SNAPSHOT)

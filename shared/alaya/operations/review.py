@@ -39,6 +39,7 @@ class Pending(Request):
     author: Name | Literal["(alaya)"] | None = Field(
         None, description="Only what this token or person asked for. The garden is `(alaya)`."
     )
+    about: Id | None = Field(None, description="Only what concerns this memory.")
     mine: bool = Field(False, description="Only what is assigned to you.")
     deferred: bool = Field(False, description="What was put off, in place of what is due.")
     turns: bool = Field(False, description="Give more of each turn that is cited.")
@@ -81,6 +82,7 @@ class Item(Reply):
     author: str
     created_at: datetime
     person: str
+    stated_by: str = Field("", description="The memory's author. `author` is who asks.")
     standing: Standing
     origin: Origin | None
     scope: Scope
@@ -222,7 +224,7 @@ PENDING = Operation(
     "governance",
     effect="reads",
     flags={"author": "--from"},
-    unlisted=("kind", "author", "mine", "deferred", "turns"),
+    unlisted=("kind", "author", "about", "mine", "deferred", "turns"),
 )
 SHOW_ITEM = Operation(
     "review.show",

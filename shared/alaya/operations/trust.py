@@ -32,7 +32,7 @@ class Trust(Request):
     """Compare what was delivered with what was used, by memory and by agent."""
 
     since: Time | None = Field(None, description="Nothing earlier, as 2026-01-31 or ISO 8601.")
-    limit: int = Field(20, ge=1, le=1000, description="The most memories to list.")
+    limit: int = Field(20, ge=0, le=1000, description="The most memories to list.")
     over_time: bool = Field(False, description="Also count by period.")
 
 

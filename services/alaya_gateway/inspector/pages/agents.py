@@ -15,9 +15,9 @@ _PAGE = 50
 async def _about(visit: Visit, agent: str | None) -> dict[str, Any]:
     parts = await together(
         records=visit.attempt(policy.LIST_AGENTS),
-        use=visit.attempt(trust.TRUST, since=visit.now - _RECENT, limit=1),
+        use=visit.attempt(trust.TRUST, since=visit.now - _RECENT, limit=0),
         held=visit.attempt(repair.LIST),
-        paths=visit.attempt(garden.PATHS, limit=1),
+        paths=visit.attempt(garden.OVERLAPS),
         sessions=visit.attempt(browsing.SESSIONS, agent=agent, limit=10),
         tokens=visit.attempt(identity.LIST_TOKENS),
         consents=visit.attempt(oauth.LIST_CONSENTS),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from alaya.operations import browsing, erasure, history, objects
+from alaya.operations import browsing, erasure, history, objects, review
 from alaya.vocabulary import Dimension, Scope, Tier
 from alaya_gateway.inspector.visit import Page, Routes, Visit, together
 
@@ -30,6 +30,7 @@ async def one(visit: Visit) -> Page:
         memory=visit.ask(objects.SHOW, **named),
         story=visit.attempt(history.WHY, **named, limit=0),
         reach=visit.attempt(history.IMPACT, **named, limit=8),
+        queue=visit.attempt(review.PENDING, about=visit.path["id"], limit=5),
     )
     memory: objects.Shown = parts["memory"]
     ties: dict[str, Sequence[str | None]] = {

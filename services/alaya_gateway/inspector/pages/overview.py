@@ -15,7 +15,7 @@ async def page(visit: Visit) -> Page:
         status=visit.attempt(admin.STATUS),
         queue=visit.attempt(review.PENDING, limit=5),
         changes=visit.attempt(history.FEED, limit=40, kinds=_CHANGES),
-        use=visit.attempt(trust.TRUST, since=since, limit=3, over_time=True),
+        use=visit.attempt(trust.TRUST, since=since, limit=0, over_time=True),
         misses=visit.attempt(trust.MISSES, since=since),
         garden=visit.attempt(garden.STATUS),
     )

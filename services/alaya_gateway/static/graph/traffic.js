@@ -34,7 +34,7 @@ export class Traffic {
       this.changed();
     }
     refill(byId("deliveries"), deliveries.slice(0, LISTED).map((one) => {
-      const parts = line(null, `${one.object_ids.length} to ${one.agent}`, clock(one.time));
+      const parts = line(null, `${one.agent} got ${one.object_ids.length}`, clock(one.time));
       const row = choice(parts, () => this.light(one));
       row.firstChild.title = `Light up ${count(one.object_ids.length, "memory", "memories")}`;
       row.dataset.id = one.delivery_id;
