@@ -101,7 +101,7 @@ TABLE = {
     "sessions": reads("reviewer", {}, {"agent": "$agent"}),
     "recall.preview": reads(
         "reviewer",
-        {"prompt": "$text"},
+        {"prompt": "What is the vault port, and the retry limit?"},
         {"prompt": "retry limit", "via": "recall", "why_not": "$memory"},
     ),
     "chat": reads(

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from alaya.likeness import fingerprint
-from alaya.runtime import tables
+from alaya.runtime import tables, words
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among
 from alaya.runtime.texts import Words
@@ -53,7 +53,9 @@ async def _near(at: Reading, named: Found) -> dict[str, Words]:
     )
     rows = [row for side in sides for row in await at.db.execute(side)]
     near = (row.id for row in sorted(rows, key=lambda row: abs(row.time - then))[:_NEAREST])
-    return await at.store.read(list({*near, *filter(None, [named.words])}))
+    wanted = {*near, *filter(None, [named.words])}
+    kept = {id: one for id, one in (await words.read(at.db, wanted)).items() if id}
+    return kept | await at.store.read(list(wanted - kept.keys()))
 
 
 async def _copies(

@@ -16,6 +16,8 @@ from alaya_recall.rules.disputes import Disputes, Side
 from alaya_recall.rules.filters import Filter
 from alaya_recall.tables import asked, disputes, objects, supports
 
+SIDES = objects.alias("later"), objects.alias("earlier")  # Making one takes a millisecond.
+
 
 def is_heard(only: Filter) -> ColumnElement[bool]:
     """Of a dispute: no agent in quarantine reported it."""
@@ -25,7 +27,7 @@ def is_heard(only: Filter) -> ColumnElement[bool]:
 
 async def disputes_of(at: Reading, only: Filter, some: Collection[str] | None) -> Disputes:
     """The other sides of each one's open disputes. With None, of the whole workspace's."""
-    later, earlier = objects.alias("later"), objects.alias("earlier")
+    later, earlier = SIDES
     moment = only.moment or at.now
     query = (
         select(*(side.c[name] for side in (later, earlier) for name in Side._fields))

@@ -4,11 +4,15 @@ import asyncio
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from alaya.errors import Unavailable
 from alaya.redaction import redact_json
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 _TIMEOUT = 60.0  # For the whole answer. Ollama loads its model on the first call.
 _LONGEST = 1_000_000  # Bytes. A model that says more is not going to stop.
@@ -48,9 +52,11 @@ class Chat:
                 body["format"] = "json"
             else:
                 body["response_format"] = {"type": "json_object"}
+            is_far = urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
             client = httpx2.AsyncClient(
                 headers={"Authorization": f"Bearer {self.key}"} if self.key else None,
-                trust_env=urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"),
+                trust_env=is_far,
+                verify=_trusted(is_far),
                 timeout=None,  # It would start again with each byte.
             )
             async with (
@@ -68,6 +74,14 @@ class Chat:
             why = type(error).__name__  # Its message may hold the URL's password.
             raise self.failure(f"did not answer ({why})") from None
         return bytes(answer)
+
+
+@cache
+def _trusted(by_environment: bool) -> "SSLContext":
+    """Reading the certificates holds up the whole process for tens of milliseconds."""
+    import httpx2
+
+    return httpx2.create_ssl_context(trust_env=by_environment)
 
 
 def _endpoint(url: str) -> str:

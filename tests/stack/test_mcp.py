@@ -88,7 +88,7 @@ def test_the_loader_calls_a_tool_with_the_callers_own_rights(owner, agent):
     assert asyncio.run(call(agent, tool="status"))["counts"]["draft"] == 1
     assert asyncio.run(call(agent, tool="trust"))["code"] == "FORBIDDEN"
     assert asyncio.run(call(owner, tool="trust", arguments={"limit": 1}))["delivered"] == 0
-    assert "`limit`" in asyncio.run(call(owner, tool="trust", arguments={"limit": 0}))["message"]
+    assert "`limit`" in asyncio.run(call(owner, tool="trust", arguments={"limit": -1}))["message"]
 
 
 def test_what_a_listed_schema_leaves_out_is_still_accepted(agent):

@@ -50,10 +50,10 @@ def test_an_item_shows_its_evidence_to_its_person_and_its_neighbours_to_all(owne
     id = agent.remember("The upload limit is 25 MB", evidence=[said[:8], "docs/limits.md"])
     mine, theirs = owner("review.show", id=id), reviewer("review.show", id=id)
     assert mine["evidence"] == [
-        {"ref": said, "text": "I looked it up: the upload limit is 25 MB."},
-        {"ref": "docs/limits.md", "text": None},
+        {"ref": said, "text": "I looked it up: the upload limit is 25 MB.", "turn": None},
+        {"ref": "docs/limits.md", "text": None, "turn": None},
     ]
-    assert theirs["evidence"] == [{"ref": "docs/limits.md", "text": None}]
+    assert theirs["evidence"] == [{"ref": "docs/limits.md", "text": None, "turn": None}]
     assert [one["object_id"] for one in theirs["neighbours"]] == [near]
     assert (mine["is_yours"], theirs["is_yours"], theirs["trust"]) == (True, False, 0.5)
 

@@ -130,7 +130,7 @@ def test_a_lock_that_turns_out_to_oppose_another_waits_for_no_quorum(say, owner,
 def test_a_refused_value_is_named_by_its_flag(say, agent):
     draft = agent.remember("Cats are welcome")
     assert "--by: write it as" in say("review", "assign", draft, "--by", "soon", status=1)
-    assert "`--limit`: " in say("review", "pending", "--limit", "0", status=1)
+    assert "`--limit`: " in say("review", "pending", "--limit", "1001", status=1)
 
 
 def test_whatever_ends_a_lock_names_the_quorum(say, owner):

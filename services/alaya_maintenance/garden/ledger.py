@@ -88,10 +88,12 @@ async def standings(
 ) -> list[tuple[Row[Any], Standing]]:
     """In each workspace, or in one."""
     here = workspaces.c.id
-    changed = (touched.c.workspace == here, among(touched.c.what, task.follows))
+    # By each kind's last, which its index gives at once. Asked whether any exists, Postgres scans.
+    last = select(func.max(touched.c.seq)).where(touched.c.workspace == here).correlate(workspaces)
+    changed = (last.where(touched.c.what == what).scalar_subquery() for what in task.follows)
     due = (agenda.c.workspace == here, agenda.c.task == task.name, agenda.c.due <= now)
     facts = (
-        exists().where(*changed, touched.c.seq > _PLACE) | exists().where(*due),
+        (func.greatest(0, *changed) > _PLACE) | exists().where(*due),
         tasks.c.last_run,
         (tasks.c.leased_until > func.now()).is_(True),
         func.coalesce(tasks.c.failures, 0),

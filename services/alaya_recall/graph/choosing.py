@@ -12,6 +12,7 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among
 from alaya.runtime.visibility import holds_at, visible
 from alaya_recall.graph.tables import PATH_ENDS, is_landmark, is_used
+from alaya_recall.relations import SIDES
 from alaya_recall.rules.graph.mapping import in_turns
 from alaya_recall.tables import disputes, edges, objects, paths
 
@@ -69,14 +70,13 @@ class Chooser:
         ]
         lanes = []
         for table, ends, conditions in kinds:
-            sides = objects.alias(), objects.alias()
-            query = select(*(side.c.id for side in sides)).select_from(table)
-            for side, end in zip(sides, ends, strict=True):
+            query = select(*(side.c.id for side in SIDES)).select_from(table)
+            for side, end in zip(SIDES, ends, strict=True):
                 query = query.join(side, side.c.id == end).where(self._may_stand(side))
             if self._as_of and "time" in table.c:
                 query = query.where(table.c.time <= self._as_of)
             if of:
                 query = query.where(or_(*(among(end, of) for end in ends)))
             query = query.where(table.c.workspace == self._at.workspace, *conditions)
-            lanes.append(query.order_by(table.c.seq.desc(), sides[0].c.seq + sides[1].c.seq))
+            lanes.append(query.order_by(table.c.seq.desc(), SIDES[0].c.seq + SIDES[1].c.seq))
         return lanes
