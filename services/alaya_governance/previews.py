@@ -21,6 +21,7 @@ from alaya_governance.tables import objects
 routes = Routes()
 
 _QUOTED = 200  # Characters.
+_FEW = 100  # Texts. Each is compared with every entry's, so for more it is quicker to read all.
 
 
 async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> ops.ErasurePreview:
@@ -60,6 +61,8 @@ async def _countable(at: Reading, plan: Plan) -> set[str]:
     """The texts that go, less those that are another person's or are about something hidden."""
     own = [] if plan.is_admins else [tables.writings.c.person == at.actor.person]
     texts = plan.texts | await plan.texts_about(at.db)
+    if len(texts) <= _FEW:
+        own.append(tables.writings.c.texts.overlap(sorted(texts)))
     texts.intersection_update(await at.db.scalars(writings.held(at, *own)))
     if plan.is_admins:
         return texts
