@@ -17,7 +17,7 @@ let wanted = location.hash.slice(1);
 let unreadUntil = 0;
 
 export const card = () => current?.card;
-export const words = () => card()?.querySelector(".statement, .sides").textContent;
+const words = () => card()?.querySelector(".statement, .sides").textContent;
 
 /** The words before the reviewer have only just changed, and not by their own doing. */
 export const isUnread = () => performance.now() < unreadUntil;
