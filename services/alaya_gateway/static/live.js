@@ -13,7 +13,7 @@ const isTyping = (region) =>
   region.querySelector("dialog[open]") ||
   (region.contains(document.activeElement) && document.activeElement.matches("input:not([type=checkbox]), textarea, select")) ||
   (!getSelection().isCollapsed && region.contains(getSelection().anchorNode));
-let latest = 0;
+let [asked, shown] = [0, 0]; // Refreshes, by number. They may be answered out of order.
 
 const isEdited = (field) =>
   field.options
@@ -31,13 +31,15 @@ function swap(old, region) {
   old.replaceWith(region);
 }
 
-/** Only the regions marked `data-live`; or with `whole`, the whole page. It fires `refreshed`. */
+/** Only the regions marked `data-live`; or with `whole`, the whole page. It fires `refreshed`.
+ * Once it returns, the page is no older than the call. */
 export async function refresh({ whole = false } = {}) {
-  const number = ++latest;
+  const number = ++asked;
   const page = await load(location.href);
-  if (number !== latest && !whole) return;
+  if (number < shown && !whole) return;
   if (!page.getElementById("main")) return location.reload(); // It is no longer signed in.
   if (!whole && page.querySelector("[data-retry]")) return;
+  shown = Math.max(shown, number);
   const focused = document.activeElement?.id;
   remember(page);
   const fresh = regions(page).filter((one) => !(whole && one.closest("main")));
