@@ -7,6 +7,7 @@ import secrets
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from io import StringIO
@@ -204,15 +205,19 @@ class Alaya:
 
 
 class InProcess(Alaya):
-    """The same home and commands, without starting Python for each. Not for threads."""
+    """The same home and commands, without starting Python for each where that can be helped."""
 
     def __init__(self, alaya):
         self.home, self.env = alaya.home, alaya.env
 
-    def shell(self, *args, cwd=".", **settings):
+    def shell(self, *args, cwd=None, typed=None, **settings):
+        is_alone = threading.current_thread() is threading.main_thread()
+        # A browser's driver keeps a loop running in this thread.
+        if typed is not None or not is_alone or asyncio._get_running_loop():
+            return super().shell(*args, cwd=cwd, typed=typed, **settings)
         with (
             patch.dict(os.environ, self.env | settings, clear=True),
-            chdir(cwd),
+            chdir(cwd or "."),
             redirect_stdout(StringIO()) as out,
             redirect_stderr(StringIO()) as err,
         ):

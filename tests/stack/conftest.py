@@ -7,7 +7,7 @@ import pytest
 from alaya_cli.embedded import nats, postgres
 from tests import browsing
 from tests.models import serving, verdict
-from tests.support import Alaya, Stores
+from tests.support import Alaya, InProcess, Stores
 
 
 def has_container_engine():
@@ -78,7 +78,7 @@ def alaya(stores, triage_server, chat_server, tmp_path_factory):
     )
     try:
         running.run("up")
-        yield running
+        yield InProcess(running)
     finally:
         running.shell("down")
 
@@ -86,6 +86,12 @@ def alaya(stores, triage_server, chat_server, tmp_path_factory):
 @pytest.fixture
 def owner(alaya):
     return alaya.owner()
+
+
+@pytest.fixture
+def unembedded(owner):
+    """For a test that stores much text and searches none of it."""
+    owner("embeddings.set", embeddings="off")
 
 
 @pytest.fixture

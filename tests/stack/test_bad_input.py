@@ -82,6 +82,7 @@ def test_an_unknown_id_is_not_found(owner, id):
         assert refusal(owner.call, operation, body).code == "NOT_FOUND"
 
 
+@pytest.mark.usefixtures("unembedded")
 def test_an_ambiguous_short_id_is_refused(owner, stores):
     # Ids are random. Of 1,500, two share four digits in all but one run in thirty million.
     owner("import", turns=[turn(n, f"Fact {n}") for n in range(1000)], extract=False)

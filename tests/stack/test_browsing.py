@@ -1,7 +1,5 @@
 """Listing memories, sessions and use over time, and previewing a prompt."""
 
-from tests.support import InProcess
-
 
 def texts(owner, **filters):
     return [one["text"] for one in owner("memories", **filters)["memories"]]
@@ -21,7 +19,7 @@ def test_memories_are_listed_newest_first_in_pages_and_by_filters(alaya, owner, 
     assert texts(owner, standing="draft") == texts(owner, author=agent.name) == said[2:]
     assert texts(owner, standing="retired") == ["Search uses the replica"]
     assert texts(owner, until="yesterday") == []
-    assert said[2] in InProcess(alaya).shell("memories", "--workspace", owner.workspace).stdout
+    assert said[2] in alaya.shell("memories", "--workspace", owner.workspace).stdout
 
 
 def test_a_preview_is_what_an_agent_is_given_and_records_nothing(owner, agent, stores):

@@ -8,11 +8,10 @@ import pytest
 
 from alaya.vocabulary import Dimension
 from alaya_cli.demo import story
-from tests.support import InProcess
 
 
 def test_the_week_has_something_for_every_page(alaya):
-    filled = InProcess(alaya).run("demo", "--week")
+    filled = alaya.run("demo", "--week")
     you = alaya.owner(filled["workspace"])
 
     assert 60 <= filled["memories"] <= 90

@@ -285,9 +285,9 @@ def test_like_actions_are_told_apart_by_their_ids(host, captured):
     assert captured(host) == ["Edit: a.py"] * 2
 
 
+@pytest.mark.usefixtures("unembedded")
 def test_a_huge_paste_gets_its_locks_and_is_stored_once(owner, host, captured, tmp_path):
     owner("lock", text="Sign every tag")
-    # Each word is too long to be split into tokens, or embedding this would take a minute.
     paste = " ".join(f"{'0' * 190}{number}" for number in range(5600))
     assert "Sign every tag" in host.prompt(paste)
     until(lambda: captured(host))

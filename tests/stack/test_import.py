@@ -61,6 +61,7 @@ def test_a_block_that_comes_back_twenty_times_stores_nothing(owner, command, tmp
     assert counts(owner) == {}
 
 
+@pytest.mark.usefixtures("unembedded")
 def test_batches_share_an_id_and_a_problem_names_its_own_line(owner, command, tmp_path):
     turns = [turn(number, f"Turn {number}") for number in range(520)]
     turns[510]["time"] = "last Tuesday"

@@ -9,11 +9,11 @@ import pytest
 from alaya_cli.verbs.inspecting import link
 from alaya_gateway.inspector import addresses
 from tests.browsing import Visitor, address
-from tests.support import InProcess, refusal, unique
+from tests.support import refusal, unique
 
 
 def test_a_link_signs_one_browser_in_once(alaya, owner):
-    url = InProcess(alaya).run("inspect", "--workspace", owner.workspace)["url"]
+    url = alaya.run("inspect", "--workspace", owner.workspace)["url"]
     assert httpx2.head(url).headers.get("set-cookie") is None
     with ThreadPoolExecutor() as pool:
         replies = list(pool.map(httpx2.get, [url] * 4))

@@ -1,10 +1,11 @@
 """Uploading documents: the operation, and its page."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import MARKUP, violations
 from tests.samples import save
-from tests.support import InProcess, signal
+from tests.support import signal
 
 GUIDE = "# Deploys\n\nWe ship on Tuesdays.\n\nThe key is AKIAIOSFODNN7EXAMPLQ for now.\n"
 
@@ -12,7 +13,7 @@ GUIDE = "# Deploys\n\nWe ship on Tuesdays.\n\nThe key is AKIAIOSFODNN7EXAMPLQ fo
 def test_a_file_that_is_imported_and_uploaded_is_stored_once(alaya, owner, tmp_path):
     def imported(path):
         file = save(tmp_path / path, GUIDE)
-        return InProcess(alaya).run("import", file, "--workspace", owner.workspace)["imported"]
+        return alaya.run("import", file, "--workspace", owner.workspace)["imported"]
 
     def uploaded(name, by=owner):
         return by("import.document", name=name, text=GUIDE)
@@ -37,6 +38,7 @@ def test_a_long_document_is_one_import(owner):
     assert reply["imported"] == owner("undo", import_id=reply["import_id"])["evidence"] == 501
 
 
+@pytest.mark.usefixtures("unembedded")
 def test_files_are_chosen_or_dropped_and_an_upload_is_undone(owner, agent, tab):
     page = tab(owner)
     page.visit("documents")

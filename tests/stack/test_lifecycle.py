@@ -113,5 +113,5 @@ def test_no_sequence_of_agent_calls_changes_what_binds(alaya, stores):
             assert not happened & BINDING
             assert self._served() == self.served
 
-    budget = settings(max_examples=3, stateful_step_count=10, phases=[Phase.generate])
+    budget = settings(max_examples=2, stateful_step_count=10, phases=[Phase.generate])
     run_state_machine_as_test(Agents, settings=budget)

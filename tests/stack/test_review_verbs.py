@@ -48,6 +48,7 @@ def test_all_obeys_its_filters_and_leaves_out_disputes_and_erasures(say, owner, 
     assert kinds(owner) == ["erasure"]
 
 
+@pytest.mark.usefixtures("unembedded")
 def test_all_takes_more_than_one_entry_holds(say, owner, agent):
     assert reviewing.BATCH == review.BATCH
     for number in range(review.BATCH + 1):

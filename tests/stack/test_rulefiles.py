@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import InProcess, refusal, turn
+from tests.support import refusal, turn
 
 PUSH, PNPM = "Never push to main", "Install packages with pnpm"
 CENTS, UTC = "Store amounts as integers of cents", "Write every timestamp in UTC"
@@ -74,7 +74,7 @@ class Clone:
 @pytest.fixture
 def repo(alaya, owner, tmp_path):
     (tmp_path / "repo").mkdir()
-    made = Clone(InProcess(alaya), owner, tmp_path / "repo")
+    made = Clone(alaya, owner, tmp_path / "repo")
     made.git("init", "-b", "main")
     return made
 
@@ -246,6 +246,7 @@ def test_under_team_an_import_is_its_importers_work_whoever_the_file_names(repo,
     assert f"author: owner\napprover: {mei.name}\n" in repo.file(UTC).read_text()
 
 
+@pytest.mark.usefixtures("unembedded")
 def test_more_rules_than_one_reply_holds_are_all_written(repo, owner):
     evidence = [f"{number} {'long ' * 200}" for number in range(100)]
     for number in range(22):
