@@ -30,6 +30,7 @@ def test_a_file_that_is_imported_and_uploaded_is_stored_once(alaya, owner, tmp_p
     assert imported("docs/b.md") == 2
 
 
+@pytest.mark.usefixtures("unembedded")
 def test_a_long_document_is_one_import(owner):
     text = "\n\n".join(f"Step {number}." for number in range(501))
 
@@ -38,7 +39,6 @@ def test_a_long_document_is_one_import(owner):
     assert reply["imported"] == owner("undo", import_id=reply["import_id"])["evidence"] == 501
 
 
-@pytest.mark.usefixtures("unembedded")
 def test_files_are_chosen_or_dropped_and_an_upload_is_undone(owner, agent, tab):
     page = tab(owner)
     page.visit("documents")
