@@ -89,6 +89,22 @@ def test_the_queue_is_reviewed_from_the_keyboard(owner, agent, tab):
     expect(page.locator("#waiting")).to_be_hidden()
 
 
+def test_a_refresh_is_shown_though_a_later_one_has_begun(owner, agent, tab):
+    page = tab(owner)
+    page.visit("review")
+    page.evaluate("() => { fetch = () => new Promise(() => {}) }")  # It stops following the feed.
+    agent.remember(DRAFTS[0])
+    shown = page.evaluate(
+        """async () => {
+            const { src } = document.querySelector("script[type=module]");
+            const { refresh } = await import(new URL("live.js", src));
+            await Promise.race([refresh(), refresh()]);
+            return document.querySelector(".statement")?.textContent;
+        }"""
+    )
+    assert shown == DRAFTS[0]
+
+
 def test_a_draft_is_shown_with_its_turn_and_its_conflict(owner, agent, tab):
     owner.remember("The payment client timeout is 10 seconds")
     passage = "We decided that the payment client timeout is 30 seconds."
