@@ -62,21 +62,16 @@ async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
         ),
         ~exists().where(forgotten.c.id == facts.c.object_id),
     )
-    times = union_all(
-        *(_within(select(one.c.time), one, at, since) for one in (deliveries, verdicts))
-    ).subquery()
-    span = await at.db.scalar(select(func.max(times.c.time) - func.min(times.c.time)))
-    width = periods.width(span or timedelta())
-    start = func.date_bin(width, facts.c.time, periods.ORIGIN).label("start")
-    tallies, by_period = (
-        defaultdict[str, Counter[str]](Counter),
-        defaultdict[datetime, Counter[str]](Counter),
-    )
-    for row in await at.db.execute(
-        seen.add_columns(facts.c.agent, start).group_by(facts.c.agent, start)
-    ):
-        for counter in (tallies[row.agent], by_period[row.start]):
-            counter.update(dict(zip(_COUNTS, row, strict=False)))
+    width = await _width(at, since) if request.over_time else None
+    start = [func.date_bin(width, facts.c.time, periods.ORIGIN).label("start")] if width else []
+    tallies = defaultdict[str, Counter[str]](Counter)
+    by_period = defaultdict[datetime, Counter[str]](Counter)
+    groups = (facts.c.agent, *start)
+    for row in await at.db.execute(seen.add_columns(*groups).group_by(*groups)):
+        counts = dict(zip(_COUNTS, row, strict=False))
+        tallies[row.agent].update(counts)
+        if width:
+            by_period[row.start].update(counts)
     asked = select(
         agent, func.count(), func.count().filter(deliveries.c.usage.is_not(None))
     ).group_by(agent)
@@ -94,13 +89,21 @@ async def trust_summary(at: Reading, request: ops.Trust) -> ops.TrustSummary:
         "agents": agents,
         **totals,
     }
-    if request.over_time and by_period:
+    if width and by_period:
         starts = periods.starts(min(by_period), max(by_period), width)
         summary["periods"] = [
             {"start": one, **{key: by_period[one][key] for key in _COUNTS}} for one in starts
         ]
         summary["period_seconds"] = int(width.total_seconds())
     return ops.TrustSummary.model_validate(summary)
+
+
+async def _width(at: Reading, since: datetime | None) -> timedelta:
+    times = union_all(
+        *(_within(select(one.c.time), one, at, since) for one in (deliveries, verdicts))
+    ).subquery()
+    span = await at.db.scalar(select(func.max(times.c.time) - func.min(times.c.time)))
+    return periods.width(span or timedelta())
 
 
 async def _leading(
