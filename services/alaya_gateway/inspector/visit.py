@@ -60,6 +60,12 @@ class Visit:
         except Exception as error:
             return explain(error, "filling in a page")
 
+    def query_without(self, cursor: str) -> dict[str, str]:
+        return {name: value for name, value in self.query.items() if name != cursor}
+
+    def span(self) -> dict[str, datetime | None]:
+        return {"since": self.time("since"), "until": self.time("until", end=True)}
+
     def offset(self) -> int:
         given = self.query.get("offset", "0")
         return int(given) if given.isascii() and given.isdigit() and len(given) < 10 else 0

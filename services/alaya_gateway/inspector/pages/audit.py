@@ -10,12 +10,12 @@ from alaya_gateway.inspector.visit import Page, Routes, Visit, together
 async def feed(visit: Visit) -> Page:
     given = {name: visit.query.get(name) for name in ("person", "agent", "before")}
     kinds = [visit.query["kind"]] if "kind" in visit.query else []
-    times = {"since": visit.time("since"), "until": visit.time("until", end=True)}
+    times = visit.span()
     parts = await together(
         feed=visit.attempt(history.FEED, kinds=kinds, **given, **times),
         erasures=visit.attempt(erasure.LIST, limit=8),
     )
-    kept = {name: value for name, value in visit.query.items() if name != "before"}
+    kept = visit.query_without("before")
     return Page("audit.html", "Audit", parts | {"kinds": get_args(Happening), "kept": kept})
 
 

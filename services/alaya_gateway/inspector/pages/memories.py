@@ -18,9 +18,8 @@ _RELATED = 8
 
 async def listing(visit: Visit) -> Page:
     given = {name: visit.query.get(name) for name in ("words", "author", "after", *_CHOICES)}
-    times = {"since": visit.time("since"), "until": visit.time("until", end=True)}
-    found = await visit.attempt(browsing.MEMORIES, **given, **times)
-    kept = {name: value for name, value in visit.query.items() if name != "after"}
+    found = await visit.attempt(browsing.MEMORIES, **given, **visit.span())
+    kept = visit.query_without("after")
     return Page("memories.html", "Memories", {"found": found, "choices": _CHOICES, "kept": kept})
 
 

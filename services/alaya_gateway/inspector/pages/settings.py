@@ -1,6 +1,5 @@
 """Settings: the policy, redaction, embeddings and the compute mode, and the server's models."""
 
-import asyncio
 from typing import get_args
 
 from alaya import privacy
@@ -9,7 +8,7 @@ from alaya.operations.compute import SHOW_EMBEDDINGS, SHOW_EXTRACTION
 from alaya.operations.policy import SHOW_POLICY
 from alaya.operations.privacy import SHOW as SHOW_PRIVACY
 from alaya.vocabulary import LowRisk, Origin, Treatment
-from alaya_gateway.inspector.visit import Page, Routes, Visit
+from alaya_gateway.inspector.visit import Page, Routes, Visit, together
 
 _CHOICES = {
     "presets": privacy.PRESETS,
@@ -20,16 +19,14 @@ _CHOICES = {
 
 
 async def page(visit: Visit) -> Page:
-    policy, terms, embeddings, extraction, status = await asyncio.gather(
-        visit.attempt(SHOW_POLICY),
-        visit.attempt(SHOW_PRIVACY),
-        visit.attempt(SHOW_EMBEDDINGS),
-        visit.attempt(SHOW_EXTRACTION),
-        visit.attempt(STATUS),
+    parts = await together(
+        policy=visit.attempt(SHOW_POLICY),
+        privacy=visit.attempt(SHOW_PRIVACY),
+        embeddings=visit.attempt(SHOW_EMBEDDINGS),
+        extraction=visit.attempt(SHOW_EXTRACTION),
+        status=visit.attempt(STATUS),
     )
-    values: dict[str, object] = {"policy": policy, "privacy": terms, "status": status}
-    values |= {"embeddings": embeddings, "extraction": extraction}
-    return Page("settings.html", "Settings", {**values, **_CHOICES})
+    return Page("settings.html", "Settings", {**parts, **_CHOICES})
 
 
 ROUTES: Routes = {"settings": page}
