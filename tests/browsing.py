@@ -17,6 +17,12 @@ PATIENCE = 60_000  # Milliseconds.
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>{{7*7}}'
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
+# A toast has gone by the time that a wait runs out, and it often says why the wait was in vain.
+_REPEAT_TOASTS = """addEventListener("DOMContentLoaded", () => {
+    const toasts = document.getElementById("toasts");
+    const repeat = () => toasts.textContent && console.info(toasts.textContent);
+    if (toasts) new MutationObserver(repeat).observe(toasts, { childList: true });
+})"""
 
 
 @contextmanager
@@ -62,6 +68,8 @@ def signed_in(browser, caller, **options):
     assert context.request.get(link(caller)["url"], max_redirects=0).status == 303
     page = context.new_page()
     page.faults = []
+    page.add_init_script(_REPEAT_TOASTS)
+    page.on("console", lambda said: said.type == "info" and print("Toast:", said.text))
     page.on("console", lambda said: said.type == "error" and page.faults.append(said.text))
     page.on("pageerror", lambda error: page.faults.append(str(error)))
     page.on("dialog", lambda dialog: (page.faults.append("A script ran."), dialog.dismiss()))

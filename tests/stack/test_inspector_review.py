@@ -13,6 +13,15 @@ DRAFTS = (
     "Search runs on the replica",
     "Thumbnails are made by a worker",
 )
+# In the page, so that the browser's own interception need not be switched on in mid-test.
+HOLD_THE_NEXT_DECISION = """() => {
+    const { send } = XMLHttpRequest.prototype;
+    XMLHttpRequest.prototype.send = function (body) {
+        if (!body?.includes("verdict")) return send.call(this, body);
+        XMLHttpRequest.prototype.send = send;
+        window.release = () => send.call(this, body);
+    };
+}"""
 
 
 def statement(page):
@@ -92,7 +101,8 @@ def test_the_queue_is_reviewed_from_the_keyboard(owner, agent, tab):
 def test_a_refresh_is_shown_though_a_later_one_has_begun(owner, agent, tab):
     page = tab(owner)
     page.visit("review")
-    page.evaluate("() => { fetch = () => new Promise(() => {}) }")  # It stops following the feed.
+    # A hidden page does not follow the feed.
+    page.evaluate("() => { Object.defineProperty(document, 'hidden', { value: true }) }")
     agent.remember(DRAFTS[0])
     shown = page.evaluate(
         """async () => {
@@ -146,13 +156,12 @@ def test_two_reviewers_race(owner, agent, tab):
     assert [owner.standing(id) for id in ids[:2]] == ["active", "draft"]
 
     # His decision is on its way when hers arrives.
-    held = []
-    bobs.route("**/review.decide", lambda route: held.append(route))
-    with bobs.expect_request("**/review.decide"):
-        bobs.keyboard.press("a")
+    bobs.evaluate(HOLD_THE_NEXT_DECISION)
+    bobs.keyboard.press("a")
+    expect(statement(bobs)).to_have_text(DRAFTS[2])
     anns.keyboard.press("r")
     told(anns, "Rejected")
-    held[0].continue_()
+    bobs.evaluate("release()")
     told(bobs, f"already rejected by {ann.name}")
     assert owner.standing(ids[1]) == "retired"
     bobs.keyboard.press("u")
