@@ -10,14 +10,18 @@ WORKERS ?= 3
 UV ?=
 BIN := .venv/bin
 READY := .venv/.ready
+PYTEST := $(BIN)/pytest -q -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test test-hosts lint bench peers plot fit fit-pairs generate lock
+.PHONY: demo test test-long test-hosts lint bench peers plot fit fit-pairs generate lock
 
 demo: $(READY)  ## Start Alaya and walk one rule through the whole loop
 	@$(BIN)/alaya demo
 
-test: $(READY)  ## Run every test, against real NATS and Postgres
-	$(BIN)/pytest -q -n $(WORKERS) --dist loadfile --no-loadscope-reorder
+test: $(READY)  ## Run the tests, against real NATS and Postgres
+	$(PYTEST) -m "not long"
+
+test-long: $(READY)  ## The slowest tests' other variants: more seeds, roles and victims
+	$(PYTEST) -m long
 
 test-hosts: $(READY) $(HOSTS)/.ready  ## Real hosts and the MCP conformance suite; needs npm
 	ALAYA_TEST_HOSTS=$(abspath $(HOSTS)) $(BIN)/pytest -q tests/hosts

@@ -18,6 +18,7 @@ from unittest.mock import patch
 import nats
 import psutil
 import psycopg
+import pytest
 
 from alaya.errors import AlayaError
 from alaya.events import Entry
@@ -44,6 +45,11 @@ def clean_env(**settings):
     # These come by the clock, and would move the log's head under any test that watches it.
     usual |= {"ALAYA_SEAL_SECONDS": "0", "ALAYA_GARDEN_SECONDS": "0"}
     return {**kept, **usual, **settings}
+
+
+def variants(values, *, usual):
+    """A slow test's parameters. `make test` runs the usual ones, and `make test-long` the rest."""
+    return [pytest.param(one, marks=() if one in usual else pytest.mark.long) for one in values]
 
 
 def unique(prefix):

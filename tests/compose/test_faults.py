@@ -9,7 +9,7 @@ import pytest
 
 from alaya.errors import Unavailable
 from tests.browsing import Visitor
-from tests.support import signal, turn, until
+from tests.support import signal, turn, until, variants
 
 PROCESSES = (
     "perception",
@@ -45,7 +45,7 @@ class Writer:
             return None
 
 
-@pytest.mark.parametrize("victim", PROCESSES)
+@pytest.mark.parametrize("victim", variants(PROCESSES, usual=["governance", "nats", "postgres"]))
 def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
     owner = deployment.owner(f"kill {victim}")
     owner("policy.set", preset="solo")

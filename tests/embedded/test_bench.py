@@ -106,6 +106,7 @@ def test_the_command_measures_through_a_stack_of_its_own(tmp_path):
     assert not alaya.home.path.exists()
 
 
+@pytest.mark.long
 def test_extraction_is_scored_by_line(tmp_path):
     rule = "From now on, never edit the generated client by hand."
     labels = [(rule, True), (rule, False), ("run the tests", True), ("run the tests", True)]
@@ -117,6 +118,7 @@ def test_extraction_is_scored_by_line(tmp_path):
     assert "| 4 | 50.0 | 33.3 | 100.0 | 75.0 |" in report.markdown(figures)
 
 
+@pytest.mark.long
 def test_pairs_are_scored_by_what_the_second_statement_does(tmp_path):
     labelled = [
         ("The retry limit is 5", "conflict"),

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import unique
+from tests.support import unique, variants
 from tests.twins import MARKER, Cast, World, differences
 
 # The policy, and the role and limits of Ann's token.
@@ -20,7 +20,7 @@ LOOKERS = {
 }
 
 
-@pytest.fixture(scope="module", params=LOOKERS)
+@pytest.fixture(scope="module", params=variants(LOOKERS, usual=["agent"]))
 def twins(request, alaya):
     policy, role, limits = LOOKERS[request.param]
     owner = alaya.owner()

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from alaya.errors import Invalid, NotFound, Refused
-from tests.support import refusal, turn, unique, until
+from tests.support import refusal, turn, unique, until, variants
 
 SUBJECTS = ("retry limit", "vault port", "cache size", "pool width", "batch length", "queue depth")
 WITHOUT = ["meaning", "currency"]  # Embeddings come when they come, and twins would share a slot.
@@ -74,7 +74,7 @@ class History:
         return found, {one["object_id"] for one in reply["active_constraints"]}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", variants(range(3), usual=[0]))
 def test_as_of_returns_what_was_recallable_then_less_what_has_been_erased(owner, seed):
     history, answers = History(owner, seed), {}
     for _ in range(12):
