@@ -20,7 +20,7 @@ demo: $(READY)  ## Start Alaya and walk one rule through the whole loop
 test: $(READY)  ## Run the tests, against real NATS and Postgres
 	$(PYTEST) -m "not long"
 
-test-long: $(READY)  ## The slowest tests' other variants: more seeds, roles and victims
+test-long: $(READY)  ## What is too slow for CI: more seeds, roles and victims, and benchmarks
 	$(PYTEST) -m long
 
 test-hosts: $(READY) $(HOSTS)/.ready  ## Real hosts and the MCP conformance suite; needs npm
