@@ -13,15 +13,19 @@ class AlayaError(Exception):
     status = 500
     code = "INTERNAL"
 
-    def __init__(self, message: str, *, hint: str, code: str | None = None) -> None:
+    def __init__(
+        self, message: str, *, hint: str, code: str | None = None, retry_after: int | None = None
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
+        self.retry_after = retry_after  # Seconds. With it, nothing was done, so a retry is safe.
         if code:
             self.code = code
 
     def as_json(self) -> dict[str, Any]:
-        return {"error": {"code": self.code, "message": self.message, "hint": self.hint}}
+        wait = {} if self.retry_after is None else {"retry_after": self.retry_after}
+        return {"error": {"code": self.code, "message": self.message, "hint": self.hint, **wait}}
 
 
 class Invalid(AlayaError):
@@ -58,6 +62,17 @@ class TooLarge(AlayaError):
     code = "TOO_LARGE"
 
 
+class TooFast(AlayaError):
+    """The caller is past a rate, or has too much waiting."""
+
+    status = 429
+    code = "TOO_FAST"
+
+
+# Its code when the caller has no valid token either, so that waiting will not help.
+TOO_MANY_FAILURES = "TOO_MANY_FAILURES"
+
+
 class Unavailable(AlayaError):
     """A part is down. A write that ends this way may or may not have been recorded."""
 
@@ -72,4 +87,5 @@ def from_json(status: int, body: dict[str, Any]) -> AlayaError:
     """Rebuild an error that crossed a wire."""
     kind = next((kind for kind in AlayaError.__subclasses__() if kind.status == status), AlayaError)
     error = body["error"]
-    return kind(error["message"], hint=error["hint"], code=error["code"])
+    wait = error.get("retry_after")
+    return kind(error["message"], hint=error["hint"], code=error["code"], retry_after=wait)

@@ -5,17 +5,17 @@ from urllib.parse import parse_qsl
 from starlette.requests import Request
 from starlette.types import Message
 
+from alaya import limits
 from alaya.errors import Invalid
 from alaya_gateway import messages
 
-_BYTES = 64_000  # A registration with every optional field is a few thousand.
 _FIELDS = 64
 _FORM = "application/x-www-form-urlencoded"
 
 
 async def read(request: Request, *, is_json: bool = False) -> tuple[dict[str, str], Request]:
     """The parameters, and a request whose body can still be read."""
-    data = await messages.body(request, _BYTES)
+    data = await messages.body(request, limits.FORM_BYTES)
 
     async def again() -> Message:
         return {"type": "http.request", "body": data}
