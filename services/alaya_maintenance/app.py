@@ -7,8 +7,10 @@ from typing import Any
 
 import nats.errors
 from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.events.maintenance import PresenceChanged
+from alaya.operations import checkup
 from alaya.operations.admin import ServiceReport
 from alaya.operations.audit import EXPORT, VERIFY, Verdict
 from alaya.runtime.decision import Reading
@@ -70,6 +72,9 @@ class Maintenance(Service):
             scheduler.run(self, self._queue.send),
             self._auditor.run(self._nc, self.settings.seal_seconds),
         ]
+
+    async def queues(self, db: AsyncConnection) -> Sequence[checkup.Queue]:
+        return [await self._queue.waiting(db)]
 
     async def report(self, at: Reading) -> ServiceReport:
         report = await super().report(at)

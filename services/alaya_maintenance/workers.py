@@ -6,18 +6,25 @@ queue holds no words and nothing that would be missed.
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from uuid import UUID
 
 import dramatiq
 import psycopg
+from dramatiq.middleware import CurrentMessage
 from dramatiq_postgres import PostgresBroker
 from dramatiq_postgres.schema import init
 from psycopg_pool import ConnectionPool
+from sqlalchemy import Text, cast, column, func, select, table
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya import ids
+from alaya.operations import checkup
+from alaya.runtime import checkups, tracing
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
@@ -31,6 +38,8 @@ logger = logging.getLogger("alaya")
 
 _QUEUE = "garden"
 _THREADS = 2
+_MESSAGES = table("queue", column("state"), column("mtime"), schema=SCHEMA)
+_IS_WAITING = f"SELECT FROM {SCHEMA}.queue WHERE message_id = %s AND state = 'queued'"
 Job = Callable[..., Coroutine[Any, Any, None]]
 
 
@@ -46,12 +55,12 @@ class Queue:
             check=ConnectionPool.check_connection,
             open=True,
         )
-        # No middleware: to-do rows and the Scheduler retry. Polling spares a connection for LISTEN.
+        # No retries: to-do rows and the Scheduler do that. Polling spares a connection for LISTEN.
         self.broker = PostgresBroker(
             pool=self._pool,
             schema=SCHEMA,
             results=False,
-            middleware=[],
+            middleware=[CurrentMessage()],
             listen=False,
             notify=False,
             poll_interval=0.25,
@@ -62,11 +71,26 @@ class Queue:
             init(db.cursor(), schema=SCHEMA)
 
     async def send(self, job: str, *args: str) -> None:
-        # One id for each piece of work, so that sending it again replaces the waiting message.
+        # One id for each piece of work, so that it waits in the queue only once.
         id = str(UUID(ids.derive(job, *args)))
-        message = dramatiq.Message[None](_QUEUE, job, args, {}, {}, id)
+        message = dramatiq.Message[None](
+            _QUEUE, job, args, {}, {"trace": tracing.traceparent()}, id
+        )
         await asyncio.to_thread(self.ensure)
-        await asyncio.to_thread(self.broker.enqueue, message)
+        await asyncio.to_thread(self._enqueue, message)
+
+    def _enqueue(self, message: dramatiq.Message[None]) -> None:
+        """One that is waiting keeps its place, and its age."""
+        with self._pool.connection() as db:
+            is_waiting = db.execute(_IS_WAITING, [message.message_id]).rowcount
+        if not is_waiting:
+            self.broker.enqueue(message)
+
+    async def waiting(self, db: AsyncConnection) -> checkup.Queue:
+        if not await db.scalar(select(func.to_regclass(_MESSAGES.fullname).is_not(None))):
+            return checkup.Queue(name="jobs", depth=0, seconds=0)
+        is_queued = cast(_MESSAGES.c.state, Text) == "queued"
+        return await checkups.queue_of(db, "jobs", _MESSAGES.c.mtime, is_queued)
 
     def close(self) -> None:
         self._pool.close(timeout=1)
@@ -88,6 +112,7 @@ class Worker:
         return self._working
 
     async def run(self) -> None:
+        tracing.part.set("garden")
         service, queue = self._service, Queue(self._service.database)
         self._jobs |= dict.fromkeys(scheduler.ROLES, partial(scheduler.share, send=queue.send))
         for priority, name in enumerate(self._jobs):  # The lowest goes first.
@@ -117,12 +142,19 @@ class Worker:
         loop = asyncio.get_running_loop()
 
         def actor(*args: str) -> None:
-            try:
-                asyncio.run_coroutine_threadsafe(
-                    self._jobs[name](self._service, *args), loop
-                ).result()
-            except Exception as error:
-                # Not raised: Dramatiq would store its message, which may quote words.
-                logger.warning("The %s job will be tried again: %s", name, explain(error, name))
+            message = CurrentMessage.get_current_message()
+            work = self._work(name, args, message.options.get("trace") if message else None)
+            with suppress(CancelledError):  # The process is stopping, and the job is sent again.
+                asyncio.run_coroutine_threadsafe(work, loop).result()
 
         return actor
+
+    async def _work(self, name: str, args: Sequence[str], trace: str | None) -> None:
+        tracing.part.set("garden")
+        with tracing.job(name, trace):
+            try:
+                await self._jobs[name](self._service, *args)
+            except Exception as error:
+                # Not raised: Dramatiq would store its message, which may quote words.
+                problem = explain(error, f"running the {name} job")
+                logger.warning("The %s job will be tried again: %s", name, problem)
