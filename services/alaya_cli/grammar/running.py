@@ -5,6 +5,8 @@ from pathlib import Path
 from alaya_cli.grammar import Verb, flag
 
 PARTS = ("gateway", "perception", "governance", "recall", "maintenance", "garden", "hooks")
+LOGGED = (*PARTS, "core", "nats", "postgres", "up")
+LEVELS = ("debug", "info", "warning", "error", "critical")
 VERBS = (
     Verb(
         ("up",),
@@ -19,7 +21,33 @@ VERBS = (
         "stack:status",
         (flag("--wait", "First wait for projections, embeddings and erasures to catch up."),),
     ),
-    Verb(("doctor",), "Check each part, and name the fix for any that is not well.", "doctor:run"),
+    Verb(
+        ("doctor",),
+        "Check each part, and name the fix for any that is not well.",
+        "doctor:run",
+        (
+            (
+                "--nats-monitor",
+                {"metavar": "URL", "help": "Your own NATS's monitoring port, to see if it syncs."},
+            ),
+        ),
+    ),
+    Verb(
+        ("logs",),
+        "Show what Alaya's processes on this machine have logged.",
+        "logs:run",
+        (
+            ("parts", {"nargs": "*", "metavar": "PART", "help": f"Of: {', '.join(LOGGED)}."}),
+            (
+                "-n",
+                {"type": int, "metavar": "N", "help": "The last N lines. 50, or a whole trace."},
+            ),
+            ("--level", {"choices": LEVELS, "default": "info", "help": "This level and worse."}),
+            ("--trace", {"metavar": "ID", "help": "A trace's id, its start, or a traceparent."}),
+            flag("--follow", "Go on printing. With --json, one object a line."),
+        ),
+        "recall postgres --level warning --follow",
+    ),
     Verb(("rebuild",), "Drop the projections and replay the log into them.", "stack:rebuild"),
     Verb(
         ("demo",),
