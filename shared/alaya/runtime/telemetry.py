@@ -47,6 +47,9 @@ def _start_export(parts: Sequence[str]) -> None:
     global _endpoints, _exporter, _mistake
     try:
         if endpoints := otel.endpoints(os.environ):
+            # Compose passes one that is not set as empty, which the SDK would take for a value.
+            for name in [one for one in os.environ if one[:5] == "OTEL_" and not os.environ[one]]:
+                del os.environ[name]
             from alaya.runtime.otlp import Exporter
 
             tracing.recorder = _exporter = Exporter(endpoints, parts)
