@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from alaya import limits
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
 from alaya_cli import git
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
 
 Skipped = Counter[str]  # By reason, as a phrase that follows a number.
 
-LARGEST = 1_000_000  # Bytes. Hardly anybody writes such a file by hand.
-_LONGEST_PATH = 1024
+LARGEST = limits.SOURCE_BYTES
+_LONGEST_PATH = limits.LABEL
 _LONG_LINE = 1000
 _AT_A_ROOT = (
     "pyproject.toml setup.py package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts "

@@ -31,5 +31,7 @@ def json(data: bytes) -> Response:
 
 
 def failure(error: AlayaError, challenge: str = "Bearer") -> Response:
-    headers = {"WWW-Authenticate": challenge} if isinstance(error, Unauthenticated) else None
+    headers = {"WWW-Authenticate": challenge} if isinstance(error, Unauthenticated) else {}
+    if error.retry_after is not None:
+        headers["Retry-After"] = str(error.retry_after)
     return JSONResponse(error.as_json(), error.status, headers)

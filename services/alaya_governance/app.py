@@ -13,6 +13,7 @@ from alaya.runtime.service import Service
 from alaya.runtime.tables import privacy_terms
 from alaya.settings import Settings
 from alaya_governance import (
+    backlogs,
     consequences,
     expiry,
     forgetting,
@@ -107,6 +108,7 @@ def build(settings: Settings) -> Service:
         rulefiles,
         identity,
         oauth,
+        backlogs,
     )
     routes = {name: route for module in modules for name, route in module.routes.items()}
     reactions = {

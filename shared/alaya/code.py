@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
+from alaya import limits
+
 Language = Literal[
     "c",
     "cpp",
@@ -25,7 +27,7 @@ Relation = Literal["calls", "imports", "tests", "extends", "implements", "uses"]
 
 FILE = -1  # The source of a fact that is in no symbol.
 LONGEST_NAME = 300
-MOST_SYMBOLS, MOST_FACTS = 5000, 15_000  # Of one file, which must fit in one request.
+MOST_SYMBOLS, MOST_FACTS = limits.SYMBOLS_PER_FILE, limits.FACTS_PER_FILE
 
 _SAMPLED = 16  # Lines. Where four in five are kept, under 1% of samples would show only half.
 _BITS = 16

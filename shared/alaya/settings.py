@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+from alaya import limits
 from alaya.errors import Invalid
 from alaya.vocabulary import Extraction, Policy, PrivacyPreset
 
@@ -24,6 +25,10 @@ KEYS = (
     "embeddings_model",
     "embeddings_key",
     "inference",
+    "rate_limit",
+    "sign_in_rate",
+    "calls_at_once",
+    "pending_items",
     "log_misses",
     "policy",
     "privacy",
@@ -139,6 +144,32 @@ class Settings:
         if value.lower() in _OFF:
             return "off"
         return value if value == "local" else str(_folder(value))
+
+    @property
+    def rate_limit(self) -> int:
+        """One token's calls a second. Here and in the next three, 0 is no limit."""
+        return self._whole("rate_limit", limits.CALL_RATE)
+
+    @property
+    def sign_in_rate(self) -> int:
+        return self._whole("sign_in_rate", limits.SIGN_IN_RATE)
+
+    @property
+    def calls_at_once(self) -> int:
+        return self._whole("calls_at_once", limits.CALLS_AT_ONCE)
+
+    @property
+    def pending_items(self) -> int:
+        return self._whole("pending_items", limits.PENDING_ITEMS)
+
+    def _whole(self, key: str, default: int) -> int:
+        given = (self._get(key) or str(default)).strip()
+        if not (given.isascii() and given.isdigit() and len(given) < 10):
+            raise Invalid(
+                f"ALAYA_{key.upper()} is {given!r}.",
+                hint="Set it to a whole number, or to 0 for no limit.",
+            )
+        return int(given)
 
     @property
     def log_misses(self) -> bool:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from alaya import inbound
+from alaya import inbound, limits
 from alaya.errors import Forbidden, TooLarge
 from alaya.operations.code import Extract
 from alaya.operations.shapes import validated
@@ -13,7 +13,7 @@ from alaya_cli.extracting.planning import Scope
 from alaya_cli.extracting.running import Extraction
 from alaya_cli.home import Home
 
-MOST_FILES = 2000  # Some seconds of work. A host gives up on a tool after a minute.
+MOST_FILES = limits.FILES_PER_TOOL_CALL
 
 
 def extract(client: Client, home: Home, folder: Path, arguments: Json) -> Json:

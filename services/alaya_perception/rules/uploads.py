@@ -3,12 +3,13 @@
 from base64 import b64decode
 from pathlib import PurePosixPath
 
+from alaya import limits
 from alaya.documents.cutting import ENDINGS, Passage, cut
 from alaya.documents.decoding import HEAD, UNDECODED, decoded, is_garbled
 from alaya.errors import Invalid, TooLarge
 from alaya.operations.perception import DOCUMENT_BYTES, ImportDocument
 
-MOST_PASSAGES = 5000  # A megabyte of prose has about 3,000, and these are stored in seconds.
+MOST_PASSAGES = limits.DOCUMENT_PASSAGES
 _ANY_SIZE = "Split it, or use `alaya import FILE`, which takes any size."
 
 

@@ -6,6 +6,7 @@ from alaya.errors import NotFound
 from alaya.operations import (
     admin,
     audit,
+    backlog,
     browsing,
     chat,
     code,
@@ -130,7 +131,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
 )
 
 # What the gateway asks for in its own name. No surface offers these.
-INTERNAL: dict[str, Operation[Any, Any]] = {oauth.STEP.name: oauth.STEP}
+INTERNAL: dict[str, Operation[Any, Any]] = {one.name: one for one in (oauth.STEP, backlog.BACKLOG)}
 
 # Those whose replies may quote what is stored. A decision's reply is logged, so it quotes nothing.
 # Who may call is no memory, and a signature is checked on words exactly as they are stored.

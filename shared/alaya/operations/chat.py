@@ -4,11 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from alaya import limits
 from alaya.operations.recall import Correction, Here
 from alaya.operations.shapes import Id, Name, NotBlank, Operation, Reply, Request, Text
 from alaya.vocabulary import Dimension, Sensitivity, Standing
 
-LONGEST_MESSAGE = 4000
+LONGEST_MESSAGE = limits.CHAT_MESSAGE
 MOST_TURNS = 100
 MOST_CARRIED = 50
 NO_MODEL = "Set ALAYA_CHAT_URL and ALAYA_CHAT_MODEL for the server, and restart it."

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from alaya import code
+from alaya import code, limits
 from alaya.code import Language, Relation, SymbolKind
 from alaya.operations.shapes import (
     Id,
@@ -18,7 +18,7 @@ from alaya.operations.shapes import (
     Written,
 )
 
-MOST_FILES = 500  # In one request.
+MOST_FILES = limits.FILES_PER_REQUEST
 _Path = Annotated[RepoPath, NotBlank]
 _Hash = Annotated[str, Field(pattern="^[0-9a-f]{40}([0-9a-f]{24})?$")]
 _Name = Annotated[str, Field(min_length=1, max_length=code.LONGEST_NAME)]

@@ -27,7 +27,7 @@ from alaya.operations.shapes import (
 )
 from alaya.vocabulary import Dimension, SignalKind, Triage, TurnRole
 
-DOCUMENT_BYTES = 1_000_000  # As base64, it still fits in a request.
+DOCUMENT_BYTES = limits.DOCUMENT_BYTES
 
 _Lowered = BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role)
 _BlankIsAbsent = BeforeValidator(lambda value: None if value == "" else value)

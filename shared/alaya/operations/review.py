@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from alaya import limits
 from alaya.operations.shapes import (
     EndTime,
     Id,
@@ -27,7 +28,7 @@ from alaya.vocabulary import (
     Verdict,
 )
 
-BATCH = 200  # Decisions in one entry, which must fit in one message.
+BATCH = limits.DECISIONS_PER_REQUEST
 
 
 class Pending(Request):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from alaya import times
+from alaya import limits, times
 from alaya.errors import AlayaError, Invalid, TooLarge
 from alaya.places import plain_path
 from alaya.vocabulary import Role, ServiceName
@@ -28,8 +28,8 @@ def _as_time(value: Any, *, end: bool = False) -> Any:
 
 
 def _small(value: dict[str, Any]) -> dict[str, Any]:
-    if len(json.dumps(value, ensure_ascii=False, separators=(",", ":"))) > 16_384:
-        raise ValueError("it must be at most 16,384 characters as JSON")
+    if len(json.dumps(value, ensure_ascii=False, separators=(",", ":"))) > limits.STATEMENT:
+        raise ValueError(f"it must be at most {limits.STATEMENT:,} characters as JSON")
     return value
 
 
@@ -40,22 +40,22 @@ def _plain(name: str) -> str:
 
 
 NotBlank = AfterValidator(_not_blank)
-Id = Annotated[str, Field(min_length=1, max_length=256)]
-Label = Annotated[str, Field(min_length=1, max_length=1024)]
+Id = Annotated[str, Field(min_length=1, max_length=limits.IDENTIFIER)]
+Label = Annotated[str, Field(min_length=1, max_length=limits.LABEL)]
 # Names sign the audit, which cannot be erased, so they are short and plain.
-Name = Annotated[str, Field(min_length=1, max_length=64), NotBlank, AfterValidator(_plain)]
-RepoPath = Annotated[str, Field(max_length=1024), AfterValidator(plain_path)]
+Name = Annotated[str, Field(min_length=1, max_length=limits.NAME), NotBlank, AfterValidator(_plain)]
+RepoPath = Annotated[str, Field(max_length=limits.LABEL), AfterValidator(plain_path)]
 Domain = Annotated[Name, AfterValidator(str.lower)]
-Query = Annotated[str, Field(max_length=65_536)]
-Text = Annotated[str, Field(min_length=1, max_length=16_384), NotBlank]
-Content = Annotated[str, Field(min_length=1, max_length=65_536), NotBlank]
+Query = Annotated[str, Field(max_length=limits.QUERY)]
+Text = Annotated[str, Field(min_length=1, max_length=limits.STATEMENT), NotBlank]
+Content = Annotated[str, Field(min_length=1, max_length=limits.QUERY), NotBlank]
 Ratio = Annotated[float, Field(ge=0, le=1)]
 Time = Annotated[datetime, BeforeValidator(_as_time)]
 _THROUGH_THE_DAY = BeforeValidator(lambda value: _as_time(value, end=True))
 EndTime = Annotated[datetime, _THROUGH_THE_DAY]
 Json = Annotated[dict[str, Any], AfterValidator(_small)]
-Labels = Annotated[list[Label], Field(max_length=1000)]
-Ids = Annotated[list[Id], Field(max_length=1000)]
+Labels = Annotated[list[Label], Field(max_length=limits.LIST_ITEMS)]
+Ids = Annotated[list[Id], Field(max_length=limits.LIST_ITEMS)]
 DeliveryIds = Annotated[list[Id], Field(min_length=1, max_length=32)]
 
 
