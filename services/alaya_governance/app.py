@@ -5,8 +5,12 @@ from collections.abc import Coroutine, Sequence
 from functools import cached_property
 from typing import Any
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from alaya.errors import Invalid
 from alaya.operations.admin import ServiceReport
+from alaya.operations.checkup import Queue
+from alaya.runtime.checkups import queue_of
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
@@ -42,7 +46,7 @@ from alaya_governance.identity import routes as identity
 from alaya_governance.identity import tokens
 from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
-from alaya_governance.tables import endings, terms
+from alaya_governance.tables import endings, items, terms
 from alaya_governance.triage import Triage
 
 _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
@@ -67,6 +71,9 @@ class Governance(Service):
         state = second_opinion.of(self.settings).state
         backlog = report.backlog + (state == second_opinion.FETCHING)
         return report.model_copy(update={"inference": state, "backlog": backlog})
+
+    async def queues(self, db: AsyncConnection) -> Sequence[Queue]:
+        return [await queue_of(db, "review", items.c.created_at, items.c.verdict.is_(None))]
 
     async def conclude(self, at: Decision) -> None:
         await consequences.follow(at)

@@ -49,7 +49,7 @@ class _Static(StaticFiles):
 def routes(browsers: Browsers) -> list[BaseRoute]:
     def route(path: str, endpoint: _Endpoint, method: str = "GET") -> Route:
         async def serve(request: Request) -> Response:
-            with tracing.span(f"{method} {addresses.ROOT}"):
+            with tracing.request("inspector", request.path_params.get("operation")):
                 try:
                     return await endpoint(browsers, request)
                 except Exception as error:

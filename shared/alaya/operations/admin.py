@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from alaya.operations.checkup import Checkup, Nats
 from alaya.operations.shapes import Operation, Reply, Request
 
 REWRITING = "rewriting"
@@ -39,6 +40,7 @@ class ServiceReport(Reply):
     warnings: list[tuple[str, str]] = Field(
         [], description="Work that waits or fails, and the fix."
     )
+    checkup: Checkup | None = None
 
 
 class Report(Reply):
@@ -46,6 +48,7 @@ class Report(Reply):
     counts: dict[str, int] | None
     head: int = Field(description="The log's last entry.")
     caught_up: bool
+    nats: Nats | None = None
 
 
 STATUS = Operation("status", Status, Report, "all", group="health", effect="reads")

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
@@ -17,7 +18,7 @@ from alaya.errors import AlayaError, Unavailable
 from alaya.events import Entry, Event, Worded
 from alaya.events.privacy import TextMasked
 from alaya.likeness import fingerprint
-from alaya.runtime import changes, everywhere, tables
+from alaya.runtime import changes, everywhere, tables, tracing
 from alaya.runtime.changes import Change, put
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
@@ -146,6 +147,7 @@ class Projector:
                 raise Interrupted
 
     async def _apply(self, entries: Sequence[Entry]) -> None:
+        began = time.time_ns()
         rows = [change for entry in entries for change in self._changes(entry)]
         kept = [
             event.text
@@ -174,6 +176,7 @@ class Projector:
             await changes.write(db, rows)
             await _drop_forgotten_words(db, rows)
         self.position = entries[-1].seq
+        tracing.projected(entries, began)
         if any(change.table is tables.privacy_terms for change in rows):
             self.terms_cache = {}
         if any(len(entry.events) > _FLOOD for entry in entries):

@@ -16,9 +16,10 @@ from alaya.errors import AlayaError, Refused, Unavailable
 from alaya.events.envelope import Event, aggregate
 from alaya.events.privacy import SCRUBBED
 from alaya.operations.admin import REBUILD, STATUS, ServiceReport
+from alaya.operations.checkup import Queue
 from alaya.operations.shapes import Out, Reply, Written
 from alaya.redaction import Masking
-from alaya.runtime import bus, calls, everywhere, masks, tables, tracing
+from alaya.runtime import bus, calls, checkups, everywhere, masks, tables, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.database import Database
 from alaya.runtime.decision import Decision, Reading
@@ -84,6 +85,7 @@ class Service:
                 await self._broker.stop()
 
     async def run(self) -> None:
+        tracing.part.set(self.name)
         # Copies of a service share a queue group, so one of them takes each call.
         self._broker.subscriber(
             calls.subject(self.name), queue=self.name, max_workers=_CALLS_AT_ONCE
@@ -92,6 +94,7 @@ class Service:
             tasks.create_task(self.projector.run())
             tasks.create_task(self._todos.run())
             tasks.create_task(self._scrubber.run())
+            tasks.create_task(checkups.keep_gauges(self, self._nc))
             for work in self.background():
                 tasks.create_task(work)
             await self._broker.start()
@@ -100,6 +103,10 @@ class Service:
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
         """Loops of the service's own."""
+        return ()
+
+    async def queues(self, db: AsyncConnection) -> Sequence[Queue]:
+        """Those of the service's own, beside its to-do rows."""
         return ()
 
     async def start(self) -> None:
@@ -117,7 +124,7 @@ class Service:
 
     async def _answer(self, message: bytes) -> bytes:
         call = Call.model_validate_json(message)
-        with tracing.span(f"{self.name} {call.operation}", call.trace):
+        with tracing.answer(self.name, call.operation, call.trace):
             try:
                 answer = calls.success(await self._outbound(call, await self._route(call)))
                 bus.check_size(self._nc, answer)
@@ -144,7 +151,7 @@ class Service:
             case calls.SETTLE:
                 return await self._settle(call)
             case STATUS.name:
-                return await self._status(call)
+                return await checkups.added(self, self._nc, call, await self._status(call))
             case REBUILD.name:
                 await self.projector.rebuild()
                 return await self._status(call)
