@@ -30,7 +30,7 @@ class Guard:
                 allow_origins=sorted(reach.origins),
                 allow_methods=["GET", "POST", "DELETE"],
                 allow_headers=["*"],
-                expose_headers=["Mcp-Session-Id", "WWW-Authenticate"],
+                expose_headers=["Mcp-Session-Id", "WWW-Authenticate", "Retry-After"],
             )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -4,7 +4,7 @@ import json
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from alaya import __version__
@@ -15,6 +15,9 @@ class Error(BaseModel):
     code: str
     message: str
     hint: str
+    retry_after: int | None = Field(
+        None, description="Seconds, as in `Retry-After`. With it, nothing was done."
+    )
 
 
 class Failure(BaseModel):
@@ -28,7 +31,9 @@ _FAILURES = {
     "404": "Unknown, or not visible",
     "409": "Refused by a rule",
     "413": "Too large",
-    "503": "A part is down",
+    "421": "The server does not answer to that Host",
+    "429": "Too fast, or too much is waiting",
+    "503": "A part is down, or busy",
 }
 _HEADERS = {
     "Alaya-Workspace": "The workspace's name. By default the token's own, or `default`.",

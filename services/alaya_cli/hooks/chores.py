@@ -33,7 +33,7 @@ def drain(settings: Settings, patience: float, until: float = math.inf) -> None:
 
 def work(settings: Settings, until: float = math.inf) -> None:
     """For the holder of the spool's lock. Raises if Alaya cannot be reached. An agent that is
-    refused keeps its chores, and holds up no other."""
+    refused, or is still past a limit after a wait, keeps its chores and holds up no other."""
     marks.sweep(Home(settings.home))
     refused = set()
     for paths, chores in _batches(spool.waiting(settings)):
@@ -44,6 +44,7 @@ def work(settings: Settings, until: float = math.inf) -> None:
             continue
         try:
             client = agents.client(settings, *whose, timeout=min(left, _CALL))
+            client.patience = min(left, _CALL)
             try:
                 _do(settings, client, chores)
             except (Invalid, TooLarge) as error:  # The server's word: it would never be taken.

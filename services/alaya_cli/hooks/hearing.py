@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from alaya import ids
-from alaya.errors import AlayaError, NotFound, Unavailable
+from alaya.errors import TOO_MANY_FAILURES, AlayaError, NotFound, TooFast, Unavailable
 from alaya.settings import Settings
 from alaya_cli import whereabouts, workspaces
 from alaya_cli.home import Home
@@ -72,6 +72,11 @@ class Hearing:
     def is_down(self) -> bool:
         return isinstance(self.failure, Unavailable)
 
+    @property
+    def is_put_off(self) -> bool:
+        """By a limit, and with a token that works."""
+        return isinstance(self.failure, TooFast) and self.failure.code != TOO_MANY_FAILURES
+
     @cached_property
     def workspace(self) -> str:
         """An agent's `cd` into a subfolder does not change its project."""
@@ -113,6 +118,7 @@ class Hearing:
         left = max(self.until - time.time(), 0.01)
         client = agents.client(self.settings, self.event.host, self.workspace, timeout=left)
         client.timeout = max(self.until - time.time(), 0.01)
+        client.patience = 0  # No limit lifts within a hook's time.
         return client.call(operation, body)
 
     def later(self, do: str, **details: Any) -> None:

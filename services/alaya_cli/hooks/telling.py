@@ -54,7 +54,7 @@ def context(heard: Hearing, prompt: str) -> str:
 
 def _unanswered(heard: Hearing) -> str:
     """Not for an agent that was refused: the copy must not outlast its token."""
-    if not heard.is_down:
+    if not (heard.is_down or heard.is_put_off):
         return ""
     if heard.settings.url or heard.home.is_running(CORE):
         heard.marks.put("missed")

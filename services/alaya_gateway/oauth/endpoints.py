@@ -46,7 +46,7 @@ def routes(reach: Reach, grants: Grants) -> list[Route]:
                 problem = explain(error, "signing a client in")
             if "GET" in methods:  # A person is looking.
                 return pages.trouble(_CANNOT, problem)
-            return _failure(problem, "invalid_client_metadata" if registers else "invalid_request")
+            return failure(problem, "invalid_client_metadata" if registers else "invalid_request")
 
         return Route(path, serve, methods=methods)
 
@@ -55,7 +55,7 @@ def routes(reach: Reach, grants: Grants) -> list[Route]:
             try:
                 return JSONResponse(make(site.of(reach, request)))
             except AlayaError as error:
-                return _failure(error, "invalid_request")
+                return failure(error, "invalid_request")
 
         return Route(path, serve)
 
@@ -131,8 +131,10 @@ async def _authorize(provider: Provider, request: Request) -> Response:
     return pages.trouble(_CANNOT, problem, (back, f"Go back to {consent.place(back)}"))
 
 
-def _failure(error: AlayaError, code: str) -> Response:
-    code = {500: "server_error", 503: "temporarily_unavailable"}.get(error.status, code)
+def failure(error: AlayaError, code: str) -> Response:
+    if error.status in (429, 500, 503):
+        code = "server_error" if error.status == 500 else "temporarily_unavailable"
     description = _NOT_IN_DESCRIPTIONS.sub("'", f"{error.message} {error.hint}")
     body = {"error": code, "error_description": description}
-    return JSONResponse(body, error.status, {"Cache-Control": "no-store"})
+    wait = {} if error.retry_after is None else {"Retry-After": str(error.retry_after)}
+    return JSONResponse(body, error.status, {"Cache-Control": "no-store", **wait})

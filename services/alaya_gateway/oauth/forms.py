@@ -3,7 +3,7 @@
 from urllib.parse import parse_qsl
 
 from starlette.requests import Request
-from starlette.types import Message
+from starlette.types import Message, Receive
 
 from alaya import limits
 from alaya.errors import Invalid
@@ -16,11 +16,7 @@ _FORM = "application/x-www-form-urlencoded"
 async def read(request: Request, *, is_json: bool = False) -> tuple[dict[str, str], Request]:
     """The parameters, and a request whose body can still be read."""
     data = await messages.body(request, limits.FORM_BYTES)
-
-    async def again() -> Message:
-        return {"type": "http.request", "body": data}
-
-    unread = Request(request.scope, again)
+    unread = Request(request.scope, replayed(data, request.receive))
     if is_json:
         return {}, unread
     if request.method != "POST":
@@ -37,3 +33,13 @@ async def read(request: Request, *, is_json: bool = False) -> tuple[dict[str, st
     if len(given) < len(pairs):
         raise Invalid("A parameter is given twice.", hint="Send each once.")
     return given, unread
+
+
+def replayed(data: bytes, then: Receive) -> Receive:
+    """For a body that has been read, and is to be read again."""
+    unread: list[Message] = [{"type": "http.request", "body": data}]
+
+    async def receive() -> Message:
+        return unread.pop() if unread else await then()
+
+    return receive
