@@ -35,6 +35,8 @@ _OWN = tuple(verb for grammar in _GRAMMARS for verb in grammar.VERBS)
 
 # These are `alaya revert --dry-run` and `alaya export --format obsidian`.
 _AS_FLAGS = ("revert.preview", "export.notes")
+# And these are steps of `alaya backup`, `export` and `import`.
+_STEPS = ("backup.", "transfer.")
 
 
 def operations() -> list[dict[str, Any]]:
@@ -47,7 +49,8 @@ def operations() -> list[dict[str, Any]]:
 
 def verbs() -> list[Verb]:
     own = {verb.words for verb in _OWN}
-    made = [_verb(operation) for operation in operations() if operation["name"] not in _AS_FLAGS]
+    listed = (one for one in operations() if not one["name"].startswith(_STEPS))
+    made = [_verb(operation) for operation in listed if operation["name"] not in _AS_FLAGS]
     return [*(verb for verb in made if verb.words not in own), *_OWN]
 
 

@@ -21,7 +21,8 @@ _SECTIONS = {
     "Keeping it sharp": "health checkpoint stale keep garden",
     "Your agents": "hosts attach detach package continuity hook",
     "How well it serves": "context feedback trust recall-preview recall-misses bench",
-    "Running Alaya": "up down status doctor logs rebuild demo install uninstall update",
+    "Running Alaya": "up down status doctor logs demo install uninstall update",
+    "Keeping it safe": "backup restore rebuild",
     "Teams": "admin invite login logout whoami people token key consent",
     "Programs": "export upload mcp tools soul code serve secrets completion",
 }

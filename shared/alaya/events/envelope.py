@@ -93,6 +93,15 @@ class Signature(BaseModel, frozen=True):
     claim: Claim
 
 
+class Imported(BaseModel, frozen=True):
+    """Who brought an entry here from an export, and when. All else in it is that file's word."""
+
+    source: str
+    agent: str
+    person: str
+    time: datetime
+
+
 class Entry(BaseModel, frozen=True):
     """One decision, stored as one message: its events, and who caused them, when and how."""
 
@@ -112,6 +121,7 @@ class Entry(BaseModel, frozen=True):
     reply: dict[str, Any] | None = None  # What a retry is answered with. Ids only, like events.
     fingerprint: str | None = None  # Tells a retry from another request under the same key.
     signature: Signature | None = None
+    imported: Imported | None = None
     seq: int = 0  # Its place in the log, known once it is read back.
 
     @property

@@ -70,6 +70,8 @@ class Export(Request):
     cursor: str | None = Field(
         None, pattern=r"^[0-9]{1,15}(\.[0-9]{1,15}){2}$", description="The last reply's `next`."
     )
+    after: int = Field(0, ge=0, description="Without a cursor, begin after this entry.")
+    here: bool = Field(False, description="Only this workspace's entries, which no check passes.")
 
 
 class Piece(Reply):
