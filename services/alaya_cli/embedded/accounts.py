@@ -18,6 +18,8 @@ PARTS = ("gateway", *SERVICES)
 
 _STORE = "ALAYA"  # An account's name is also its folder in the store.
 _VOID = "void"  # Nobody is in it.
+_SYSTEM = "SYS"  # Nobody is in it either, but for the servers themselves.
+_JETSTREAM_STATE = "$SYS.REQ.SERVER.PING.JSZ"  # How `doctor` sees whether each server syncs.
 _ANSWER = "2h"  # Longer than any operation's patience.
 _REPLIES = "_R_.>"  # Where NATS has an answer to another account sent.
 _API = "$JS.API"
@@ -55,7 +57,8 @@ def _of_store(part: str) -> tuple[str, ...]:
 
 
 def _export(subject: str, to: list[str]) -> dict[str, Any]:
-    many = {"response_type": "stream", "response_threshold": "30s"} if subject == _PULL else {}
+    is_many = subject in (_PULL, _JETSTREAM_STATE)
+    many = {"response_type": "stream", "response_threshold": "30s"} if is_many else {}
     return {"service": subject, "accounts": to, **many}
 
 
@@ -64,6 +67,7 @@ def _account(part: str, operators: str) -> dict[str, Any]:
     exports = []
     if part == "gateway":
         sources |= {f"alaya.ask.{service}": service for service in SERVICES}
+        sources[_JETSTREAM_STATE] = _SYSTEM
     else:
         exports.append(_export(f"alaya.ask.{part}", ["gateway"]) | {"response_threshold": _ANSWER})
     imports: list[dict[str, Any]] = [
@@ -90,4 +94,5 @@ def configuration(operators: str) -> str:
     }
     accounts: dict[str, Any] = {_STORE: store, _VOID: {"exports": [{"service": "void.>"}]}}
     accounts |= {part: _account(part, operators) for part in PARTS}
-    return f"accounts: {json.dumps(accounts, indent=1)}\n"
+    accounts[_SYSTEM] = {"exports": [_export(_JETSTREAM_STATE, ["gateway"])]}
+    return f"accounts: {json.dumps(accounts, indent=1)}\nsystem_account: {_SYSTEM}\n"
