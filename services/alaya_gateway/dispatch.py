@@ -15,6 +15,7 @@ from alaya.access import ALAYA, Actor
 from alaya.errors import START_HINT, AlayaError, Forbidden, Invalid, Unauthenticated, Unavailable
 from alaya.events.identity import TokenIssued
 from alaya.operations.admin import STATUS, Report, ServiceReport
+from alaya.operations.backlog import BACKLOG, Backlog
 from alaya.operations.identity import REDEEM
 from alaya.operations.perception import IMPORT
 from alaya.operations.shapes import Operation, validated
@@ -24,9 +25,11 @@ from alaya.runtime.log import Log
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES, ServiceName
 from alaya_gateway import credentials
+from alaya_gateway.admission.calls import Admission
 
 _ANSWER = 15.0
 _REPORT = 3.0
+_COUNT = 1.0
 _REACTION = {"maintenance": 0.5}  # A slow garden slows nothing else for longer than this.
 _DEFAULT_WORKSPACE = "default"
 
@@ -52,6 +55,7 @@ class Dispatcher:
         self._broker = bus.make_broker(settings, "gateway")
         self._default_workspace = settings.workspace or _DEFAULT_WORKSPACE
         self._log: Log | None = None
+        self._admission = Admission(settings, self._backlog)
 
     async def connect(self) -> None:
         self._log = Log(await bus.connect(self._broker, may_create=False))
@@ -72,6 +76,10 @@ class Dispatcher:
         return await credentials.token(self.log, secret, joining=joining)
 
     async def call(self, caller: Caller, operation: Operation[Any, Any], body: Any) -> bytes:
+        async with self._admission.turn(caller.token.name, operation):
+            return await self._call(caller, operation, body)
+
+    async def _call(self, caller: Caller, operation: Operation[Any, Any], body: Any) -> bytes:
         if not caller.actor.holds(operation.role):
             raise Forbidden(
                 f"{operation.name} needs the role {operation.role}, and the token "
@@ -98,6 +106,7 @@ class Dispatcher:
                     hint="Use an admin token that is not limited.",
                 )
             return (await self.report(call)).model_dump_json().encode()
+        await self._admission.check_backlog(call)
         answer = self._ask(operation.owner, call, max(operation.patience, request.patience))
         if getattr(request, "more", False):
             # Waiting only for the requests before it overlaps the work, and still bounds the lag.
@@ -108,6 +117,10 @@ class Dispatcher:
             reactors.append("governance")
         await asyncio.gather(*(self._settle(reactor, call) for reactor in reactors))
         return reply
+
+    async def _backlog(self, call: Call) -> Backlog:
+        count = call.model_copy(update={"operation": BACKLOG.name, "body": {}})
+        return Backlog.model_validate_json(await self._ask("governance", count, _COUNT))
 
     async def _settle(self, reactor: ServiceName | None, call: Call) -> None:
         if reactor:
