@@ -1,31 +1,21 @@
 """`alaya doctor`: check each part, and name the fix."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
 
-from alaya.errors import AlayaError, Unavailable
-from alaya_cli import formats, terminal
-from alaya_cli.embedded import processes, stack
-from alaya_cli.hooks import health
-from alaya_cli.hosts import survey
+from alaya.errors import START_HINT, AlayaError, Unavailable
+from alaya_cli import terminal
+from alaya_cli.checks import Check, machine, nats, services
+from alaya_cli.client import Json
 from alaya_cli.invocation import Invocation
 from alaya_cli.verbs import joining
 
-_LITTLE_DISK = 500_000_000
 _PATIENCE = 10.0
 _SOON = timedelta(days=7)
-_UP = "Run `alaya up`."
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
-
-
-class Check(NamedTuple):
-    name: str
-    state: Literal["ok", "warn", "fail"]
-    detail: str
-    fix: str = ""
+_RESTART_THERE = "Run `docker compose up -d` or `alaya up`, after stopping any part that hangs."
+_REACH = "Check ALAYA_URL and the network. On the server, run `docker compose up -d` or `alaya up`."
 
 
 class Unwell(Unavailable):
@@ -33,14 +23,22 @@ class Unwell(Unavailable):
 
     def __init__(self, checks: list[Check]) -> None:
         failed = [check for check in checks if check.state == "fail"]
-        names = ", ".join(check.name for check in failed)
+        names = ", ".join(dict.fromkeys(check.name for check in failed))
         super().__init__(f"Not well: {names}.", hint=failed[0].fix)
         self.details = {"ok": False, "checks": [check._asdict() for check in checks]}
 
 
 def run(invocation: Invocation) -> None:
-    checks = [*(() if invocation.settings.url else _embedded(invocation)), *_services(invocation)]
-    checks += [*_hosts(invocation), *_hooks(invocation)]
+    url = invocation.args.nats_monitor
+    monitored = nats.monitored(url) if url else None
+    is_remote = bool(invocation.settings.url)
+    checks = [] if is_remote else list(machine.embedded(invocation.home))
+    # Without these the gateway could only time out, or say the same again.
+    if not any(one.state == "fail" and one.name in ("home", "core", "nats") for one in checks):
+        causes = [one for one in checks if one.state == "fail"]
+        found = _through_gateway(invocation, monitored)
+        checks += (_fitted(one, causes, is_remote=is_remote) for one in found)
+    checks += [*machine.hosts(invocation.home), *machine.hooks(invocation.settings)]
     if not invocation.as_json:
         for check in checks:
             state = terminal.styled(check.state.ljust(4), _COLOURS[check.state])
@@ -52,46 +50,31 @@ def run(invocation: Invocation) -> None:
     invocation.reply({"ok": True, "checks": [check._asdict() for check in checks]}, lambda _: None)
 
 
-def _embedded(run: Invocation) -> Iterator[Check]:
-    home = run.home
-    if not home.run.is_dir():
-        yield Check("home", "fail", f"Alaya has never run in {home.path}.", _UP)
-        return
-    free = shutil.disk_usage(home.path).free
-    if free < _LITTLE_DISK:
-        yield Check("home", "warn", f"Only {free // 10**6} MB is free.", "Free some disk space.")
-    else:
-        yield Check("home", "ok", f"{home.path}, with {free // 10**9} GB free")
-    running = processes.running(home)
-    for name in stack.processes_of(home):
-        if name in running:
-            yield Check(name, "ok", f"running as pid {running[name]}")
-        else:
-            yield Check(name, "fail", f"Not running. Its log is {processes.log(home, name)}.", _UP)
-    if run.settings.nats_url:
-        yield Check(
-            "sync",
-            "warn",
-            "NATS does not tell its clients whether it syncs each write.",
-            "Make sure that its configuration has `jetstream { sync_interval: always }`.",
-        )
+def _fitted(check: Check, causes: list[Check], *, is_remote: bool) -> Check:
+    """The usual hints send people to `doctor`, and here they are. And `alaya up` on a teammate's
+    machine would start another Alaya, and mend nothing."""
+    fix = check.fix
+    if fix == START_HINT or fix.startswith("Run `alaya doctor`."):
+        restart = _RESTART_THERE if is_remote else "Run `alaya down`, then `alaya up`."
+        fix = causes[0].fix if causes else restart
+    is_the_servers = any(f"`alaya {verb}" in fix for verb in ("up", "down", "serve", "logs"))
+    if is_remote and is_the_servers and "ALAYA_URL" not in fix:
+        fix = f"On the server: {fix}"
+    return check._replace(fix=fix)
 
 
-def _hosts(run: Invocation) -> Iterator[Check]:
+def _through_gateway(run: Invocation, monitored: Json | None) -> Iterator[Check]:
     try:
-        attached = survey.attached(run.home)
+        run.client.timeout = _PATIENCE
+        report = run.client.call("status", {"warnings": True})
     except AlayaError as error:
-        yield Check("hosts", "warn", error.message, error.hint)
+        is_silent = run.settings.url and error.message.startswith("The gateway at")
+        yield Check("gateway", "fail", error.message, _REACH if is_silent else error.hint)
         return
-    for one in attached:
-        yield from (Check(one.host, "warn", problem, one.fix) for problem in one.problems)
-    names = ", ".join(dict.fromkeys(one.host for one in attached))
-    yield Check("hosts", "ok", names or "none is attached; `alaya hosts` lists them")
-
-
-def _hooks(run: Invocation) -> list[Check]:
-    troubles = [Check("hooks", "warn", *one) for one in health.troubles(run.settings)]
-    return troubles or [Check("hooks", "ok", health.state(run.settings))]
+    yield Check("gateway", "ok", f"{run.client.url} accepts the token")
+    yield from _identity(run)
+    yield from nats.of(report.get("nats"), monitored)
+    yield from services.of(report)
 
 
 def _identity(run: Invocation) -> Iterator[Check]:
@@ -102,41 +85,3 @@ def _identity(run: Invocation) -> Iterator[Check]:
             yield Check("token", "warn", ends, "Ask an admin for `alaya invite PERSON --again`.")
         if advice := joining.key_advice(run.home, me, signs=run.signs):
             yield Check("key", "warn", *advice)
-
-
-def _services(run: Invocation) -> Iterator[Check]:
-    try:
-        run.client.timeout = _PATIENCE
-        report = run.client.call("status", {"warnings": True})
-    except AlayaError as error:
-        yield Check("gateway", "fail", error.message, error.hint)
-        return
-    yield Check("gateway", "ok", f"{run.client.url} accepts the token")
-    yield from _identity(run)
-    for name, one in report["services"].items():
-        behind = formats.behind(report, one)
-        if one["problem"]:
-            yield Check(name, "fail", one["problem"], one["hint"])
-        elif one.get("erasure") not in (None, "rewriting"):
-            yield Check(name, "warn", one["erasure"], "It goes on once that transaction ends.")
-        elif one["state"] != "ready" or behind or one["backlog"]:
-            detail = f"{one['state']}, {behind:,} entries behind, {one['backlog']:,} to do"
-            yield Check(name, "warn", detail, "`alaya status --wait` returns when it is done.")
-        else:
-            yield Check(name, "ok", f"at the log's head, entry {one['position']:,}")
-    for one in report["services"].values():
-        yield from (Check("tasks", "warn", *warning) for warning in one.get("warnings", ()))
-    if failure := report["services"]["perception"].get("extraction"):
-        yield Check("extraction", "warn", failure, "Until then, turns get the heuristics alone.")
-    match report["services"]["governance"].get("inference"):
-        case "ready" | "fetching" | "off" as state:
-            yield Check("inference", "ok", state)
-        case str(trouble):
-            fix = "Check ALAYA_INFERENCE and the network, then run `alaya up`."
-            yield Check("inference", "warn", f"{trouble} Comparing is by words alone.", fix)
-    match report["services"]["recall"]["embeddings"]:
-        case "ready" | "loading" | "off" as state:
-            yield Check("embeddings", "ok", state)
-        case str(trouble):
-            fix = "Check the ALAYA_EMBEDDINGS settings and the network, then run `alaya up`."
-            yield Check("embeddings", "warn", f"{trouble} Recall is lexical.", fix)

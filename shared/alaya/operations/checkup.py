@@ -39,6 +39,7 @@ class NatsStream(Reply):
     name: str
     replicas: int
     leader: str | None = Field(description="In a cluster.")
+    peers: list[str] = Field(description="The replicas beside the leader.")
     offline: list[str]
     behind: list[str]
     syncs: bool = Field(description="False if its `persist_mode` overrides the server's syncing.")

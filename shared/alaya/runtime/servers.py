@@ -77,6 +77,7 @@ def _replicas(info: dict[str, Any]) -> NatsStream:
         name=config["name"],
         replicas=config["num_replicas"],
         leader=cluster.get("leader") if cluster.get("name") else None,
+        peers=[one["name"] for one in others],
         offline=[one["name"] for one in others if one.get("offline")],
         behind=[one["name"] for one in others if not one["current"] and not one.get("offline")],
         syncs=config.get("persist_mode") != "async",
