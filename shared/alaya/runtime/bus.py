@@ -3,10 +3,13 @@
 import asyncio
 import json
 import logging
+import random
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 import nats.errors
 from faststream.message import StreamMessage
@@ -15,18 +18,41 @@ from nats.aio.client import Client
 from nats.js.api import DiscardPolicy, StorageType, StreamConfig
 from nats.js.errors import NotFoundError
 
-from alaya.errors import START_HINT, Invalid, TooLarge, Unavailable
+from alaya.errors import Invalid, TooLarge, Unavailable
+from alaya.runtime import leaders
+from alaya.runtime.leaders import TIMEOUT as TIMEOUT
+from alaya.runtime.leaders import check_connected as check_connected
+from alaya.runtime.leaders import unreachable as unreachable
 from alaya.settings import Settings
 
 logger = logging.getLogger("alaya")
 
 LOG_STREAM = "ALAYA_LOG"
 TEXT_STREAM = "ALAYA_TEXT"
-TIMEOUT = 5.0
+REPLICAS = 3  # On a cluster, unless a setting says otherwise.
 BATCH = 1000  # JetStream's limit for one atomic batch.
 _OLDEST_SERVER = (2, 12)  # Atomic batches.
 _WRONG_SEQUENCE = (10071, 10164)  # The second is a cluster's, while another write is in flight.
 _HEADER_ROOM = 1024  # nats-py counts only the body, and the server hangs up if headers overflow.
+_NO_PEERS = (10005, 10074)  # Too few nodes for the replicas, or no cluster at all.
+_BEAT = 0.5
+_ADRIFT = 4  # Beats with no leader's answer, after which another node is tried.
+_DOUBT = 30.0  # Seconds for which a failed write speaks against the next, if none follows it.
+
+_connections: WeakSet[Client] = WeakSet()
+
+
+@dataclass(slots=True)
+class _Failure:
+    time: float
+    head: int | None = None  # The stream's, when it was first looked at afterwards.
+
+
+_failures: WeakKeyDictionary[Client, dict[str, _Failure]] = WeakKeyDictionary()
+
+
+class Broker(NatsBroker):
+    replicas: int | None = None
 
 
 class Conflict(Exception):
@@ -44,7 +70,7 @@ async def _raw(message: StreamMessage[Any]) -> bytes:
     return bytes(message.body)
 
 
-def make_broker(settings: Settings, name: str) -> NatsBroker:
+def make_broker(settings: Settings, name: str) -> Broker:
     if not (url := settings.nats_url_of(name)):
         raise Invalid("ALAYA_NATS_URL is not set.", hint="Set it, or run `alaya up` instead.")
     last_trouble = ""
@@ -55,10 +81,22 @@ def make_broker(settings: Settings, name: str) -> NatsBroker:
             last_trouble = str(error)
             logger.warning("%s cannot use NATS: %s", name, error or type(error).__name__)
 
-    return NatsBroker(
-        url.split(","),
+    async def lost() -> None:
+        for nc in _connections:
+            if nc.is_reconnecting:
+                _give_up_waiting(nc)
+
+    nodes = [one.strip() for one in url.split(",")]
+    broker = Broker(
+        random.sample(nodes, len(nodes)),
+        dont_randomize=True,  # So that leaving a node leads to another.
         name=name,
         error_cb=note,
+        disconnected_cb=lost,
+        # A paused or cut-off server closes nothing, and the default takes six minutes to notice.
+        ping_interval=1,
+        max_outstanding_pings=3,
+        connect_timeout=1 if nodes[1:] else 2,
         max_reconnect_attempts=-1,
         reconnect_time_wait=0.25,  # type: ignore[arg-type]
         graceful_timeout=2,
@@ -66,9 +104,20 @@ def make_broker(settings: Settings, name: str) -> NatsBroker:
         apply_types=False,
         logger=None,
     )
+    broker.replicas = getattr(settings, "nats_replicas", None)
+    return broker
 
 
-async def ensure_streams(nc: Client) -> None:
+def _give_up_waiting(nc: Client) -> None:
+    """nats-py would let each request wait out its timeout, while it holds a workspace's turn."""
+    leaders.distrust(nc)
+    _failures.pop(nc, None)
+    for reply in list(nc._resp_map.values()):
+        if not reply.done():
+            reply.set_exception(nats.errors.TimeoutError())
+
+
+async def ensure_streams(nc: Client, replicas: int | None = None) -> None:
     version = nc.connected_server_version
     if (version.major, version.minor) < _OLDEST_SERVER:
         raise Unavailable(
@@ -76,15 +125,20 @@ async def ensure_streams(nc: Client) -> None:
             hint="Use nats-server 2.12 or later.",
         )
     js = nc.jetstream(timeout=TIMEOUT)
+    replicas = replicas or (REPLICAS if leaders.is_clustered(nc) else 1)
     for name, subjects in ((LOG_STREAM, "alaya.log.>"), (TEXT_STREAM, "alaya.text.>")):
         try:
-            await js.stream_info(name)
+            if (found := (await js.stream_info(name)).config.num_replicas or 1) < replicas:
+                logger.warning(
+                    "%s has %d of %d replicas. Run `alaya replicate`.", name, found, replicas
+                )
         except NotFoundError:
             await js.add_stream(
                 StreamConfig(
                     name=name,
                     subjects=[subjects],
                     storage=StorageType.FILE,
+                    num_replicas=replicas,
                     discard=DiscardPolicy.NEW,  # When full, refuse: never drop what is stored.
                     allow_atomic=True,
                     allow_direct=name == TEXT_STREAM,
@@ -102,21 +156,41 @@ def check_size(nc: Client, data: bytes) -> None:
         )
 
 
-def unreachable() -> Unavailable:
-    return Unavailable("NATS is not running, or cannot be reached.", hint=START_HINT)
-
-
-def check_connected(nc: Client) -> None:
-    if not nc.is_connected:
-        raise unreachable()
-
-
 async def publish(nc: Client, messages: Sequence[Message]) -> int:
     """Store all of the messages or none, with one sync. Returns the last one's sequence."""
     check_connected(nc)
-    batch = secrets.token_hex(12)
     for message in messages:
         check_size(nc, message.data)
+    stream = LOG_STREAM if messages[0].subject.startswith("alaya.log.") else TEXT_STREAM
+    try:
+        try:
+            ack = await _send(nc, messages)
+        except nats.errors.NoRespondersError:
+            if not leaders.is_clustered(nc):
+                raise
+            await leaders.info(nc, stream)  # Nobody took it, so it can go to the next leader.
+            ack = await _send(nc, messages)
+    except (nats.errors.TimeoutError, nats.errors.NoRespondersError):
+        failure = Unavailable(
+            "NATS did not confirm the write, so it may or may not be stored.",
+            hint="Send it again with the same Idempotency-Key; it is stored once.",
+        )
+    else:
+        if not (error := ack.get("error")):
+            return int(ack["seq"])
+        if error.get("err_code") in _WRONG_SEQUENCE:
+            raise Conflict
+        failure = Unavailable(
+            f"NATS refused the write: {error.get('description')}.",
+            hint="Check its disk space and its log, then try again.",
+        )
+    if nc.is_connected and not leaders.is_clustered(nc):  # A cluster drops a leader that fails.
+        _failures.setdefault(nc, {})[stream] = _Failure(asyncio.get_running_loop().time())
+    raise failure
+
+
+async def _send(nc: Client, messages: Sequence[Message]) -> dict[str, Any]:
+    batch = secrets.token_hex(12)
     for number, message in enumerate(messages, 1):
         headers = dict(message.headers)
         if len(messages) > 1:
@@ -125,43 +199,97 @@ async def publish(nc: Client, messages: Sequence[Message]) -> int:
             await nc.publish(message.subject, message.data, headers=headers)
         elif number > 1:
             headers["Nats-Batch-Commit"] = "1"
-    try:
-        reply = await nc.request(message.subject, message.data, TIMEOUT, headers=headers or None)
-    except (nats.errors.TimeoutError, nats.errors.NoRespondersError):
-        raise Unavailable(
-            "NATS did not confirm the write, so it may or may not be stored.",
-            hint="Send it again with the same Idempotency-Key; it is stored once.",
-        ) from None
-    ack = json.loads(reply.data)
-    if error := ack.get("error"):
-        if error.get("err_code") in _WRONG_SEQUENCE:
-            raise Conflict
-        raise Unavailable(
-            f"NATS refused the write: {error.get('description')}.",
-            hint="Check its disk space and its log, then try again.",
-        )
-    return int(ack["seq"])
+    reply = await nc.request(message.subject, message.data, TIMEOUT, headers=headers or None)
+    return dict(json.loads(reply.data))
 
 
 async def last_sequence(nc: Client, stream: str) -> int:
     """Asked before every read, so it skips nats-py's parsing of the whole stream state."""
-    check_connected(nc)
-    reply = json.loads((await nc.request(f"$JS.API.STREAM.INFO.{stream}", b"", TIMEOUT)).data)
-    if "error" in reply:
-        raise Unavailable(f"NATS says: {reply['error'].get('description')}.", hint=START_HINT)
-    return int(reply["state"]["last_seq"])
+    return int((await leaders.info(nc, stream))["state"]["last_seq"])
 
 
-async def connect(broker: NatsBroker, *, may_create: bool = True) -> Client:
+async def check_writable(nc: Client) -> None:
+    """With a full disk NATS answers every read and no write, and tells a client nothing of it."""
+    failures = _failures.get(nc, {})
+    for stream, failure in list(failures.items()):
+        head = await last_sequence(nc, stream)
+        failure.head = head if failure.head is None else failure.head
+        if head == failure.head and asyncio.get_running_loop().time() < failure.time + _DOUBT:
+            raise Unavailable(
+                "NATS did not take the last write.", hint="Check its disk space and its log."
+            )
+        failures.pop(stream, None)
+    if leaders.is_clustered(nc):
+        await leaders.info(nc, TEXT_STREAM)
+
+
+async def connect(broker: Broker, *, may_create: bool = True) -> Client:
     """Wait for NATS for as long as it takes: processes may be started in any order."""
     nc: Client = await broker.connect()
+    _connections.add(nc)
     while True:
         try:
-            await (ensure_streams(nc) if may_create else nc.jetstream().stream_info(LOG_STREAM))
+            if may_create:
+                await ensure_streams(nc, broker.replicas)
+            else:
+                await nc.jetstream().stream_info(LOG_STREAM)
         except NotFoundError:
             await asyncio.sleep(0.05)  # The first service to start makes it.
         except nats.errors.Error as error:
-            logger.warning("JetStream is not ready (%s). Is it enabled?", type(error).__name__)
+            if getattr(error, "err_code", None) not in _NO_PEERS:
+                logger.warning("JetStream is not ready (%s). Is it enabled?", type(error).__name__)
+            elif leaders.is_clustered(nc):
+                logger.warning("NATS has too few nodes. Start them, or set ALAYA_NATS_REPLICAS.")
+            else:
+                raise Invalid(
+                    f"ALAYA_NATS_REPLICAS is {broker.replicas}, and NATS is not a cluster.",
+                    hint="Unset it, or give the cluster's nodes in ALAYA_NATS_URL.",
+                ) from None
             await asyncio.sleep(0.5)
         else:
             return nc
+
+
+async def stop_taking(subscriber: Any) -> None:
+    """FastStream's own stop drops the calls that NATS has sent it and that it has not begun."""
+    subscription, subscriber.subscription = subscriber.subscription, None
+    with suppress(nats.errors.Error):
+        await subscription.drain()
+    await asyncio.sleep(0.01)  # They pass through a queue on their way to the handler.
+
+
+async def watch() -> None:
+    """Moves this process's connections off a node that is cut off from the others. It fails, for
+    a supervisor to start the process again, if one is closed for good."""
+    probes: dict[Client, tuple[asyncio.Task[bool], int]] = {}
+
+    async def answers(nc: Client) -> bool:
+        try:
+            await leaders.ask(nc, f"STREAM.INFO.{LOG_STREAM}", None, lambda i: leaders.lease(i) > 0)
+        except (Unavailable, nats.errors.Error):
+            return False
+        return True
+
+    try:
+        while True:
+            await asyncio.sleep(_BEAT)
+            for nc in list(_connections):
+                if nc.is_closed:
+                    raise Unavailable(
+                        f"NATS has closed the connection ({nc.last_error}).",
+                        hint="Check ALAYA_NATS_URL and the server's log, and start this again.",
+                    )
+                if not (nc.is_connected and leaders.is_clustered(nc)):
+                    continue
+                # Counted in beats, so that a stall of this process is not taken for the node's.
+                probe, beats = probes.get(nc, (None, 0))
+                beats = 0 if probe is None or (probe.done() and probe.result()) else beats + 1
+                if beats >= (1 if leaders.is_cut_off(nc) else _ADRIFT):
+                    beats = 0
+                    await nc.force_reconnect()
+                if probe is None or probe.done():
+                    probe = asyncio.create_task(answers(nc))
+                probes[nc] = probe, beats
+    finally:
+        for probe, _ in probes.values():
+            probe.cancel()

@@ -7,14 +7,14 @@ from contextlib import suppress
 import nats.errors
 from nats.aio.client import Client
 from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
-from nats.js.errors import NotFoundError
 
 from alaya.errors import Unavailable
 from alaya.events import Entry
-from alaya.runtime import bus
+from alaya.runtime import bus, leaders
 
 FETCH = 64  # An entry may hold a thousand turns, so this also bounds a projector's memory.
 _IDLE = 1.0
+_PLACING = 1.0  # A cluster may put a consumer on a lost node, and then says nothing.
 
 
 class Interrupted(Exception):
@@ -83,20 +83,13 @@ class Log:
                     stored.set_result(seq)
 
     async def last(self, aggregate: str, key: str) -> Entry | None:
-        bus.check_connected(self._nc)
-        try:
-            stored = await self._js.get_last_msg(bus.LOG_STREAM, f"alaya.log.{aggregate}.{key}")
-        except NotFoundError:
-            return None
-        return Entry.decode(stored.data or b"", stored.seq or 0)
+        subject = f"alaya.log.{aggregate}.{key}"
+        stored = await leaders.message(self._nc, bus.LOG_STREAM, last_by_subj=subject)
+        return Entry.decode(stored[1], stored[0]) if stored else None
 
     async def id_at(self, seq: int) -> str | None:
-        bus.check_connected(self._nc)
-        try:
-            stored = await self._js.get_msg(bus.LOG_STREAM, seq)
-        except NotFoundError:
-            return None
-        return Entry.decode(stored.data or b"", seq).id
+        stored = await leaders.message(self._nc, bus.LOG_STREAM, seq=seq)
+        return Entry.decode(stored[1], seq).id if stored else None
 
     async def decisions(self, workspace: str, after: int) -> AsyncGenerator[tuple[int, bytes]]:
         """A workspace's entries as they are stored, without its deliveries."""
@@ -111,11 +104,14 @@ class Log:
         subject = f"alaya.log.{workspace}.*.workspace.*"
         reader = await self._js.pull_subscribe(subject, stream=bus.LOG_STREAM, config=config)
         try:
-            pending = (await reader.consumer_info()).num_pending
-            while pending:
-                for message in await reader.fetch(min(pending, FETCH), timeout=bus.TIMEOUT):
-                    pending = message.metadata.num_pending
-                    yield message.metadata.sequence.stream, message.data
+            pending, last = (await reader.consumer_info()).num_pending, 0
+            if leaders.is_clustered(self._nc):  # The consumer may be on a replica that lags.
+                stored = await leaders.message(self._nc, bus.LOG_STREAM, last_by_subj=subject)
+                last = stored[0] if stored else 0
+            while pending or after < last:
+                for message in await reader.fetch(min(pending, FETCH) or 1, timeout=bus.TIMEOUT):
+                    pending, after = message.metadata.num_pending, message.metadata.sequence.stream
+                    yield after, message.data
         finally:
             with suppress(nats.errors.Error):
                 await reader.unsubscribe()
@@ -134,7 +130,12 @@ class Log:
             inactive_threshold=60,
             mem_storage=True,
         )
-        reader = await self._js.pull_subscribe("", stream=bus.LOG_STREAM, config=config)
+        js = self._nc.jetstream(timeout=_PLACING) if leaders.is_clustered(self._nc) else self._js
+        try:
+            reader = await js.pull_subscribe("", stream=bus.LOG_STREAM, config=config)
+        except TimeoutError:
+            await self.head()  # If NATS is away, this says so.
+            raise Interrupted from None
         try:
             while True:
                 try:
@@ -150,7 +151,8 @@ class Log:
                 for message in messages:
                     seq = message.metadata.sequence.stream
                     if seq != position + 1:
-                        if position == start and message.metadata.sequence.consumer == 1:
+                        is_first = position == start and message.metadata.sequence.consumer == 1
+                        if is_first and seq > position:
                             raise Unavailable(
                                 f"Entries {position + 1} to {seq - 1} are missing from the log.",
                                 hint="Run `alaya audit verify`, and restore NATS's store.",

@@ -10,11 +10,12 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from alaya.errors import START_HINT, Unavailable
-from alaya.runtime import bus
+from alaya.runtime import bus, leaders
 
 Stored = tuple[int, str, bytes]  # Its sequence, subject and body.
 
 _STARTING = 15.0
+_LAGGING = 50  # Tries for a replica that has it all.
 _PULL = 1000
 _SLICE = 100_000  # Bytes that the caller works on before other tasks get a turn: about 5 ms.
 _NO_MORE = ("404", "408")
@@ -74,6 +75,7 @@ def read(
 async def _read(
     nc: Client, stream: str, after: int, until: int, subject: str
 ) -> AsyncGenerator[list[Stored]]:
+    waits = 0
     while after < until:
         began = after
         async with _Consumer(nc, stream, after, subject) as consumer:
@@ -84,13 +86,24 @@ async def _read(
                 for some in _slices([one for one in batch if one[0] <= until]):
                     yield some
                     await asyncio.sleep(0)
-            if consumer.is_drained:
+            if consumer.is_drained and not await _lags(nc, stream, after, until, subject):
                 return
+        if consumer.is_drained and (waits := waits + 1) < _LAGGING:
+            await asyncio.sleep(0.1)
+            continue
         if after == began:
             raise Unavailable(
                 f"NATS does not deliver {stream} beyond message {after:,}.",
                 hint="Look in its log, and try again.",
             )
+
+
+async def _lags(nc: Client, stream: str, after: int, until: int, subject: str) -> bool:
+    """Whether the leader has more than the replica that was read, which is then no gap."""
+    if after >= until or not leaders.is_clustered(nc):
+        return False
+    following = await leaders.message(nc, stream, seq=after + 1, next_by_subj=subject or ">")
+    return following is not None and following[0] <= until
 
 
 def _slices(batch: list[Stored]) -> Iterator[list[Stored]]:

@@ -3,21 +3,21 @@
 import asyncio
 import hashlib
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from nats.aio.client import Client
-from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy, RawStreamMsg
-from nats.js.errors import APIError, NotFoundError
+from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 from pydantic_core import from_json, to_json
 
+from alaya.errors import Unavailable
 from alaya.events import UnknownFormat
 from alaya.inbound import clean
 from alaya.redaction import FLOOR, Masking, redact_json
-from alaya.runtime import bus
+from alaya.runtime import bus, leaders
 from alaya.runtime.calls import Signed
 from alaya.signing.words import salts_for, salts_kept
 
@@ -25,6 +25,7 @@ Words = dict[str, Any]
 
 FORMAT = 1
 PREFIX = "alaya.text.words."
+_LOOKS = 15  # Enough to see a heartbeat answered. There is one each second.
 _READS_AT_ONCE = 200
 _ALREADY_DELETED = (10043, 10057)
 
@@ -65,13 +66,6 @@ def prepare(
     return Text(id, hashlib.sha256(data).hexdigest(), data, safe, frozenset(masked))
 
 
-async def _sequence(getting: Awaitable[RawStreamMsg]) -> int:
-    try:
-        return (await getting).seq or 0
-    except NotFoundError:
-        return 0
-
-
 class Texts:
     def __init__(self, nc: Client) -> None:
         self._nc = nc
@@ -102,14 +96,13 @@ class Texts:
         return found
 
     async def _read(self, subject: str) -> bytes | None:
-        direct = f"$JS.API.DIRECT.GET.{bus.TEXT_STREAM}.{subject}"
-        if data := (await self._nc.request(direct, b"", bus.TIMEOUT)).data:
-            return data
-        # Any replica may answer a direct get, so only the leader is believed about a miss.
-        try:
-            return (await self._js.get_last_msg(bus.TEXT_STREAM, subject)).data
-        except NotFoundError:
-            return None
+        # Any replica may answer a direct get, with words that have since been masked or erased.
+        if not leaders.is_clustered(self._nc):
+            direct = f"$JS.API.DIRECT.GET.{bus.TEXT_STREAM}.{subject}"
+            if data := (await self._nc.request(direct, b"", bus.TIMEOUT)).data:
+                return data
+        stored = await leaders.message(self._nc, bus.TEXT_STREAM, last_by_subj=subject)
+        return stored[1] if stored else None
 
     async def revise(self, text: Text) -> bool:
         """Readers get this in place of the stored text of its id, unless that has been erased."""
@@ -119,6 +112,18 @@ class Texts:
                 await bus.publish(self._nc, [bus.Message(PREFIX + text.id, text.data, guard)])
                 return True
         return False
+
+    async def check_all_follow(self) -> None:
+        """A replica that misses an erasure, and later catches up from a snapshot, only marks the
+        text as deleted. Its bytes would stay on that disk for good."""
+        for _ in range(_LOOKS):
+            if leaders.all_follow(await leaders.info(self._nc, bus.TEXT_STREAM)):
+                return
+            await asyncio.sleep(0.1)
+        raise Unavailable(
+            "An erasure waits for a node of NATS that is down or behind.",
+            hint="Start that node, or remove it from the cluster.",
+        )
 
     async def erase(self, ids: Iterable[str]) -> None:
         """Overwrite and delete, in every revision. It is safe to repeat."""
@@ -132,19 +137,22 @@ class Texts:
             while 0 < (seq := await self._earliest(id)) < await self._latest(id):
                 await self._delete(seq)
 
+    async def _sequence(self, **which: int | str) -> int:
+        stored = await leaders.message(self._nc, bus.TEXT_STREAM, **which)
+        return stored[0] if stored else 0
+
     async def _latest(self, id: str) -> int:
-        return await _sequence(self._js.get_last_msg(bus.TEXT_STREAM, PREFIX + id))
+        return await self._sequence(last_by_subj=PREFIX + id)
 
     async def _earliest(self, id: str) -> int:
-        return await _sequence(self._js.get_msg(bus.TEXT_STREAM, 1, PREFIX + id, next=True))
+        return await self._sequence(seq=1, next_by_subj=PREFIX + id)
 
     async def _delete(self, seq: int) -> None:
-        try:
-            await self._js.delete_msg(bus.TEXT_STREAM, seq)
-        except APIError as error:
-            is_gone = error.err_code in _ALREADY_DELETED
-            if not is_gone or await _sequence(self._js.get_msg(bus.TEXT_STREAM, seq)):
-                raise
+        reply = await leaders.ask(self._nc, f"STREAM.MSG.DELETE.{bus.TEXT_STREAM}", {"seq": seq})
+        if error := reply.get("error"):
+            is_gone = error.get("err_code") in _ALREADY_DELETED
+            if not is_gone or await self._sequence(seq=seq):
+                leaders.checked(reply)
 
     async def scan(self, after: int) -> AsyncIterator[list[tuple[int, str, datetime]]]:
         """The sequence, id and time of the stored texts, without their words."""

@@ -1,0 +1,141 @@
+"""Asking JetStream, and believing only a stream's present leader.
+
+In a cluster a follower may lag, and a leader that is cut off goes on answering for up to 20 s,
+while the others elect a new one after 4. Either would miss an acknowledged write, or a revocation.
+So an answer counts only while the leader has lately heard from a majority.
+"""
+
+import asyncio
+import base64
+import json
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import nats.errors
+from nats.aio.client import Client
+
+from alaya.errors import START_HINT, Unavailable
+
+Json = dict[str, Any]
+
+TIMEOUT = 5.0
+LEASE = 3.0  # Seconds. A follower waits at least 4 after the leader's last word before it stands.
+_RESEND = 0.5  # A question that went to a lost node is never answered.
+_PAUSE = 0.1
+_JUST_NOW = 0.2
+_NO_LEADER = (10008, 10118)  # "Temporarily unavailable", and "stream is offline".
+_NO_MESSAGE = 10037
+
+# Until when, for each stream, nobody but the leader that this connection reaches can lead.
+_leases: WeakKeyDictionary[Client, dict[str, float]] = WeakKeyDictionary()
+
+
+def unreachable() -> Unavailable:
+    return Unavailable("NATS is not running, or cannot be reached.", hint=START_HINT)
+
+
+def check_connected(nc: Client) -> None:
+    if not nc.is_connected:
+        raise unreachable()
+
+
+def is_clustered(nc: Client) -> bool:
+    return "cluster" in nc._server_info
+
+
+def is_cut_off(nc: Client) -> bool:
+    """Whether this node named no other when it greeted the connection."""
+    return len(nc._server_info.get("connect_urls") or ()) == 1
+
+
+def lease(info: Json) -> float:
+    """From a stream's info: for how many seconds more its sender is sure to be the only leader."""
+    if (copies := info["config"]["num_replicas"]) == 1:
+        return math.inf
+    cluster = info.get("cluster") or {}
+    leader, others = cluster.get("leader"), cluster.get("replicas") or ()
+    if not leader or any(one["name"] == leader for one in others):
+        return 0.0  # A follower lists every node but itself.
+    silences = sorted(one["active"] / 1e9 for one in others if one.get("active"))
+    needed = copies // 2
+    return max(LEASE - silences[needed - 1], 0.0) if len(silences) >= needed else 0.0
+
+
+def all_follow(info: Json) -> bool:
+    """Whether every replica is in step with the leader, and has only just said so."""
+    others = (info.get("cluster") or {}).get("replicas") or ()
+    return all(one["current"] and 0 < one.get("active", 0) / 1e9 < _JUST_NOW for one in others)
+
+
+async def ask(
+    nc: Client, api: str, body: Json | None = None, trusted: Callable[[Json], bool] = bool
+) -> Json:
+    """For what is safe to ask twice. A refusal is returned, under `error`."""
+    subject, data = f"$JS.API.{api}", json.dumps(body).encode() if body else b""
+    if not is_clustered(nc):
+        check_connected(nc)
+        return dict(json.loads((await nc.request(subject, data, TIMEOUT)).data))
+    answer: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+
+    async def attempt() -> None:
+        with suppress(nats.errors.Error):
+            reply = json.loads((await nc.request(subject, data, TIMEOUT)).data)
+            error = reply.get("error")
+            is_final = error.get("err_code") not in _NO_LEADER if error else trusted(reply)
+            if is_final and not answer.done():
+                answer.set_result(reply)
+
+    attempts: list[asyncio.Task[None]] = []
+    try:
+        async with asyncio.timeout(TIMEOUT):
+            while not answer.done():
+                if nc.is_connected:
+                    attempts.append(asyncio.create_task(attempt()))
+                    await asyncio.wait(attempts[-1:], timeout=_RESEND)
+                if not answer.done():
+                    await asyncio.wait([answer], timeout=_PAUSE)
+    except TimeoutError:
+        check_connected(nc)
+        raise Unavailable(
+            "NATS has no leader that a majority of its nodes follows.",
+            hint="An election takes up to 10 s. If it lasts, see that two of the three nodes run.",
+        ) from None
+    finally:
+        for task in attempts:
+            task.cancel()
+    return answer.result()
+
+
+def checked(reply: Json) -> Json:
+    if "error" in reply:
+        raise Unavailable(f"NATS says: {reply['error'].get('description')}.", hint=START_HINT)
+    return reply
+
+
+async def info(nc: Client, stream: str) -> Json:
+    """It holds every write that was acknowledged before the call."""
+    if not is_clustered(nc):
+        return checked(await ask(nc, f"STREAM.INFO.{stream}"))
+    asked = asyncio.get_running_loop().time()
+    reply = checked(await ask(nc, f"STREAM.INFO.{stream}", None, lambda one: lease(one) > 0))
+    _leases.setdefault(nc, {})[stream] = asked + min(lease(reply), LEASE)
+    return reply
+
+
+def distrust(nc: Client) -> None:
+    """The next node may have another idea of who leads."""
+    _leases.pop(nc, None)
+
+
+async def message(nc: Client, stream: str, **which: int | str) -> tuple[int, bytes] | None:
+    """A sequence and a body, by `seq`, `last_by_subj`, or `next_by_subj` from `seq`."""
+    if is_clustered(nc) and _leases.get(nc, {}).get(stream, 0) < asyncio.get_running_loop().time():
+        await info(nc, stream)
+    reply = await ask(nc, f"STREAM.MSG.GET.{stream}", which)
+    if reply.get("error", {}).get("err_code") == _NO_MESSAGE:
+        return None
+    stored = checked(reply)["message"]
+    return stored["seq"], base64.b64decode(stored.get("data", ""))
