@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from alaya_gateway.web import Gateway
 
 
-def build(settings: Settings, listener: socket.socket) -> "Gateway":
+def build(settings: Settings, listener: socket.socket, *, balanced: bool = False) -> "Gateway":
     from alaya_gateway.web import Gateway  # Not needed for stdio, which must list tools at once.
 
-    return Gateway(settings, listener)
+    return Gateway(settings, listener, balanced=balanced)
 
 
 def serve_stdio(bridge: stdio.Bridge) -> None:

@@ -5,23 +5,21 @@ import json
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import uvicorn
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from alaya import ids, inbound, limits, operations, reach
-from alaya.errors import NotFound
+from alaya import ids, inbound, operations, reach
+from alaya.errors import NotFound, Unauthenticated, Unavailable
+from alaya.operations.admin import ServiceReport
 from alaya.operations.shapes import Operation
-from alaya.runtime import tracing
+from alaya.runtime import bus, process, tracing
 from alaya.runtime.failures import explain
 from alaya.settings import Settings
 from alaya.vocabulary import Role
@@ -32,23 +30,24 @@ from alaya_gateway.inspector import routes as inspector
 from alaya_gateway.inspector.browsers import Browsers
 from alaya_gateway.oauth import endpoints, site
 from alaya_gateway.oauth.grants import Grants
+from alaya_gateway.sessions import Sessions
 
 _ENDING = 1.0
+_READYING = 3.0
+_CATCHING_UP = 1.5
 
 
 class Gateway:
-    def __init__(self, settings: Settings, listener: socket.socket) -> None:
+    def __init__(
+        self, settings: Settings, listener: socket.socket, *, balanced: bool = False
+    ) -> None:
         self._dispatcher = Dispatcher(settings)
         self._listener = listener
         self._reach = reach.of(settings)
         self._grants = Grants(self._dispatcher)
-        self._mcp = StreamableHTTPSessionManager(
-            tools.make_server(_Tools(self._dispatcher)),
-            json_response=True,
-            max_request_body_size=limits.REQUEST_BYTES,
-            # The guard does that, for every route.
-            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-        )
+        self._mcp = Sessions(tools.make_server(_Tools(self._dispatcher)), balanced=balanced)
+        self._linger = process.LINGER if balanced else 0.0
+        self._stopping = False
         app = Starlette(
             routes=[
                 Route("/v1/{operation}", self._operation, methods=["POST"]),
@@ -75,6 +74,15 @@ class Gateway:
     def healthy(self) -> bool:
         return self._server.started and self._dispatcher.connected
 
+    async def probe(self) -> None:
+        if not _is_ready(await self._states()):
+            raise Unavailable("A service is not ready.", hint="Run `alaya doctor`.")
+
+    async def drain(self) -> None:
+        self._stopping = True
+        await asyncio.sleep(self._linger)
+        await self._server.drain()
+
     async def run(self) -> None:
         async with self._mcp.run(), asyncio.TaskGroup() as tasks:
             tasks.create_task(self._dispatcher.connect())
@@ -99,7 +107,20 @@ class Gateway:
     async def _serve_mcp(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         here = site.find(self._reach, request)
-        admit = partial(self._grants.admit, request, here)
+        is_stream = False
+
+        async def admit() -> Caller:
+            if is_stream and self._stopping:  # It ends cleanly, and its client opens another.
+                raise Unauthenticated("The gateway is stopping.", hint="Connect again.")
+            return await self._grants.admit(request, here)
+
+        async def say(message: Message) -> None:
+            nonlocal is_stream
+            is_stream |= b"event-stream" in dict(message.get("headers", ())).get(
+                b"content-type", b""
+            )
+            await send(message)
+
         try:
             caller = scope["alaya.caller"] = await admit()
         except Exception as error:
@@ -109,7 +130,7 @@ class Gateway:
             await refusal(scope, receive, send)
         else:
             scope["user"] = callers.as_user(caller.token)
-            await callers.while_allowed(admit, self._mcp.handle_request, scope, receive, send)
+            await callers.while_allowed(admit, self._mcp.handle_request, scope, receive, say)
 
     async def _whoami(self, request: Request) -> Response:
         try:
@@ -118,15 +139,43 @@ class Gateway:
             return messages.failure(explain(error, "checking a token"))
         return JSONResponse(callers.described(token))
 
-    async def _ready(self, _: Request) -> Response:
-        """Ready without maintenance: a stopped garden stops nothing else."""
+    async def _ready(self, request: Request) -> Response:
+        """A balancer asks `?gateway`: a service that is away is as far from every other gateway,
+        and the calls that do not need it should still be answered."""
         try:
-            reports = (await self._dispatcher.report()).services
+            if self._stopping:
+                raise Unavailable("The gateway is stopping.", hint="Use another, or start it.")
+            async with asyncio.timeout(_READYING + _CATCHING_UP):
+                if "gateway" in request.query_params:
+                    await self._dispatcher.log.head()
+                    return JSONResponse({"ok": True})
+                states = await self._states()
+        except TimeoutError:
+            return messages.failure(bus.unreachable())
         except Exception as error:
             return messages.failure(explain(error, "checking readiness"))
-        states = {name: report.state for name, report in reports.items()}
-        ready = all(state == "ready" for name, state in states.items() if name != "maintenance")
+        ready = _is_ready(states)
         return JSONResponse({"ok": ready, "services": states}, 200 if ready else 503)
+
+    async def _states(self) -> dict[str, str]:
+        """A service that follows the log from far behind, as in a rebuild, would refuse a call."""
+        clock = asyncio.get_running_loop().time
+        report = await self._dispatcher.report()
+        head, deadline = report.head, clock() + _CATCHING_UP
+        while True:
+            states = {name: _state(one, head) for name, one in report.services.items()}
+            if _is_ready(states) or "behind" not in states.values() or clock() > deadline:
+                return states
+            report = await self._dispatcher.report()
+
+
+def _state(report: ServiceReport, head: int) -> str:
+    return "behind" if report.state == "ready" and report.position < head else report.state
+
+
+def _is_ready(states: dict[str, str]) -> bool:
+    """Without maintenance too: a stopped garden stops nothing else."""
+    return all(state == "ready" for name, state in states.items() if name != "maintenance")
 
 
 class _Tools:
@@ -158,6 +207,16 @@ class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # The process has one handler, for all of its parts.
+
+    async def drain(self) -> None:
+        for server in self.servers if self.started else ():
+            server.close()
+        if self.server_state.connections:
+            await asyncio.sleep(0.05)  # One that was just accepted has yet to say what it wants.
+        while self.server_state.connections:
+            for connection in list(self.server_state.connections):
+                connection.shutdown()  # At once if it is idle, or else after its answer.
+            await asyncio.sleep(0.01)
 
     async def hang_up(self) -> None:
         """An open stream ends quietly when its connection does. Cancelled, it logs a fault."""

@@ -9,8 +9,8 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from alaya.errors import Unavailable
 from alaya_cli.home import CORE, Home
 
 NAMES = ("nats", "postgres", CORE, "garden")
+SUPERVISOR = "supervisor"
 _STOPPING = 10.0
 _LONGEST_LOG = 10_000_000
 _LAUNCH = ("/bin/sh", "-c", 'echo $$ >&0 && exec "$@"', "alaya")
@@ -56,6 +57,17 @@ def await_end(home: Home, name: str) -> None:
         )
 
 
+@contextmanager
+def held(home: Home, name: str) -> Iterator[bool]:
+    """Makes this process the one of that name, and says whether it could."""
+    with (home.run / f"{name}.pid").open("ab", buffering=0) as pid_file:
+        if is_mine := not home.is_running(name):
+            fcntl.flock(pid_file, fcntl.LOCK_EX)
+            pid_file.truncate(0)
+            pid_file.write(b"%d\n" % os.getpid())
+        yield is_mine
+
+
 def start(
     home: Home, name: str, command: Sequence[str], env: Mapping[str, str], **options: Any
 ) -> None:
@@ -89,6 +101,16 @@ def stop(home: Home, *names: str) -> list[str]:
             _signal(home, name, signal.SIGKILL)
             _ended(home, name)
     return asked
+
+
+def dismiss_supervisor(home: Home) -> list[str]:
+    """It stops the rest as it goes, which takes longer than any one of them."""
+    was_running = list(running(home))
+    if not _signal(home, SUPERVISOR, signal.SIGTERM):
+        return []
+    if not any(_ended(home, SUPERVISOR) for _ in NAMES):
+        _signal(home, SUPERVISOR, signal.SIGKILL)
+    return was_running
 
 
 def _gentle(name: str) -> signal.Signals:

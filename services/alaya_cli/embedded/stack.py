@@ -16,6 +16,7 @@ from alaya import __version__, ids, reach
 from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya.extractors import check as check_extraction
 from alaya.settings import Settings
+from alaya.vocabulary import SERVICES
 from alaya_cli import terminal
 from alaya_cli.client import Client, Json
 from alaya_cli.embedded import accounts, existing, models, nats, postgres, processes
@@ -56,6 +57,7 @@ _SHAPING = (
     "PROXY_HEADER",
     "PROXY_ADDRESSES",
     "NATS_URL",
+    "NATS_REPLICAS",
     "DATABASE_URL",
     "NATS_SERVER",
     "NATS_FALLBACK",
@@ -138,6 +140,10 @@ def _remember(home: Home, settings: Settings) -> None:
 def down(home: Home) -> list[str]:
     if not home.run.is_dir():
         return []
+    return list(dict.fromkeys([*processes.dismiss_supervisor(home), *stop(home)]))
+
+
+def stop(home: Home) -> list[str]:
     # A hook may be starting it, or storing turns.
     with spool.turn(home, time.time() + _FINISHING), locked(home.run):
         return [*processes.stop(home, *_PARTS), *processes.stop(home, "nats", "postgres")]
@@ -199,7 +205,8 @@ class Stack:
             accounts.adopt(home.path / "nats")
             place = ["--addr", "127.0.0.1", "--port", str(self._choose_port("nats"))]
             files = ["--config", str(file), "--store_dir", str(home.path / "nats")]
-            processes.start(home, "nats", [str(program), *place, *files], {})
+            watched = ["/bin/sh", str(nats.RUNNER), str(home.path / "nats"), str(program)]
+            processes.start(home, "nats", [*watched, *place, *files], {"PATH": os.defpath})
 
         self._ensure("nats", [nats.configuration(password)], start)
         return nats.url(f"127.0.0.1:{self._ports['nats']}", password)
@@ -220,6 +227,7 @@ class Stack:
             "ALAYA_HOME": str(home.path),
             "ALAYA_CACHE": str(settings.cache),
             "ALAYA_DATABASE_URL": database_url,
+            "ALAYA_NATS_REPLICAS": str(getattr(settings, "nats_replicas", None) or ""),
             "ALAYA_OWNER_TOKEN": home.owner_token(),
             "ALAYA_EMBEDDINGS": settings.embeddings,
             "ALAYA_EMBEDDINGS_MODEL": settings.embeddings_model or "",
@@ -330,8 +338,7 @@ class Stack:
 
     def _replayed(self) -> int:
         """After an upgrade, a long log takes minutes, and governance starts only at its end."""
-        starting = (one["position"] for one in self._reports() if one["state"] == "starting")
-        return int(min(starting, default=0))
+        return sum(one["position"] for one in self._reports()) // len(SERVICES)
 
     def _why_not(self, states: dict[str, str]) -> AlayaError:
         home = self._home

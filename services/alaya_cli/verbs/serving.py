@@ -1,11 +1,13 @@
 """`alaya serve` and `alaya secrets`: the parts one by one, as compose runs them."""
 
 import os
+import re
 import socket
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from alaya.errors import Unavailable
+from alaya.errors import Invalid, Unavailable
 from alaya.grants import WAL_GRANTS
 from alaya.vocabulary import SERVICES
 from alaya_cli import home
@@ -15,15 +17,21 @@ from alaya_cli.invocation import Invocation
 if TYPE_CHECKING:
     from alaya.runtime.process import Part
 
+_ROUTE_PORT = 6222
+
 
 def serve(run: Invocation) -> None:
     # Recall's matrices are small, and threads that spin beside them take the core from Postgres.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if run.args.health_file:  # A container keeps its files when it is started again.
+        with suppress(OSError):
+            run.args.health_file.unlink()
     from alaya.runtime import process
 
-    process.serve(
-        [_part(name, run) for name in dict.fromkeys(run.args.parts)], run.args.health_file
-    )
+    # Those that call the others are the first to stop taking calls.
+    names = sorted(dict.fromkeys(run.args.parts), key=lambda name: name != "gateway")
+    linger = process.LINGER if getattr(run.args, "balanced", False) else 0
+    process.serve([_part(name, run) for name in names], run.args.health_file, linger)
 
 
 def _part(name: str, run: Invocation) -> "Part":
@@ -31,7 +39,7 @@ def _part(name: str, run: Invocation) -> "Part":
         case "gateway":
             from alaya_gateway import app as gateway
 
-            return gateway.build(run.settings, _listener(run))
+            return gateway.build(run.settings, _listener(run), balanced=getattr(run.args, "balanced", False))
         case "perception":
             from alaya_perception import app as perception
 
@@ -73,13 +81,35 @@ def _listener(run: Invocation) -> socket.socket:
         ) from None
 
 
+def _nodes(run: Invocation) -> dict[str, str]:
+    """Of a cluster: where clients reach each node, and where the other nodes do."""
+    vars(run.args).setdefault("routes", None)
+    addresses = run.args.nats.split(",")
+    if len(addresses) == 1 and not run.args.routes:
+        return {}
+    usual = [f"{address.rpartition(':')[0]}:{_ROUTE_PORT}" for address in addresses]
+    routes = run.args.routes.split(",") if run.args.routes else usual
+    given = [*addresses, *routes]
+    if not all(re.fullmatch(r"([\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", one) for one in given):
+        raise Invalid(
+            "Each node in `--nats` and `--routes` must be HOST:PORT.",
+            hint="Part them with commas and no spaces: `--nats a:4222,b:4222,c:4222`.",
+        )
+    if len(addresses) < 3 or len(routes) != len(addresses) or len(set(given)) < len(given):
+        raise Invalid(
+            "A cluster needs three nodes or more, each with an address and a route of its own.",
+            hint=f"A node's route is its host's port {_ROUTE_PORT}, unless `--routes` lists them.",
+        )
+    return dict(zip(addresses, routes, strict=True))
+
+
 def secrets(run: Invocation) -> None:
     """Safe to run again: what exists is kept.
 
     Each folder is meant to be a volume that one container mounts, so the files are readable by
     whichever user that container runs as.
     """
-    root = run.args.folder
+    root, nodes = run.args.folder, _nodes(run)
     folders = {name: root / name for name in ("nats", "postgres", "gateway", *SERVICES)}
     for folder in folders.values():
         folder.mkdir(parents=True, exist_ok=True)
@@ -94,6 +124,11 @@ def secrets(run: Invocation) -> None:
     (folders["nats"] / "password").unlink(missing_ok=True)
     nats_password = password("nats", "operator-password")
     put("nats", "nats-url", nats.url(run.args.nats, nats_password))
+    put("nats", nats.RUNNER.name, nats.RUNNER.read_text().strip())
+    for number, address in enumerate(nodes, 1):
+        routes = list(nodes.values())
+        node = nats.node(number, address, routes, password("nats", "route-password"))
+        put("nats", f"node-{number}.conf", node)
     put("nats", "nats.conf", nats.configuration(nats_password))
     password("postgres", "password")
     script = ["CREATE EXTENSION vector;"]
