@@ -1,12 +1,15 @@
 # Alaya for a team: `docker compose up -d --wait`. See docs/deploy.md.
 name: alaya
 
+include: [deploy/telemetry/compose.yaml]
+
 x-image: &image
   image: alaya-plane:local
   pull_policy: never
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+  logging: &logging {driver: local}  # It rotates, and Docker's default grows without end.
 
 x-checks: &checks
   interval: 2s
@@ -24,7 +27,18 @@ x-part: &part
     <<: *checks
     test: [CMD-SHELL, "find /tmp/healthy -newermt '10 seconds ago' | grep -q ."]
 
+x-telemetry: &telemetry
+  OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
+  OTEL_EXPORTER_OTLP_HEADERS: ${OTEL_EXPORTER_OTLP_HEADERS:-}
+  OTEL_METRIC_EXPORT_INTERVAL: ${OTEL_METRIC_EXPORT_INTERVAL:-}
+  OTEL_METRICS_EXPORTER: ${OTEL_METRICS_EXPORTER:-}
+  OTEL_TRACES_EXPORTER: ${OTEL_TRACES_EXPORTER:-}
+  OTEL_TRACES_SAMPLER: ${OTEL_TRACES_SAMPLER:-}
+  OTEL_TRACES_SAMPLER_ARG: ${OTEL_TRACES_SAMPLER_ARG:-}
+  OTEL_RESOURCE_ATTRIBUTES: ${OTEL_RESOURCE_ATTRIBUTES:-}
+
 x-policy: &policy
+  <<: *telemetry
   ALAYA_POLICY: ${ALAYA_POLICY:-team}
   ALAYA_PRIVACY: ${ALAYA_PRIVACY:-personal}
 
@@ -50,7 +64,8 @@ services:
     image: nats:2.15-alpine
     labels:
       # Raise it when `alaya secrets` writes other users or rights, so that `up` restarts NATS.
-      alaya.accounts: "1"
+      alaya.accounts: "2"
+    logging: *logging
     restart: unless-stopped
     command:
       - sh
@@ -72,6 +87,7 @@ services:
   postgres:
     image: pgvector/pgvector:pg18
     restart: unless-stopped
+    logging: *logging
     shm_size: 256m
     command:
       - postgres
@@ -148,6 +164,7 @@ services:
     <<: *part
     command: [alaya, serve, maintenance, --health-file=/tmp/healthy]
     environment:
+      <<: *telemetry
       ALAYA_SEAL_SECONDS: ${ALAYA_SEAL_SECONDS:-30}
       ALAYA_GARDEN_SECONDS: ${ALAYA_GARDEN_SECONDS:-60}
       ALAYA_NATS_URL: file:/secrets/maintenance/nats-url
@@ -159,6 +176,7 @@ services:
     <<: *part
     command: [alaya, serve, garden, --health-file=/tmp/healthy]
     environment:
+      <<: *telemetry
       ALAYA_NATS_URL: file:/secrets/maintenance/nats-url
       ALAYA_DATABASE_URL: file:/secrets/maintenance/database-url
     volumes:
@@ -168,6 +186,7 @@ services:
     <<: *part
     command: [alaya, serve, gateway, --host=0.0.0.0, --port=7411, --health-file=/tmp/healthy]
     environment:
+      <<: *telemetry
       ALAYA_NATS_URL: file:/secrets/gateway/nats-url
       # Until it is set, the gateway answers only under a loopback name.
       ALAYA_PUBLIC_URL: ${ALAYA_PUBLIC_URL:-}

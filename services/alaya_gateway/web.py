@@ -84,6 +84,7 @@ class Gateway:
         await self._server.drain()
 
     async def run(self) -> None:
+        tracing.part.set("gateway")
         async with self._mcp.run(), asyncio.TaskGroup() as tasks:
             tasks.create_task(self._dispatcher.connect())
             try:
@@ -92,11 +93,12 @@ class Gateway:
                 await self._server.hang_up()
 
     async def _operation(self, request: Request) -> Response:
-        with tracing.span("POST /v1", callers.header(request, "traceparent")):
+        name = request.path_params["operation"]
+        with tracing.request("http", name, callers.header(request, "traceparent")):
             try:
                 data = await messages.body(request)
                 caller = await self._grants.admit(request)
-                operation = operations.find(request.path_params["operation"])
+                operation = operations.find(name)
                 body = inbound.parse(data, "The request") if data.strip() else {}
                 response = messages.json(await self._dispatcher.call(caller, operation, body))
             except Exception as error:
@@ -194,7 +196,7 @@ class _Tools:
     async def invoke(
         self, context: tools.Context, operation: Operation[Any, Any], arguments: dict[str, Any]
     ) -> dict[str, Any]:
-        with tracing.span("tools/call"):
+        with tracing.request("mcp", operation.name, str((context.meta or {}).get("traceparent"))):
             try:
                 reply = await self._dispatcher.call(_mcp_caller(context), operation, arguments)
             except Exception as error:

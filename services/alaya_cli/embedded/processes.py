@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from alaya.errors import Unavailable
+from alaya_cli import logfiles
 from alaya_cli.home import CORE, Home
 
 NAMES = ("nats", "postgres", CORE, "garden")
@@ -29,9 +30,7 @@ def log(home: Home, name: str) -> Path:
 
 
 def last_words(home: Home, name: str) -> str:
-    with suppress(OSError):
-        return " ".join(log(home, name).read_text(errors="replace").strip().splitlines()[-2:])
-    return ""
+    return logfiles.last_words(log(home, name))
 
 
 def pid_of(home: Home, name: str) -> int | None:

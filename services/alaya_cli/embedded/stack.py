@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from alaya import __version__, ids, reach
+from alaya import __version__, ids, otel, reach
 from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya.extractors import check as check_extraction
 from alaya.settings import Settings
@@ -75,7 +75,9 @@ def environ_of_last_up(home: Home) -> dict[str, str]:
     An agent's host has an environment of its own, which must not change the policy or the servers.
     """
     last = read_json(home.last_up).get("environ", {})
-    return {name: value for name, value in {**os.environ, **last}.items() if value is not None}
+    # A host's OTEL_ variables are about its own telemetry.
+    own = {name: value for name, value in os.environ.items() if not name.startswith("OTEL_")}
+    return {name: value for name, value in {**own, **last}.items() if value is not None}
 
 
 def processes_of(home: Home) -> list[str]:
@@ -130,7 +132,7 @@ def _remember(home: Home, settings: Settings) -> None:
         if now.get(name, before) != before:
             terminal.note(f"The {name} has changed from {before} to {now[name]}.", "yellow")
     environ = {f"ALAYA_{name}": os.environ.get(f"ALAYA_{name}") for name in _SHAPING}
-    environ |= {"ALAYA_CACHE": str(settings.cache)}
+    environ |= {"ALAYA_CACHE": str(settings.cache), **otel.variables(os.environ)}
     for name, model in (("EMBEDDINGS", settings.embeddings), ("INFERENCE", settings.inference)):
         if environ[f"ALAYA_{name}"]:
             environ[f"ALAYA_{name}"] = model  # Absolute, if it is a folder.
@@ -272,7 +274,7 @@ class Stack:
         if self._wanted_port not in (None, self._ports.get("gateway")):
             _bind(self._wanted_port or 0).close()  # Fail before stopping what works.
             processes.stop(home, CORE)
-        recipe = [__version__, nats_url, *env.values()]
+        recipe = [__version__, nats_url, *env.values(), str(otel.variables(os.environ))]
         self._ensure(CORE, [*recipe, *models.missing(settings)], start_core)
         garden = [*command, *_PARTS["garden"]]
         self._ensure(

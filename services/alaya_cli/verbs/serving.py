@@ -26,12 +26,13 @@ def serve(run: Invocation) -> None:
     if run.args.health_file:  # A container keeps its files when it is started again.
         with suppress(OSError):
             run.args.health_file.unlink()
-    from alaya.runtime import process
+    from alaya.runtime import process, telemetry
 
     # Those that call the others are the first to stop taking calls.
     names = sorted(dict.fromkeys(run.args.parts), key=lambda name: name != "gateway")
     linger = process.LINGER if getattr(run.args, "balanced", False) else 0
-    process.serve([_part(name, run) for name in names], run.args.health_file, linger)
+    with telemetry.running(names, run.home.logs):
+        process.serve([_part(name, run) for name in names], run.args.health_file, linger)
 
 
 def _part(name: str, run: Invocation) -> "Part":
@@ -39,7 +40,9 @@ def _part(name: str, run: Invocation) -> "Part":
         case "gateway":
             from alaya_gateway import app as gateway
 
-            return gateway.build(run.settings, _listener(run), balanced=getattr(run.args, "balanced", False))
+            return gateway.build(
+                run.settings, _listener(run), balanced=getattr(run.args, "balanced", False)
+            )
         case "perception":
             from alaya_perception import app as perception
 

@@ -10,7 +10,7 @@ from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 
 from alaya.errors import Unavailable
 from alaya.events import Entry
-from alaya.runtime import bus, leaders
+from alaya.runtime import bus, leaders, tracing
 
 FETCH = 64  # An entry may hold a thousand turns, so this also bounds a projector's memory.
 _IDLE = 1.0
@@ -51,7 +51,8 @@ class Log:
 
     async def append(self, entry: Entry, expected: int) -> int:
         """Raises `Conflict` unless the aggregate's last entry is still `expected` (0 for none)."""
-        return await bus.publish(self._nc, [message_of(entry, expected)])
+        with tracing.appending(entry):
+            return await bus.publish(self._nc, [message_of(entry, expected)])
 
     async def append_unguarded(self, entry: Entry, *, inert: bool = False) -> None:
         """For entries that decide nothing. Those that arrive during one sync share the next.
@@ -62,7 +63,8 @@ class Log:
         self._waiting.append((message_of(entry), stored))
         if self._flusher is None or self._flusher.done():
             self._flusher = asyncio.create_task(self._flush())
-        seq = await stored
+        with tracing.appending(entry):
+            seq = await stored
         if inert:
             self._inert = range(self._inert.start if seq == self._inert.stop else seq, seq + 1)
 

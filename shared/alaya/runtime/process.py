@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from alaya.errors import AlayaError
-from alaya.runtime import bus, failures
+from alaya.runtime import bus
 
 logger = logging.getLogger("alaya")
 
@@ -45,8 +45,6 @@ class Draining(Protocol):
 
 def serve(parts: Sequence[Part], health_file: Path | None = None, linger: float = 0) -> None:
     """Parts are drained in order, so one that calls others goes first."""
-    failures.log_without_words()
-    logging.getLogger("alaya").setLevel(logging.INFO)
     # An import makes many short-lived objects, and each full collection would walk every module.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
