@@ -26,7 +26,9 @@ Words = dict[str, Any]
 FORMAT = 1
 PREFIX = "alaya.text.words."
 _LOOKS = 15  # Enough to see a heartbeat answered. There is one each second.
+KEYS = "alaya.text.key."
 _READS_AT_ONCE = 200
+_FIRST = {"Nats-Expected-Last-Subject-Sequence": "0"}
 _ALREADY_DELETED = (10043, 10057)
 
 
@@ -72,8 +74,10 @@ class Texts:
         self._js = nc.jetstream(timeout=bus.TIMEOUT)
         self._keys: dict[str, bytes] = {}
 
-    async def store(self, texts: Sequence[Text]) -> None:
-        messages = [bus.Message(PREFIX + text.id, text.data) for text in texts]
+    async def store(self, texts: Sequence[Text], *, only_new: bool = False) -> None:
+        """With `only_new`, raises `Conflict` if one of their ids is taken."""
+        guard = _FIRST if only_new else {}
+        messages = [bus.Message(PREFIX + text.id, text.data, guard) for text in texts]
         for start in range(0, len(messages), bus.BATCH):
             await bus.publish(self._nc, messages[start : start + bus.BATCH])
 
@@ -83,17 +87,29 @@ class Texts:
 
     async def records(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
         """The same, with their salts."""
-        found = {}
+        found = {id: from_json(data) for id, data in (await self.stored(ids)).items()}
+        for record in found.values():
+            if record["format"] > FORMAT:
+                raise UnknownFormat(f"a text in format {record['format']}")
+        return found
+
+    async def stored(self, ids: Sequence[str]) -> dict[str, bytes]:
+        """The same, as the bytes that a digest is of."""
+        found: dict[str, bytes] = {}
         for start in range(0, len(ids), _READS_AT_ONCE):
             some = ids[start : start + _READS_AT_ONCE]
             records = await asyncio.gather(*(self._read(PREFIX + id) for id in some))
-            for id, data in zip(some, records, strict=True):
-                if data:
-                    record = from_json(data)
-                    if record["format"] > FORMAT:
-                        raise UnknownFormat(f"a text in format {record['format']}")
-                    found[id] = record
+            found |= {id: data for id, data in zip(some, records, strict=True) if data}
         return found
+
+    async def revision(self, id: str, digest: str) -> bytes | None:
+        """The one with that digest, which a scan may have followed with another."""
+        seq, which = 0, {"next_by_subj": PREFIX + id}
+        while found := await leaders.message(self._nc, bus.TEXT_STREAM, seq=seq + 1, **which):
+            seq, data = found
+            if hashlib.sha256(data).hexdigest() == digest:
+                return data
+        return None
 
     async def _read(self, subject: str) -> bytes | None:
         # Any replica may answer a direct get, with words that have since been masked or erased.
@@ -177,15 +193,19 @@ class Texts:
         finally:
             await reader.unsubscribe()
 
-    async def key(self, workspace: str) -> bytes:
-        """The workspace's key for ids that derive from words. The log never holds it."""
-        subject = f"alaya.text.key.{workspace}"
+    async def held_key(self, workspace: str) -> bytes | None:
+        return await self._read(KEYS + workspace)
+
+    async def key(self, workspace: str, offered: str | None = None) -> bytes:
+        """The workspace's key for ids that derive from words. The log never holds it.
+
+        If it has none yet, it takes the one that is `offered`, or a new one.
+        """
         while workspace not in self._keys:
-            if stored := await self._read(subject):
+            if stored := await self.held_key(workspace):
                 self._keys[workspace] = stored
             else:
-                first = {"Nats-Expected-Last-Subject-Sequence": "0"}
-                key = secrets.token_hex(32).encode()
+                key = (offered or secrets.token_hex(32)).encode()
                 with suppress(bus.Conflict):
-                    await bus.publish(self._nc, [bus.Message(subject, key, first)])
+                    await bus.publish(self._nc, [bus.Message(KEYS + workspace, key, _FIRST)])
         return self._keys[workspace]
