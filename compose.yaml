@@ -194,6 +194,10 @@ services:
       ALAYA_ALLOWED_ORIGINS: ${ALAYA_ALLOWED_ORIGINS:-}
       ALAYA_PROXY_HEADER: ${ALAYA_PROXY_HEADER:-}
       ALAYA_PROXY_ADDRESSES: ${ALAYA_PROXY_ADDRESSES:-}
+      ALAYA_RATE_LIMIT: ${ALAYA_RATE_LIMIT:-}
+      ALAYA_SIGN_IN_RATE: ${ALAYA_SIGN_IN_RATE:-}
+      ALAYA_CALLS_AT_ONCE: ${ALAYA_CALLS_AT_ONCE:-}
+      ALAYA_PENDING_ITEMS: ${ALAYA_PENDING_ITEMS:-}
       # For `docker compose exec gateway alaya ...`, which acts as the owner.
       ALAYA_URL: http://127.0.0.1:7411
       ALAYA_TOKEN: file:/secrets/gateway/owner-token
