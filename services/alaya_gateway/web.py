@@ -24,6 +24,7 @@ from alaya.runtime.failures import explain
 from alaya.settings import Settings
 from alaya.vocabulary import Role
 from alaya_gateway import callers, messages, openapi, tools
+from alaya_gateway.admission.door import Door
 from alaya_gateway.dispatch import Caller, Dispatcher
 from alaya_gateway.guard import Guard
 from alaya_gateway.inspector import routes as inspector
@@ -62,7 +63,7 @@ class Gateway:
             exception_handlers={HTTPException: _no_such_route},
         )
         config = uvicorn.Config(
-            Guard(app, self._reach),
+            Guard(Door(app, settings), self._reach),
             lifespan="off",
             log_config=None,
             access_log=False,
