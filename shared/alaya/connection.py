@@ -8,7 +8,7 @@ import http.client
 import json
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -77,7 +77,7 @@ class Connection:
                 "ALAYA_TOKEN is missing, or is not a token.", hint=self.token_hint
             )
         headers = self._headers(operation, body, key)
-        data = json.dumps({} if body is None else body, ensure_ascii=False)
+        data = json.dumps({} if body is None else body, ensure_ascii=False, default=_plain)
         status, reply = self.request(
             "POST",
             f"/v1/{quote(operation, safe='', errors='replace')}",
@@ -133,6 +133,16 @@ class Connection:
         ):
             return status, reply
         raise _from_a_stranger(place, status, response.getheader("Retry-After", ""))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Sequence) and not isinstance(value, bytes):
+        return list(value)
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    raise Invalid(f"JSON cannot hold a {type(value).__name__}.", hint="Convert it first.")
 
 
 @cache

@@ -78,6 +78,7 @@ class Unavailable(AlayaError):
 
     status = 503
     code = "UNAVAILABLE"
+    idempotency_key: str | None = None  # Set by `alaya.client`: with it, the write can be repeated.
 
 
 START_HINT = "Start it with `alaya up`, or run `alaya doctor` to see why it stopped."
