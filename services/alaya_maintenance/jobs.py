@@ -8,7 +8,7 @@ from sqlalchemy.dialects.postgresql import insert
 from alaya import ids
 from alaya.access import ALAYA
 from alaya.events.maintenance import Erased
-from alaya.runtime import bus, tracing
+from alaya.runtime import bus
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
@@ -39,11 +39,10 @@ async def erase(service: Service, todo_id: str) -> None:
         for text_id, object_id in await at.db.execute(about.order_by(mentions.c.text_id)):
             texts[object_id].append(text_id)
 
-    with tracing.span("garden erase", todo.trace):
-        await service.texts.erase({text for own in texts.values() for text in own})
-        await service.texts.erase_earlier(todo.data["masked"])
-        done = [Erased(object_id=id, texts=tuple(own)) for id, own in texts.items()]
-        await service.record(todo, done)
+    await service.texts.erase({text for own in texts.values() for text in own})
+    await service.texts.erase_earlier(todo.data["masked"])
+    done = [Erased(object_id=id, texts=tuple(own)) for id, own in texts.items()]
+    await service.record(todo, done)
 
 
 async def _erase_late(service: Service, late: dict[str, str]) -> None:
