@@ -20,6 +20,7 @@ x-checks: &checks
 x-part: &part
   <<: *image
   restart: unless-stopped
+  stop_grace_period: 15s
   depends_on:
     nats: {condition: service_healthy}
     postgres: {condition: service_healthy}
@@ -73,8 +74,8 @@ services:
       # Streams that were made with no accounts are in the folder `$G`, and move to Alaya's.
       - >-
         test -d /data/jetstream/ALAYA || mv /data/jetstream/?G /data/jetstream/ALAYA 2>/dev/null;
-        exec nats-server --config=/secrets/nats/nats.conf --store_dir=/data
-        --addr=0.0.0.0 --port=4222 --http_port=8222
+        exec sh /secrets/nats/run-nats.sh /data nats-server --config=/secrets/nats/nats.conf
+        --store_dir=/data --addr=0.0.0.0 --port=4222 --http_port=8222
     volumes:
       - nats-secrets:/secrets/nats:ro,nocopy
       - nats:/data
@@ -93,6 +94,7 @@ services:
       - postgres
       - --listen_addresses=0.0.0.0
       - --port=5432
+      - --max_connections=200
       # Forgotten words would linger in a recycled WAL segment, and in the server's log.
       - --wal_recycle=off
       - --log_error_verbosity=terse

@@ -19,6 +19,9 @@ def run(run: Invocation) -> None:
     # As a setting, so that `file:PATH` keeps the password out of the list of processes.
     given = {"ALAYA_HOME": str(run.home.path), "ALAYA_NATS_URL": run.args.source}
     source = Settings(given).nats_url if run.args.source else None
+    if source and "@" not in source and "@" in url:
+        user = url.partition("@")[0].rpartition("/")[2]
+        source = f"nats://{user}@{source.rpartition('/')[2]}"
     count = run.settings.nats_replicas or bus.REPLICAS
     stored = asyncio.run(replicas.grow(url, count, source))
 

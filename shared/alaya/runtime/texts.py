@@ -15,6 +15,7 @@ from pydantic_core import from_json, to_json
 
 from alaya.errors import Unavailable
 from alaya.events import UnknownFormat
+from alaya.ids import derive
 from alaya.inbound import clean
 from alaya.redaction import FLOOR, Masking, redact_json
 from alaya.runtime import bus, leaders
@@ -25,8 +26,9 @@ Words = dict[str, Any]
 
 FORMAT = 1
 PREFIX = "alaya.text.words."
-_LOOKS = 15  # Enough to see a heartbeat answered. There is one each second.
 KEYS = "alaya.text.key."
+_FAMILY = 16
+_LOOKS = 15  # Enough to see a heartbeat answered. There is one each second.
 _READS_AT_ONCE = 200
 _FIRST = {"Nats-Expected-Last-Subject-Sequence": "0"}
 _ALREADY_DELETED = (10043, 10057)
@@ -43,15 +45,21 @@ class Text:
     masked: frozenset[str]
 
 
+def family(id: str) -> str:
+    return id[:_FAMILY]
+
+
 def prepare(
     words: Words,
     signed: Signed | None = None,
     masking: Masking = FLOOR,
     revises: tuple[str, dict[str, Any]] | None = None,
+    command: str | None = None,
 ) -> Text:
     """The one way into the store: it masks secrets, and salts the digest that the log keeps.
 
-    `revises` is the id and the record of a stored text that this is to replace.
+    `revises` is the id and the record of a stored text that this is to replace. The texts of one
+    `command` are a family, over all attempts at it.
     """
     masked: set[str] = set()
     safe = redact_json(clean(words), masked, masking=masking)
@@ -64,7 +72,8 @@ def prepare(
     if salts:
         record |= {"salts": sorted(salts), "signed": salts}
     data = to_json(record)
-    id = revises[0] if revises else secrets.token_hex(16)
+    new = secrets.token_hex(16)
+    id = revises[0] if revises else family(derive(command or new)) + new[_FAMILY:]
     return Text(id, hashlib.sha256(data).hexdigest(), data, safe, frozenset(masked))
 
 
