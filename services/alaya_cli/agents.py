@@ -35,7 +35,7 @@ def client(
 
     def holding(token: str | None) -> Client:
         made = Client(url, token, workspace)
-        made.timeout = timeout
+        made.timeout, made.patience = timeout, min(timeout, made.patience)
         return made
 
     if settings.token_is_given or (settings.url and not settings.token):

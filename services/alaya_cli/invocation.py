@@ -50,7 +50,7 @@ class Invocation:
             client.token_hint = self.home.new_owner_hint
         if token == self.settings.token and self.signs:
             client.signer = self._sign
-        return client
+        return client.for_a_command()
 
     @property
     def signs(self) -> bool:
