@@ -12,7 +12,10 @@ VERBS = (
         ("up",),
         "Start Alaya on this machine, or whatever part of it has died.",
         "stack:up",
-        (("--port", {"type": int, "help": "The gateway's port on 127.0.0.1."}),),
+        (
+            ("--port", {"type": int, "help": "The gateway's port on 127.0.0.1."}),
+            flag("--foreground", "Stay, start again whatever dies, and stop it all at the end."),
+        ),
     ),
     Verb(("down",), "Stop Alaya. Nothing is lost.", "stack:down"),
     Verb(
@@ -68,6 +71,7 @@ VERBS = (
             ("--port", {"type": int, "default": 7411, "help": "The gateway's port."}),
             ("--fd", {"type": int, "help": "A listening socket to inherit, in place of a port."}),
             ("--health-file", {"type": Path, "help": "Touched every two seconds while healthy."}),
+            flag("--balanced", "The gateway is one of several behind a load balancer."),
         ),
         "recall",
     ),
@@ -77,10 +81,26 @@ VERBS = (
         "serving:secrets",
         (
             ("folder", {"type": Path, "metavar": "FOLDER"}),
-            ("--nats", {"required": True, "metavar": "HOST:PORT"}),
+            (
+                "--nats",
+                {"required": True, "metavar": "HOST:PORT", "help": "With commas, a cluster."},
+            ),
+            ("--routes", {"metavar": "HOST:PORT,…", "help": "Where its nodes reach each other."}),
             ("--postgres", {"required": True, "metavar": "HOST:PORT"}),
         ),
         "/secrets --nats nats:4222 --postgres postgres:5432",
+    ),
+    Verb(
+        ("replicate",),
+        "Keep the streams on three nodes of the cluster in ALAYA_NATS_URL, as its operator.",
+        "replicating:run",
+        (
+            (
+                "--from",
+                {"dest": "source", "metavar": "URL", "help": "First copy them from this NATS."},
+            ),
+        ),
+        "--from old-nats:4222",
     ),
     Verb(
         ("completion",),

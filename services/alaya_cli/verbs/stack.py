@@ -7,7 +7,7 @@ from contextlib import suppress
 from alaya.errors import AlayaError, Unavailable
 from alaya_cli import formats, terminal
 from alaya_cli.client import Json
-from alaya_cli.embedded import processes, stack
+from alaya_cli.embedded import processes, stack, supervising
 from alaya_cli.hooks import chores, lockcopy
 from alaya_cli.invocation import Invocation
 
@@ -17,6 +17,13 @@ _COPYING = 2.0
 
 
 def up(run: Invocation) -> None:
+    if run.args.foreground:
+        supervising.run(run.home, lambda: _up(run), lambda: _copy_locks(run))
+    else:
+        _up(run)
+
+
+def _up(run: Invocation) -> None:
     url = stack.up(run.settings, run.args.port)
     _store_spool(run, 0)  # If a hook began this start, it is the one to do that.
     reply = {"url": url, "home": str(run.home.path), "processes": processes.running(run.home)}
