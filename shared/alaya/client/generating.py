@@ -32,7 +32,7 @@ _EVERYDAY = {
 }
 _PLAIN = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _HEAD = '''"""{}. Made from the operation table by `make generate`."""
-# ruff: noqa: E501, F401
+# ruff: noqa: E501, F401, RUF100
 # fmt: off
 
 {}from collections.abc import Mapping, Sequence

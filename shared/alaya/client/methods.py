@@ -1,5 +1,5 @@
 """The everyday operations. Made from the operation table by `make generate`."""
-# ruff: noqa: E501, F401
+# ruff: noqa: E501, F401, RUF100
 # fmt: off
 
 from abc import ABC, abstractmethod

@@ -1,5 +1,5 @@
 """What the client's methods take and return. Made from the operation table by `make generate`."""
-# ruff: noqa: E501, F401
+# ruff: noqa: E501, F401, RUF100
 # fmt: off
 
 from collections.abc import Mapping, Sequence
