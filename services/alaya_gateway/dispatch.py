@@ -5,6 +5,7 @@ import json
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import nats.errors
@@ -16,15 +17,16 @@ from alaya.errors import START_HINT, AlayaError, Forbidden, Invalid, Unauthentic
 from alaya.events.identity import TokenIssued
 from alaya.operations.admin import STATUS, Report, ServiceReport
 from alaya.operations.backlog import BACKLOG, Backlog
+from alaya.operations.copies import APPEND
 from alaya.operations.identity import REDEEM
 from alaya.operations.perception import IMPORT
 from alaya.operations.shapes import Operation, validated
-from alaya.runtime import bus, calls, tracing
+from alaya.runtime import bus, calls, checkups, servers, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.log import Log
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES, ServiceName
-from alaya_gateway import credentials
+from alaya_gateway import credentials, relaying
 from alaya_gateway.admission.calls import Admission
 
 _ANSWER = 15.0
@@ -107,6 +109,8 @@ class Dispatcher:
                 )
             return (await self.report(call)).model_dump_json().encode()
         await self._admission.check_backlog(call)
+        if operation is APPEND:
+            return await relaying.relay(partial(self._ask, timeout=APPEND.patience), call, request)
         answer = self._ask(operation.owner, call, max(operation.patience, request.patience))
         if getattr(request, "more", False):
             # Waiting only for the requests before it overlaps the work, and still bounds the lag.
@@ -205,4 +209,5 @@ class Dispatcher:
             )
             # A reaction that ended meanwhile has appended something that the others must see.
             and await self.log.head() == before,
+            nats=await servers.look(self._broker.connection) if checkups.is_wanted(call) else None,
         )
