@@ -38,6 +38,9 @@ FACTS_PER_FILE = 15_000
 # Rates, a second. Fifty agents do about 200 calls in all, and one token may be all of them.
 CALL_RATE = 1000
 BURST_SECONDS = 5  # After a rest, this many seconds' calls may come at once.
+MISTAKE_RATE = 100  # Answers in the 400s. Some cost more than a call, and none waits its turn.
+SESSION_RATE = 1  # Of MCP sessions that are left open. A host opens one, and keeps it.
+SESSION_BURST = 1000  # Seconds.
 SIGN_IN_RATE = 20  # One sign-in is five requests, and a team behind a proxy has one address.
 SIGN_IN_BURST_SECONDS = 30
 

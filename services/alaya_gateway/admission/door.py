@@ -27,6 +27,7 @@ _OPEN = (REGISTRATION_PATH, AUTHORIZATION_PATH, CONSENT_PATH)
 # does not stop another's refresh.
 _EXCHANGES = (TOKEN_PATH, REVOCATION_PATH, SIGN_IN_PATH)
 _PAGES = (AUTHORIZATION_PATH, CONSENT_PATH, SIGN_IN_PATH)
+_SESSION = b"mcp-session-id"
 _PROBES = ("/healthz", "/readyz")
 
 
@@ -39,7 +40,8 @@ class Door:
         self._failures = Rates(settings.sign_in_rate, limits.SIGN_IN_BURST_SECONDS)
         # Each has less than its address, so that one bad token does not use up what all share.
         self._of_one_token = Rates(settings.sign_in_rate / 2, limits.SIGN_IN_BURST_SECONDS)
-        self._mistakes = Rates(settings.rate_limit / 10, limits.SIGN_IN_BURST_SECONDS)
+        self._mistakes = Rates(settings.rate_limit and limits.MISTAKE_RATE, limits.BURST_SECONDS)
+        self._sessions = Rates(settings.rate_limit and limits.SESSION_RATE, limits.SESSION_BURST)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path, headers = scope["path"], dict(reversed(scope["headers"]))
@@ -48,7 +50,10 @@ class Door:
         who = hash((address, headers.get(b"authorization"), headers.get(b"cookie")))
         try:
             self._check_rate(path, address, who)
-            if path == "/mcp" and scope["method"] == "POST":  # The SDK's own 413 is bare text.
+            if path == "/mcp" and scope["method"] == "POST":
+                if _opens_a_session(headers):
+                    self._check_sessions(who)
+                # Read here, because the SDK's own 413 is bare text.
                 receive = forms.replayed(await messages.body(Request(scope, receive)), receive)
         except AlayaError as error:
             if error.retry_after is not None:
@@ -58,8 +63,11 @@ class Door:
 
         async def watched(message: Message) -> None:
             nonlocal is_replaced
-            is_failure = 400 <= message.get("status", 0) < 500 and message["status"] != 429
-            if is_failure and (error := await self._failed(message["status"], path, address, who)):
+            status = message.get("status", 0)
+            if status and path == "/mcp" and _leaves_no_session(scope["method"], headers, message):
+                self._sessions.give_back(who)
+            is_failure = 400 <= status < 500 and status != 429
+            if is_failure and (error := await self._failed(status, path, address, who)):
                 is_replaced = True
                 await _refusal(path, error)(scope, receive, send)
             elif not is_replaced:
@@ -84,6 +92,15 @@ class Door:
                 retry_after=wait,
             )
 
+    def _check_sessions(self, who: int) -> None:
+        """The SDK keeps 10,000 for half an hour each, and then opens none for anybody."""
+        if wait := self._sessions.take(who, monotonic()):
+            raise TooFast(
+                "This caller has opened too many MCP sessions, and left them open.",
+                hint="Use one session for many calls, or end each with `DELETE /mcp`.",
+                retry_after=wait,
+            )
+
     async def _failed(self, status: int, path: str, address: str, who: int) -> TooFast | None:
         """Counted afterwards, so that a good token is served whatever its neighbours send."""
         now = monotonic()
@@ -100,6 +117,18 @@ class Door:
             code=TOO_MANY_FAILURES,
             retry_after=wait,
         )
+
+
+def _opens_a_session(headers: dict[bytes, bytes]) -> bool:
+    """From protocol 2026-07-28 on there are none."""
+    return _SESSION not in headers and headers.get(b"mcp-protocol-version", b"") < b"2026"
+
+
+def _leaves_no_session(method: str, headers: dict[bytes, bytes], start: Message) -> bool:
+    """Whether it ended one, or failed to open one."""
+    if method == "POST":
+        return _opens_a_session(headers) and start["status"] != 200
+    return method == "DELETE" and start["status"] == 200
 
 
 def _refusal(path: str, error: AlayaError) -> Response:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Hashable
 
 _SWEPT_FROM = 1024  # Keys.
+_ROUNDING = 1e-5  # Seconds, by which a sum of many steps may be off.
 _PAUSE = 0.25
 
 
@@ -26,7 +27,7 @@ class Rates:
         if not self.per_second:
             return 0
         rested = max(self._rested.get(key, now), now) + 1 / self.per_second
-        if (early := rested - now - self._burst) > 1e-6:  # Not 0: the sum is of rounded steps.
+        if (early := rested - now - self._burst - _ROUNDING) > 0:
             return math.ceil(early)
         self._rested[key] = rested
         if len(self._rested) >= self._sweep_at:

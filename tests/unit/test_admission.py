@@ -1,0 +1,234 @@
+"""Rates, turns and backlogs, on a clock that the test holds."""
+
+import asyncio
+import re
+from functools import wraps
+
+import pytest
+from starlette.responses import Response
+
+from alaya import limits
+from alaya.access import Actor
+from alaya.errors import AlayaError, TooFast, Unavailable
+from alaya.operations.backlog import Backlog
+from alaya.runtime.calls import Call
+from alaya.settings import Settings
+from alaya_cli import hook
+from alaya_gateway.admission import door
+from alaya_gateway.admission.backlogs import PILING, Backlogs
+from alaya_gateway.admission.rates import Rates
+from alaya_gateway.admission.turns import Lane, Turns
+from tests.support import ROOT, refusal
+
+NOISY, QUIET = (Lane(name, "recall", False, False) for name in ("noisy", "quiet"))
+
+
+def in_a_loop(test):
+    return wraps(test)(lambda *args, **named: asyncio.run(test(*args, **named)))
+
+
+def test_the_page_of_limits_has_each_with_its_value():
+    stated = {}
+    for row in (ROOT / "docs/limits.md").read_text().splitlines():
+        if row.count("|") == 5 and (names := re.findall(r"`(\w+)`", row.split("|")[-2])):
+            numbers = re.findall(r"\d[\d,]*", row.split("|")[2])
+            stated |= {a: int(b.replace(",", "")) for a, b in zip(names, numbers, strict=True)}
+    assert stated == {name: value for name, value in vars(limits).items() if name.isupper()}
+    assert hook._LONGEST == limits.HOOK_BYTES
+
+
+def test_a_limit_is_a_whole_number(tmp_path):
+    (tmp_path / "config.toml").write_text("rate_limit = 0\npending_items = 7")
+    given = Settings({"ALAYA_HOME": str(tmp_path), "ALAYA_CALLS_AT_ONCE": "-1"})
+    assert (given.rate_limit, given.pending_items) == (0, 7)
+    assert "ALAYA_CALLS_AT_ONCE" in refusal(lambda: given.calls_at_once).message
+
+
+def test_a_rate_allows_a_burst_and_then_its_pace_for_each_key():
+    rates = Rates(10, 5)
+    assert [rates.take("a", 1e6) for _ in range(52)] == [0] * 50 + [1, 1]
+    assert rates.take("b", 1e6) == 0
+    assert [rates.take("a", 1e6 + 0.25) for _ in range(3)] == [0, 0, 1]
+    assert not any(Rates(0, 5).take("a", 0) for _ in range(100))
+
+
+def test_a_whole_team_on_one_token_never_meets_the_rate():
+    rates = Rates(limits.CALL_RATE, limits.BURST_SECONDS)
+    assert not any(rates.take("team", second) for second in range(60) for _ in range(2 * 200))
+
+
+def test_keys_that_have_rested_are_dropped_and_no_other():
+    rates = Rates(1, 1)
+    for number in range(10_000):
+        assert (rates.take(number, number / 100), rates.take(number, number / 100)) == (0, 1)
+    assert len(rates) <= 1024
+
+
+async def entering(turns, lane, many, now=0.0):
+    calls = [asyncio.ensure_future(turns.enter(lane, now)) for _ in range(many)]
+    return await settled(calls)
+
+
+async def settled(calls):
+    for _ in range(3):
+        await asyncio.sleep(0)
+    return calls
+
+
+def through(calls):
+    return [n for n, call in enumerate(calls) if call.done() and not call.cancelled()]
+
+
+@in_a_loop
+async def test_a_flood_waits_in_order_and_holds_up_nobody_else():
+    turns = Turns(2)
+    await turns.enter(QUIET, 0)
+    flood = await entering(turns, NOISY, 100)
+    assert through(flood) == [0, 1]
+
+    for other in (QUIET, NOISY._replace(writes=True), NOISY._replace(service="maintenance")):
+        assert through(await entering(turns, other, 1)) == [0]
+    turns.leave(NOISY, 0)
+    assert through(await settled(flood)) == [0, 1, 2]
+
+
+@in_a_loop
+async def test_a_token_has_more_room_only_while_it_is_alone():
+    turns, alone = Turns(2), 2 * limits.ALONE_FACTOR
+    await turns.enter(QUIET._replace(service="all"), 0)
+    flood = await entering(turns, NOISY, 100)
+    assert len(through(flood)) == alone
+
+    await turns.enter(QUIET, 1)
+    for _ in range(alone - 1):
+        turns.leave(NOISY, 1)
+    assert len(through(await settled(flood))) == alone + 1
+    turns.leave(NOISY, 2 + limits.ALONE_SECONDS)
+    assert len(through(await settled(flood))) == 2 * alone
+
+
+@in_a_loop
+async def test_a_full_line_refuses_and_so_does_too_long_a_wait():
+    turns = Turns(1)
+    await turns.enter(QUIET, 0)
+    flood = await entering(turns, NOISY, limits.CALLS_WAITING + 2)
+    assert through(flood) == [0, limits.CALLS_WAITING + 1]
+    assert (flood[-1].exception().code, flood[-1].exception().retry_after) == ("TOO_MANY_CALLS", 1)
+
+    turns = Turns(1, patience=0)
+    await turns.enter(QUIET, 0)
+    await turns.enter(NOISY, 0)
+    with pytest.raises(TooFast, match="behind its others"):
+        await turns.enter(NOISY, 0)
+    turns.leave(NOISY, 0)
+    await turns.enter(NOISY, 0)
+
+
+@in_a_loop
+async def test_a_call_that_is_given_up_loses_no_turn():
+    turns = Turns(1)
+    await turns.enter(QUIET, 0)
+    calls = await entering(turns, NOISY, 4)
+    calls[1].cancel()
+    turns.leave(NOISY, 0)
+    calls[2].cancel()  # It has been given the turn, and does not know yet.
+    assert through(await settled(calls)) == [0, 3]
+    turns.leave(NOISY, 0)
+    assert through(await entering(turns, NOISY, 2)) == [0]
+
+
+@in_a_loop
+async def test_a_service_with_too_many_calls_is_busy_and_no_other_is():
+    turns = Turns(0)
+    for _ in range(limits.SERVICE_CALLS):
+        await turns.enter(NOISY, 0)
+    with pytest.raises(Unavailable) as refused:
+        await turns.enter(QUIET, 0)
+    assert (refused.value.code, refused.value.retry_after) == ("BUSY", 1)
+    await turns.enter(QUIET._replace(service="governance"), 0)
+    turns.leave(NOISY, 0)
+    await turns.enter(QUIET, 0)
+
+
+class Governance:
+    def __init__(self, most):
+        self.backlog, self.asked = Backlog(signals=0, items=0), 0
+        self.backlogs = Backlogs(most, self.count)
+
+    async def count(self, _):
+        self.asked += 1
+        if isinstance(self.backlog, AlayaError):
+            raise self.backlog
+        return self.backlog
+
+    async def answers(self, now=0.0, role="agent", **body):
+        actor = Actor(role, "ada", role)
+        call = Call(operation="import", body=body, workspace="w", actor=actor, command="")
+        try:
+            return await self.backlogs.check(call, now)
+        except TooFast as error:
+            return error.code
+
+
+@in_a_loop
+async def test_a_backlog_is_seldom_counted_and_stops_writes_until_it_shrinks():
+    governance = Governance(50_000)
+    assert {await governance.answers() for _ in range(1000)} == {None}
+    assert governance.asked == 4
+
+    governance.backlog = Backlog(signals=limits.PENDING_SIGNALS, items=0)
+    assert {await governance.answers() for _ in range(100)} == {"BACKLOG"}
+    assert governance.asked == 5
+    governance.backlog = Backlog(signals=0, items=50_000)
+    assert await governance.answers(2) == "QUEUE_FULL"
+    assert {await governance.answers(2, "reviewer", memories=[{}] * 500) for _ in "ab"} == {None}
+    governance.backlog = Backlog(signals=0, items=49_990)
+    assert await governance.answers(4, memories=[{}] * 10) is None
+    governance.backlog = Backlog(signals=0, items=50_000)
+    assert await governance.answers(4) == "QUEUE_FULL"
+
+    governance.backlog = Unavailable("Down.", hint="Start it.")
+    assert await governance.answers(6) is None
+
+
+def test_what_shortens_the_queue_is_never_refused_for_its_length():
+    assert {"remember", "hook.capture", "soul.emit_candidate_signal", "forget"} <= PILING
+    assert not PILING & {"soul.resolve", "review.reject", "soul.recall", "token.revoke"}
+
+
+@in_a_loop
+async def test_the_door_slows_mistakes_and_counts_only_sessions_left_open(monkeypatch, tmp_path):
+    pauses, wanted = [], 200
+
+    async def pause():
+        pauses.append(1)
+
+    async def app(*asgi):
+        await Response(status_code=wanted)(*asgi)
+
+    async def status(method, path, token=b"a", *headers):
+        async def receive():
+            return {"type": "http.request"}
+
+        async def send(message):
+            sent.append(message)
+
+        sent, headers = [], [(b"authorization", token), *headers]
+        await one(
+            {"type": "http", "method": method, "path": path, "headers": headers}, receive, send
+        )
+        return sent[0]["status"]
+
+    monkeypatch.setattr(door, "pause", pause)
+    monkeypatch.setattr(door, "monotonic", lambda: 0.0)
+    one = door.Door(app, Settings({"ALAYA_HOME": str(tmp_path)}))
+    assert {await status("POST", "/mcp") for _ in range(limits.SESSION_BURST)} == {200}
+    assert (await status("POST", "/mcp"), await status("POST", "/mcp", b"b")) == (429, 200)
+    assert await status("POST", "/mcp", b"a", (b"mcp-session-id", b"1")) == 200
+    assert await status("POST", "/mcp", b"a", (b"mcp-protocol-version", b"2026-07-28")) == 200
+    await status("DELETE", "/mcp")
+    assert [await status("POST", "/mcp") for _ in "ab"] == [200, 429]
+
+    pauses, wanted, free = [], 404, limits.MISTAKE_RATE * limits.BURST_SECONDS
+    assert {await status("POST", "/v1/none") for _ in range(free + 3)} == {404}
+    assert len(pauses) == 3
