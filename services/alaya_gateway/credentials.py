@@ -1,6 +1,8 @@
 """Whether a token works and a signature holds, as the log has it now."""
 
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from typing import Any
 
 from pydantic import ValidationError
@@ -14,37 +16,63 @@ from alaya.events.oauth import BrowserSignedIn
 from alaya.operations.shapes import Operation, Request
 from alaya.runtime.calls import Call, Signed
 from alaya.runtime.log import Log
+from alaya.runtime.sharing import Shared
 from alaya.signing import claims
 
 HINT = "Send `Authorization: Bearer TOKEN`. Make one with `alaya token create`."
 _SIGN_IN = "Run `alaya inspect --open` in your project's folder."
+_REMEMBERED = 10_000
+
+_Latest = Callable[[str], Awaitable[Event | None]]  # A subject's last event.
 
 
-async def _latest(log: Log, subject: str) -> Event | None:
-    entry = await log.last(identity.AGGREGATE, subject)
-    return entry.events[-1] if entry else None
+class _Identities:
+    """What has been read holds for as long as the aggregate's last entry is the same. So a request
+    costs one read, which it shares with all that arrive beside it."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._last = Shared(partial(log.last, identity.AGGREGATE, "*"))
+        self._at: object = None
+        self._read: dict[str, Event | None] = {}
+
+    async def now(self) -> _Latest:
+        last = await self._last()
+        if (at := last and (last.seq, last.id)) != self._at or len(self._read) > _REMEMBERED:
+            self._at, self._read = at, {}
+        return partial(self._latest, self._read)
+
+    async def _latest(self, read: dict[str, Event | None], subject: str) -> Event | None:
+        if subject not in read:
+            entry = await self._log.last(identity.AGGREGATE, subject)
+            read[subject] = entry.events[-1] if entry else None
+        return read[subject]
+
+
+_of = lru_cache(maxsize=1)(_Identities)
 
 
 async def token(log: Log, secret: str, *, joining: bool = False) -> TokenIssued:
     """An invitation passes for its token only when `joining`, which is to exchange it."""
-    return await _working(log, ids.of_token(secret), joining=joining)
+    return await _working(await _of(log).now(), ids.of_token(secret), joining=joining)
 
 
 async def behind_cookie(log: Log, cookie: str, now: datetime) -> TokenIssued:
     """The token that signed this browser in, for as long as that works."""
-    latest = await _latest(log, ids.of_browser(cookie)) if cookie else None
+    read = await _of(log).now()
+    latest = await read(ids.of_browser(cookie)) if cookie else None
     if not isinstance(latest, BrowserSignedIn):
         raise Unauthenticated("This browser is not signed in.", hint=_SIGN_IN)
     if latest.expires <= now:
         raise Unauthenticated("This browser's sign-in has ended.", hint=_SIGN_IN)
     try:
-        return await _working(log, latest.token_id)
+        return await _working(read, latest.token_id)
     except Unauthenticated as error:
         raise Unauthenticated(error.message, hint=_SIGN_IN, code=error.code) from None
 
 
-async def _working(log: Log, token_id: str, *, joining: bool = False) -> TokenIssued:
-    match await _latest(log, token_id):
+async def _working(read: _Latest, token_id: str, *, joining: bool = False) -> TokenIssued:
+    match await read(token_id):
         case TokenIssued() as found:
             what, ends = f"The token {found.name}", found.expires
         case Invited() as invited if joining:
@@ -58,7 +86,7 @@ async def _working(log: Log, token_id: str, *, joining: bool = False) -> TokenIs
             hint="Ask for another, from `alaya token create` or `alaya invite`.",
             code="TOKEN_EXPIRED",
         )
-    if isinstance(await _latest(log, identity.subject_of(found.person)), PersonRemoved):
+    if isinstance(await read(identity.subject_of(found.person)), PersonRemoved):
         raise identity.was_removed(found.person)
     return found
 
@@ -74,7 +102,7 @@ async def with_signature(
             "The Alaya-Signature header cannot be read.", hint="Upgrade Alaya, or leave it out."
         ) from None
     person = call.actor.person
-    held = await _latest(log, identity.subject_of(person))
+    held = await (await _of(log).now())(identity.subject_of(person))
     if not isinstance(held, KeyAdded | KeyRevoked):
         return call
     claim = claims.claim_of(header, call.workspace, operation, request)

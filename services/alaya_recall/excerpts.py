@@ -2,15 +2,28 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from alaya import ids
 from alaya.events.recall import ExcerptOffered
 from alaya.redaction import redact
 from alaya.runtime.decision import Decision
+from alaya.runtime.planned import Planned
 from alaya.runtime.tables import words
+from alaya.runtime.visibility import PERSON, WORKSPACE
 from alaya_recall.rules import receipts
 from alaya_recall.tables import objects, waiting_excerpts
+
+_its = waiting_excerpts.c
+_WAITING_AND_EARLIER = Planned(
+    select(
+        select(func.count())
+        .where(_its.workspace == WORKSPACE, _its.person == PERSON, _its.expires > bindparam("now"))
+        .where(select(words.c.id).where(words.c.id == _its.text).scalar_subquery().is_not(None))
+        .scalar_subquery(),
+        select(objects.c.text).where(objects.c.id == bindparam("id")).scalar_subquery(),
+    )
+)
 
 
 async def offer(
@@ -28,17 +41,8 @@ async def offer(
     ]
     text = "\n".join(f"{role}: {said}" for role, said in kept)
     id = ids.derive(at.call.session or "", text, key=await at.store.key(at.workspace))
-    waiting = (
-        select(func.count())
-        .select_from(waiting_excerpts)
-        .join(objects, objects.c.id == waiting_excerpts.c.id)
-        .join(words, words.c.id == objects.c.text)
-        .where(waiting_excerpts.c.workspace == at.workspace)
-        .where(waiting_excerpts.c.person == at.actor.person, waiting_excerpts.c.expires > at.now)
-    )
-    earlier = select(objects.c.text).where(objects.c.id == id)
-    state = await at.db.execute(select(waiting.scalar_subquery(), earlier.scalar_subquery()))
-    count, stored = state.one()
+    whose = {"workspace": at.workspace, "person": at.actor.person}
+    ((count, stored),) = await _WAITING_AND_EARLIER(at.db, id=id, now=at.now, **whose)
     if stored:
         if about := tuple(about):
             at.link(stored, about)

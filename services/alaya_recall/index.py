@@ -7,11 +7,13 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Row, any_, bindparam, case, func, select, text
+from sqlalchemy import bindparam, case, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.paths import Path
+from alaya.runtime.planned import Planned, one_of
 from alaya.runtime.tables import words
+from alaya.runtime.visibility import WORKSPACE
 from alaya_recall.rules import gist
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Kind
@@ -23,18 +25,23 @@ _WARMED = 3
 _PAST_KEPT = 60.0  # Seconds.
 _AT_ONCE = 500  # Objects. Other calls are served between two such reads.
 
-WORKSPACE = bindparam("workspace", type_=objects.c.workspace.type)
 _AFTER = bindparam("after", type_=objects.c.changed.type)
 # An index also holds every workspace's global memories. Each search says which of them it may see.
 _IS_OWN = objects.c.workspace == WORKSPACE
-# The last entry that changed any of that, or the workspace's edges or paths.
-LATEST = func.greatest(
-    select(func.max(objects.c.changed)).where(objects.c.workspace == WORKSPACE).scalar_subquery(),
+# A global memory is changed by its edges.
+_LATEST_LINK = func.greatest(
     select(func.max(edges.c.seq)).where(edges.c.workspace == WORKSPACE).scalar_subquery(),
     select(func.max(paths.c.seq)).where(paths.c.workspace == WORKSPACE).scalar_subquery(),
     select(func.max(objects.c.changed)).where(is_global).scalar_subquery(),
     0,
 )
+# The last entry that changed any of that, or the workspace's edges or paths.
+LATEST = func.greatest(
+    select(func.max(objects.c.changed)).where(objects.c.workspace == WORKSPACE).scalar_subquery(),
+    _LATEST_LINK,
+)
+_LATEST = Planned(select(LATEST))
+_ANY_LINKS = Planned(select(_LATEST_LINK > _AFTER))
 _CHANGED = (
     select(objects.c.id, objects.c.masked)
     .where(_IS_OWN | (is_global & objects.c.vouched), objects.c.changed > _AFTER)
@@ -42,7 +49,7 @@ _CHANGED = (
     .order_by(objects.c.seq, objects.c.place)
 )
 # As plain values, and NULL for an empty list: parsing rows is a large part of a start.
-_ROWS = (
+_ROWS = Planned(
     select(
         *objects.c["id", "text", "retired_as"],
         case((gists.c.version != gist.VERSION, words.c.body["text"].astext)),
@@ -63,7 +70,7 @@ _ROWS = (
     .add_columns(*(gists.c[name] for name in Gist._fields))
     .outerjoin(words, words.c.id == objects.c.text)
     .outerjoin(gists, (gists.c.text == objects.c.text) & objects.c.searchable)
-    .where(objects.c.id == any_(func.string_to_array(bindparam("ids"), " ")))
+    .where(objects.c.id == one_of("ids"))
     .order_by(objects.c.seq, objects.c.place)
 )
 _EDGE = select(*edges.c["source", "target", "type", "id", "unreviewed", "confidence"]).where(
@@ -101,19 +108,20 @@ class _Index:
                     rows = (await db.execute(_CHANGED, since)).all()
                 changed = [row.id for row in rows]
                 for start in range(0, len(changed), _AT_ONCE):
-                    some = {**since, "ids": " ".join(changed[start : start + _AT_ONCE])}
-                    self._take((await db.execute(_ROWS, some)).all())
-                for edge in await db.execute(_EDGES, since):
-                    self._corpus.link(*edge)
-                for body in await db.scalars(_PATHS, since):
-                    self._corpus.learn(Path.model_validate(body))
+                    some = " ".join(changed[start : start + _AT_ONCE])
+                    self._take(await _ROWS(db, workspace=self._workspace, ids=some))
+                if (await _ANY_LINKS(db, **since))[0][0]:
+                    for edge in await db.execute(_EDGES, since):
+                        self._corpus.link(*edge)
+                    for body in await db.scalars(_PATHS, since):
+                        self._corpus.learn(Path.model_validate(body))
                 self._position = latest
             return self._corpus
 
-    def _take(self, rows: Sequence[Row[*tuple[Any, ...]]]) -> None:
+    def _take(self, rows: Sequence[tuple[Any, ...]]) -> None:
         corpus = self._corpus
         for row in rows:
-            item, (retired_as, to_read), stored = _item(tuple(row)), row[2:4], Gist(*row[29:])
+            item, (retired_as, to_read), stored = _item(row), row[2:4], Gist(*row[29:])
             for cited in item.evidence if retired_as in ("retracted", "superseded") else ():
                 corpus.withdrawn[cited].add(item.kind.audience)
             if item.kind.standing == "retired" or stored.terms is None:
@@ -168,8 +176,8 @@ class Indexes:
             await self._catch_up(db, next(reversed(self._open)))
 
     async def _catch_up(self, db: AsyncConnection, workspace: str) -> None:
-        latest = await db.scalar(select(LATEST), {"workspace": workspace})
-        await self.current(db, workspace, latest or 0)
+        ((latest,),) = await _LATEST(db, workspace=workspace)
+        await self.current(db, workspace, latest)
 
     async def past(
         self, db: AsyncConnection, workspace: str, latest: int, time: datetime

@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import asdict
-from functools import lru_cache
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, Select, any_, bindparam, case, exists, func, or_, select
+from sqlalchemy import ColumnElement, Row, case, exists, func, or_, select
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from alaya import anchors
@@ -17,14 +17,15 @@ from alaya.operations.scopes import read_only
 from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
+from alaya.runtime.planned import Planned, one_of
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
-from alaya.runtime.visibility import in_quarantine, viewer_of, visible
+from alaya.runtime.visibility import PERSON, in_quarantine, viewer_of, visible_to_any
 from alaya.runtime.words import read
 from alaya.validity import Validity
 from alaya.vocabulary import OPPOSING_EDGES
 from alaya_recall import outside, relations
-from alaya_recall.outside import seen
+from alaya_recall.outside import seeing, seen, seen_by_any
 from alaya_recall.rules import precedence, trust
 from alaya_recall.rules.filters import Filter
 from alaya_recall.tables import anchoring, asked, edges, is_governed, lenders, objects
@@ -54,7 +55,7 @@ async def _views(at: Reading) -> AsyncIterator[tuple[Reading, Filter]]:
         yield there, Filter(await viewer_of(there))
 
 
-def anchor_columns(person: str) -> tuple[ColumnElement[Any], ...]:
+def anchor_columns(person: str | ColumnElement[str]) -> tuple[ColumnElement[Any], ...]:
     its, said = anchoring.anchors.c, words.alias("said")
     bodies = select(func.jsonb_agg(aggregate_order_by(said.c.body, its.person)))
     bodies = bodies.where(
@@ -74,6 +75,8 @@ def stale_anchors(row: Row[Any]) -> list[Anchor]:
 
 def moves_of(row: Row[Any]) -> tuple[str, str]:
     """In words: what makes it stale, and what was renamed."""
+    if not row.moved:
+        return "", ""
     renamed = (one for one in anchors_of(row) if one.fate == "renamed")
     return anchors.in_words(stale_anchors(row)), anchors.in_words(renamed)
 
@@ -107,9 +110,10 @@ async def find_own(at: Reading, given: str) -> Row[Any]:
     return row
 
 
-@lru_cache(maxsize=256)
-def _worded(workspace: str, only: Filter) -> Select[Any]:
-    is_whole = objects.c.id == any_(bindparam("whole"))
+@cache
+def _worded() -> Planned:
+    """No index serves `IS TRUE`, so the ids lead whatever the statistics say."""
+    is_whole = objects.c.id == one_of("whole")
     body = case((is_whole, words.c.body), else_=words.c.body.op("-")("text")).label("body")
     draft = objects.alias("draft")
     challenger = (
@@ -118,21 +122,21 @@ def _worded(workspace: str, only: Filter) -> Select[Any]:
             draft.c.supersedes == objects.c.id, draft.c.standing == "draft", ~draft.c.quarantined
         )
         .where(draft.c.persons_word | (draft.c.origin == "corrected"))
-        .where(visible(draft, workspace, only.viewer))
+        .where(visible_to_any(draft).is_(True))
     )
     is_shaken = exists().where(
         asked.c.object_id == objects.c.id,
         asked.c.is_open & asked.c.is_found & (asked.c.kind == "evidence_refresh"),
     )
-    return (
+    return Planned(
         select(*objects.c["id", "standing", "dimension", "scope", "author", "created_at"])
         .add_columns(*objects.c["workspace", "origin", "person", "supported", "sensitivity"])
         .add_columns(objects.c.evidence, objects.c.supersedes, body, is_shaken.label("is_shaken"))
         .add_columns(*objects.c["valid_from", "valid_until", "correction", "members"])
         .add_columns(challenger.scalar_subquery().label("challenger"))
-        .add_columns(*anchor_columns(only.viewer.actor.person))
+        .add_columns(*anchor_columns(PERSON))
         .join(words, words.c.id == objects.c.text)
-        .where(seen(objects, workspace, only), objects.c.id == any_(bindparam("ids")))
+        .where(seen_by_any(objects).is_(True), objects.c.id == one_of("ids"))
     )
 
 
@@ -146,8 +150,8 @@ async def worded(
     whole = list(ids)
     if not (wanted := [*whole, *cited]):
         return {}
-    query = _worded(at.workspace, only.unnarrowed)
-    return {row.id: row for row in await at.db.execute(query, {"ids": wanted, "whole": whole})}
+    named = {"ids": " ".join(wanted), "whole": " ".join(whole)}
+    return {row.id: row for row in await _worded()(at.db, **named, **seeing(at.workspace, only))}
 
 
 def placed(row: Row[Any], workspace: str) -> dict[str, Any]:
@@ -160,7 +164,7 @@ def placed(row: Row[Any], workspace: str) -> dict[str, Any]:
     if row.sensitivity != "public":
         holds = ", ".join(filter(None, (f"{row.sensitivity}, so no agent is given it", holds)))
     where = {"path": place.path, "domain": place.domain, "holds": holds, "read_only": is_outside}
-    where |= {"anchors": anchors_of(row), "stale": bool(stale_anchors(row))}
+    where |= {"anchors": anchors_of(row), "stale": bool(row.moved and stale_anchors(row))}
     return {**where, "valid_from": row.valid_from, "valid_until": row.valid_until}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, FromClause, Select, func, or_, select
 
@@ -12,8 +12,9 @@ from alaya.errors import Forbidden
 from alaya.events.governance import BY_DELIVERY
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
+from alaya.runtime.planned import one_of
 from alaya.runtime.tables import among, policies, words
-from alaya.runtime.visibility import visible
+from alaya.runtime.visibility import viewing, visible, visible_to_any
 from alaya_recall.rules.filters import Filter
 from alaya_recall.tables import domains, is_global, is_governed, objects
 
@@ -26,6 +27,15 @@ def seen(table: FromClause, workspace: str, only: Filter) -> ColumnElement[bool]
     """`Filter.hides`, in SQL."""
     own = visible(table, workspace, only.viewer)
     return or_(own, among(table.c.id, only.outside)) if only.outside else own
+
+
+def seen_by_any(table: FromClause) -> ColumnElement[bool]:
+    """`seen`, for a statement that is built once. It is run with the values from `seeing`."""
+    return or_(visible_to_any(table), table.c.id == one_of("outside"))
+
+
+def seeing(workspace: str, only: Filter) -> dict[str, Any]:
+    return {**viewing(workspace, only.viewer), "outside": " ".join(only.outside)}
 
 
 def joined(workspace: str) -> Select[*tuple[str]]:

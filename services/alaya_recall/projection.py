@@ -106,6 +106,7 @@ def _present(entry: Entry, event: Event) -> Iterator[Change]:
                 workspace=entry.workspace,
                 person=entry.actor.person,
                 expires=event.expires,
+                text=event.text,
             )
         case TaskFinished():
             yield drop(waiting_excerpts, id=event.task_id)
@@ -312,7 +313,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    10,
+    11,
     metadata,
     project,
     keeps=(

@@ -5,13 +5,27 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, exists, func, or_, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    Select,
+    Text,
+    any_,
+    bindparam,
+    exists,
+    func,
+    literal,
+    or_,
+    select,
+    true,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya import ids
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import among
+from alaya.runtime.planned import Planned, one_of
 from alaya.runtime.visibility import holds_at
-from alaya_recall.outside import seen
+from alaya_recall.outside import seeing, seen_by_any
 from alaya_recall.rules.disputes import Disputes, Side
 from alaya_recall.rules.filters import Filter
 from alaya_recall.tables import asked, disputes, objects, supports
@@ -21,28 +35,46 @@ SIDES = objects.alias("later"), objects.alias("earlier")  # Making one takes a m
 
 def is_heard(only: Filter) -> ColumnElement[bool]:
     """Of a dispute: no agent in quarantine reported it."""
-    is_held = exists().where(asked.c.id == disputes.c.id, among(asked.c.reporter, only.held))
-    return ~is_held if only.held else true()
+    return ~_is_reported_by(literal(list(only.held), ARRAY(Text))) if only.held else true()
+
+
+def _is_reported_by(agents: ColumnElement[Any]) -> ColumnElement[bool]:
+    return exists().where(asked.c.id == disputes.c.id, asked.c.reporter == any_(agents))
+
+
+def _disputes(*those: ColumnElement[bool]) -> Select[Any]:
+    later, earlier = SIDES
+    moment = bindparam("moment", type_=objects.c.valid_from.type)
+    return (
+        select(*(side.c[name] for side in SIDES for name in Side._fields))
+        .join_from(disputes, later, later.c.id == disputes.c.later)
+        .join(earlier, earlier.c.id == disputes.c.earlier)
+        .where(later.c.standing != "retired", earlier.c.standing != "retired")
+        .where(*(~side.c.quarantined & holds_at(side, moment) for side in SIDES))
+        .where(~_is_reported_by(bindparam("held", type_=ARRAY(Text))), *those)
+        .order_by(disputes.c.seq, disputes.c.id)
+    )
+
+
+_ALL_DISPUTES = _disputes(*map(seen_by_any, SIDES))
+_SOME_DISPUTES = Planned(
+    _disputes(
+        *(seen_by_any(side).is_(True) for side in SIDES),
+        or_(disputes.c.later == one_of("some"), disputes.c.earlier == one_of("some")),
+    )
+)
 
 
 async def disputes_of(at: Reading, only: Filter, some: Collection[str] | None) -> Disputes:
     """The other sides of each one's open disputes. With None, of the whole workspace's."""
-    later, earlier = SIDES
-    moment = only.moment or at.now
-    query = (
-        select(*(side.c[name] for side in (later, earlier) for name in Side._fields))
-        .join_from(disputes, later, later.c.id == disputes.c.later)
-        .join(earlier, earlier.c.id == disputes.c.earlier)
-        .where(*(seen(side, at.workspace, only) for side in (later, earlier)))
-        .where(later.c.standing != "retired", earlier.c.standing != "retired")
-        .where(*(~side.c.quarantined & holds_at(side, moment) for side in (later, earlier)))
-        .where(is_heard(only))
-        .order_by(disputes.c.seq, disputes.c.id)
+    given = seeing(at.workspace, only) | {"moment": only.moment or at.now, "held": list(only.held)}
+    rows = await (
+        at.db.execute(_ALL_DISPUTES, given)
+        if some is None
+        else _SOME_DISPUTES(at.db, some=" ".join(some), **given)
     )
-    if some is not None:
-        query = query.where(or_(among(disputes.c.later, some), among(disputes.c.earlier, some)))
     others: dict[str, list[Side]] = defaultdict(list)
-    for row in await at.db.execute(query):
+    for row in rows:
         first, second = Side(*row[:4]), Side(*row[4:])
         if first not in others[second.id]:
             others[first.id].append(second)
@@ -59,11 +91,22 @@ class Backing:
     people: int
 
 
+_SEEN = Planned(
+    select(objects.c.id).where(objects.c.id == one_of("ids"), seen_by_any(objects).is_(True))
+)
+_VOICES = Planned(
+    select(supports.c.object_id, func.count(), func.array_agg(supports.c.person.distinct()))
+    .where(supports.c.object_id == one_of("ids"))
+    .group_by(supports.c.object_id)
+)
+
+
 async def visible_among(at: Reading, only: Filter, some: Iterable[str | None]) -> set[str]:
     if not (wanted := {id for id in some if id}):
         return set()
-    query = select(objects.c.id).where(seen(objects, at.workspace, only))
-    return set(await at.db.scalars(query.where(among(objects.c.id, wanted))))
+    return {
+        row.id for row in await _SEEN(at.db, ids=" ".join(wanted), **seeing(at.workspace, only))
+    }
 
 
 async def backing_of(
@@ -104,6 +147,4 @@ def _cited(row: Row[Any]) -> dict[str, str | None]:
 async def _voices(at: Reading, some: list[str]) -> Mapping[str, tuple[int, Sequence[str]]]:
     if not some:
         return {}
-    query = select(supports.c.object_id, func.count(), func.array_agg(supports.c.person.distinct()))
-    query = query.where(among(supports.c.object_id, some)).group_by(supports.c.object_id)
-    return {row[0]: (row[1], row[2]) for row in await at.db.execute(query)}
+    return {row[0]: (row[1], row[2]) for row in await _VOICES(at.db, ids=" ".join(some))}

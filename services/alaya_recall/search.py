@@ -20,9 +20,10 @@ from alaya.redaction import redact
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.failures import explain
+from alaya.runtime.planned import Planned
 from alaya.runtime.service import Service
 from alaya.runtime.tables import policies, words
-from alaya.runtime.visibility import HELD
+from alaya.runtime.visibility import HELD, WORKSPACE
 from alaya_recall import corrections, index, outside, relations, switching, vectors
 from alaya_recall.embeddings import Embeddings, Loaded
 from alaya_recall.graph import lane
@@ -46,16 +47,21 @@ _RECORDING = 2.0
 _IDLE, _BETWEEN, _CALM = 60.0, 0.1, 2.0  # Seconds, for following writes into the index.
 
 _IN_FORCE = (overrides.c.session == bindparam("session"), overrides.c.expires > bindparam("now"))
-_STATE = select(
-    select(policies.c.preset).where(policies.c.id == index.WORKSPACE).scalar_subquery(),
-    index.LATEST,
-    vectors.STORED,
-    exists().where(*_IN_FORCE),
-    exists().where(disputes.c.workspace == index.WORKSPACE),
-    exists().where(is_global, is_governed, objects.c.workspace != index.WORKSPACE),
-    HELD,
-    corrections.ANY_DUE,
-    HAS_CODE,
+_STATE = Planned(
+    select(
+        select(policies.c.preset).where(policies.c.id == WORKSPACE).label("policy"),
+        index.LATEST.label("latest"),
+        vectors.STORED.label("vectors"),
+        WORKSPACE.in_(switching.OFF).label("is_off"),
+        exists().where(*_IN_FORCE).label("has_overrides"),
+        exists().where(disputes.c.workspace == WORKSPACE).label("has_disputes"),
+        exists()
+        .where(is_global, is_governed, objects.c.workspace != WORKSPACE)
+        .label("has_globals"),
+        HELD.label("held"),
+        corrections.ANY_DUE.label("has_news"),
+        HAS_CODE.label("code"),
+    )
 )
 # For one memory the highest priority wins, and then the latest.
 _OVERRIDES = (
@@ -81,6 +87,10 @@ class Wanted:
     valid_at: datetime | None = None
     walks: bool = False  # The caller walks the graph itself.
     patience: float = 5.0  # Seconds, for a graph that has yet to be built.
+
+
+async def _state(at: Decision) -> Any:
+    return (await _STATE(at.db, workspace=at.workspace, session=at.call.session, now=at.now))[0]
 
 
 async def _asked_about(at: Decision, given: str | None) -> tuple[Row[Any] | None, str | None]:
@@ -149,21 +159,17 @@ class Search:
         ):
             at = Decision(db, call, service.settings.now(), service.settings, service.texts)
             at.masking = masking
-            off = await switching.off_among(db, workspaces)
+            state = await _state(at)
             # The model runs in a thread, while the words are matched.
-            embedding = asyncio.create_task(self._embed(wanted, call.workspace in off, current))
+            embedding = asyncio.create_task(self._embed(wanted, state.is_off, current))
             try:
                 # The caller's own comes last, so that its index is the one that follows writes.
-                others = [
-                    await self._search(
-                        outside.within(at, id),
-                        _abroad(wanted),
-                        None if id in off else embedding,
-                        name,
-                    )
-                    for name, id in lenders.items()
-                ]
-                searched = await self._search(at, wanted, embedding)
+                others = []
+                for name, id in lenders.items():
+                    its = await _state(there := outside.within(at, id))
+                    lent = None if its.is_off else embedding
+                    others.append(await self._search(there, its, _abroad(wanted), lent, name))
+                searched = await self._search(at, state, wanted, embedding)
             finally:
                 embedding.cancel()
             searched = replace(searched, others=others, conversation=await _conversation(at))
@@ -208,22 +214,18 @@ class Search:
     async def _search(
         self,
         at: Decision,
+        state: Any,
         wanted: Wanted,
         embedding: Awaitable[_Embedding] | None,
         lender: str | None = None,
     ) -> Searched:
-        db, tuning = at.db, wanted.tuning
-        session = {"session": at.call.session, "now": at.now}
-        state = await db.execute(_STATE, {"workspace": at.workspace, **session})
-        policy, latest, stored, has_overrides, has_disputes, has_globals, held, has_news, code = (
-            state.one()
-        )
-        viewer = Viewer(at.actor, policy or at.settings.policy)
+        db, tuning, latest = at.db, wanted.tuning, state.latest
+        viewer = Viewer(at.actor, state.policy or at.settings.policy)
         now = wanted.as_of or at.now
         only = replace(
-            wanted.only(viewer), held=frozenset(held or ()), moment=wanted.valid_at or now
+            wanted.only(viewer), held=frozenset(state.held or ()), moment=wanted.valid_at or now
         )
-        if has_globals and not lender:
+        if state.has_globals and not lender:
             only = replace(only, outside=await outside.reaching(at, only.viewer, wanted.domains))
         asked_about, successor = await _asked_about(at, wanted.why_not)
         if wanted.as_of:
@@ -239,7 +241,7 @@ class Search:
                 at,
                 found,
                 wanted.query,
-                has_code=bool(code),
+                has_code=bool(state.code),
                 patience=wanted.patience,
             )
         if led.words:
@@ -250,7 +252,9 @@ class Search:
         if isinstance(embedded, tuple) and found.count:
             model, calibration = embedded[0].embedder.name, embedded[0].calibration
             meant = Meaning(embedded[1], found, calibration)
-            near = await vectors.nearest(db, at.workspace, found, model, meant.vector, stored)
+            near = await vectors.nearest(
+                db, at.workspace, found, model, meant.vector, state.vectors
+            )
         scaled = calibration(np.array([cosine for cosine, _ in near.values()]))
         cosines = dict(zip(near, scaled.tolist(), strict=True))
         also = corpus.slots_of([asked_about.id] if asked_about else [])
@@ -262,7 +266,7 @@ class Search:
             also += reached
             listed = shortlist(also)
         disputed: Disputes = {}
-        if has_disputes or only.outside:
+        if state.has_disputes or only.outside:
             some = None if wanted.browsing or wanted.walks else _might_be_given(found, listed)
             disputed = await relations.disputes_of(at, only, some)
         if partners := _partners(found, listed, disputed):
@@ -276,7 +280,8 @@ class Search:
         ranked = following.follow(found, ranked, now) if follows else ranked
         ranked = currency.settle(found, ranked, calibration, tuning, disputed)
 
-        has_overrides = has_overrides and not (lender or wanted.as_of)
+        has_overrides = state.has_overrides and not (lender or wanted.as_of)
+        session = {"session": at.call.session, "now": at.now}
         by_object: dict[str, Any] = (
             {row.object_id: row for row in await db.execute(_OVERRIDES, session)}
             if has_overrides
@@ -295,7 +300,7 @@ class Search:
             [*warnings, *filter(None, [led.warning])],
             disputed,
             latest,
-            has_news,
+            state.has_news,
             wanted.as_of,
             lender,
             lead=lead.id if lead and not lead.kind.outside else None,

@@ -289,6 +289,7 @@ waiting_excerpts = Table(
     required("workspace", Id, index=True),
     required("person", Text),
     required("expires", Time),
+    required("text", Id),
 )
 
 

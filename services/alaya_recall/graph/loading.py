@@ -16,9 +16,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from alaya import anchors
 from alaya.anchors import Anchor
 from alaya.runtime import words as stored
+from alaya.runtime.planned import Planned
 from alaya.runtime.tables import WORKSPACE_ITSELF, among, words
+from alaya.runtime.visibility import WORKSPACE
 from alaya_recall.graph.tables import codebases, files, maskings
-from alaya_recall.index import LATEST, WORKSPACE
+from alaya_recall.index import LATEST
 from alaya_recall.rules.graph.claims import Claim, Claims
 from alaya_recall.rules.graph.codebase import Codebase
 from alaya_recall.rules.graph.definitions import File
@@ -30,11 +32,13 @@ _STRETCH = 0.005  # Seconds of work, after which other calls get the process.
 
 _moved = anchoring.anchors.c
 HAS_CODE = select(codebases.c.seq).where(codebases.c.id == WORKSPACE).scalar_subquery()
-_STATE = select(
-    LATEST,
-    HAS_CODE,
-    select(maskings.c.seq).where(maskings.c.id == WORKSPACE).scalar_subquery(),
-    select(func.max(_moved.seq)).where(_moved.workspace == WORKSPACE).scalar_subquery(),
+_STATE = Planned(
+    select(
+        LATEST,
+        HAS_CODE,
+        select(maskings.c.seq).where(maskings.c.id == WORKSPACE).scalar_subquery(),
+        select(func.max(_moved.seq)).where(_moved.workspace == WORKSPACE).scalar_subquery(),
+    )
 )
 
 
@@ -76,9 +80,7 @@ class Index:
         self._shown: object = None
 
     async def catch_up(self, db: AsyncConnection, until: float, *, claims: bool) -> None:
-        latest, code, masked, moved = (
-            await db.execute(_STATE, {"workspace": self._workspace})
-        ).one()
+        ((latest, code, masked, moved),) = await _STATE(db, workspace=self._workspace)
         if masked != self._masked:
             self._start(masked)
         if claims and self._said_at < latest:

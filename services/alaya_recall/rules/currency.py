@@ -30,19 +30,22 @@ def settle(
     tuning: Tuning,
     disputes: Disputes | None = None,
 ) -> list[Ranked]:
-    by_id = {one.item.id: one for one in ranked}
+    by_id, disputes = {one.item.id: one for one in ranked}, disputes or {}
     pairs = list(_by_edges(found, ranked, by_id))
-    prevailing = list(_prevailing(found, ranked, by_id, disputes or {}))
-    rivals = list(_rivals(by_id, disputes or {}))
+    prevailing = list(_prevailing(found, ranked, by_id, disputes))
+    rivals = list(_rivals(by_id, disputes))
     audiences = set(found.only.viewer.audiences)
     for one in ranked:
-        sides = (side.id for side in (disputes or {}).get(one.item.id, ()) if side.is_accepted)
+        id = one.item.id
+        if not (one.conflicts or one.replaced_by or id in disputes or id in found.corpus.withdrawn):
+            continue
+        sides = (side.id for side in disputes.get(id, ()) if side.is_accepted)
         opposed = (found.corpus.items[slot] for slot in found.corpus.slots_of(one.conflicts))
         one.rivals = len({*sides, *(other.id for other in opposed if other.kind.is_sound)})
         if one.rivals and "confidence" not in tuning.without:
             lost = one.item.believed - one.believed
             one.parts["confidence"] -= weights.JUDGED["confidence"]["confidence"] * lost
-        is_cited = not audiences.isdisjoint(found.corpus.withdrawn.get(one.item.id, ()))
+        is_cited = not audiences.isdisjoint(found.corpus.withdrawn.get(id, ()))
         one.is_withdrawn = is_cited and one.item.kind.standing == "evidence"
         if (
             one.conflicts or one.replaced_by or one.is_withdrawn
@@ -190,7 +193,7 @@ def _by_edges(
 ) -> Iterator[tuple[Ranked, Ranked]]:
     """Accepted links to what the caller may see, whether or not the filters let that through."""
     corpus, anywhere = found.corpus, found.only.unnarrowed
-    for one in ranked:
+    for one in ranked if corpus.links else ():
         for link in sorted(corpus.links.get(one.item.id, ())):
             slots = corpus.slots_of([link.other])
             if not slots or anywhere.objection(corpus.items[slots[0]].kind):
@@ -210,27 +213,35 @@ def _by_words(
     found: Matches, ranked: list[Ranked], calibration: Calibration
 ) -> Iterator[tuple[Ranked, Ranked, str]]:
     """Pairs among the first results, the better one first."""
-    short = [one for one in ranked[:_COMPARED] if found["length"][one.slot] <= gist.STATEMENT]
-    traits = [int(found["traits"][one.slot]) for one in short]
+    lengths, traits = found["length"], found["traits"]
+    short = [
+        one
+        for one in ranked[:_COMPARED]
+        if lengths[one.slot] <= gist.STATEMENT and not int(traits[one.slot]) & gist.ASKS
+    ]
     said = [statement(found, one.slot, one.item) for one in short]
-    vectors = np.array([one.vector for one in short if one.vector is not None])
-    cosines = (
-        calibration(vectors @ vectors.T) if len(vectors) else np.zeros((len(short), len(short)))
-    )
-    is_read = np.array(
-        [calibration.legible(one.item.passages) == one.item.passages for one in short]
-    )
-    cosines = cosines * np.outer(is_read, is_read)
+    correcting = [_may_correct(found, one.slot) for one in short]
+    cosines = _cosines(short, calibration)
     for a, b in combinations(range(len(short)), 2):
         first, second = short[a], short[b]
-        speakers = {first.item.speaker, second.item.speaker} - {None}
-        if (traits[a] | traits[b]) & gist.ASKS:
-            continue
-        if _corrects(found, first, second) or _corrects(found, second, first):
+        ours, theirs = first.item.speaker, second.item.speaker
+        if (correcting[a] and _corrects(found, first, second)) or (
+            correcting[b] and _corrects(found, second, first)
+        ):
             yield first, second, "corrects"
-        # What two people say of themselves is two facts, however alike.
-        elif len(speakers) < 2 and (how := likeness.between(said[a], said[b], cosines[a, b])):
+        elif ours != theirs and None not in (ours, theirs):
+            continue  # What two people say of themselves is two facts, however alike.
+        elif how := likeness.between(said[a], said[b], cosines[a][b]):
             yield first, second, how
+
+
+def _cosines(some: Sequence[Ranked], calibration: Calibration) -> list[list[float]]:
+    if not (vectors := [one.vector for one in some if one.vector is not None]):
+        return [[0.0] * len(some)] * len(some)
+    is_read = [calibration.legible(one.item.passages) == one.item.passages for one in some]
+    rows = np.array(vectors)
+    cosines: list[list[float]] = (calibration(rows @ rows.T) * np.outer(is_read, is_read)).tolist()
+    return cosines
 
 
 def statement(found: Matches, slot: int, item: Item) -> Statement:
@@ -243,12 +254,14 @@ def _numbers(one: Ranked) -> list[str]:
     return [value for value in one.item.values.split() if value[0].isdigit()]
 
 
+def _may_correct(found: Matches, slot: int) -> bool:
+    needed = gist.CORRECTS | gist.NUMBER
+    return int(found["traits"][slot]) & needed == needed and found["length"][slot] <= _CORRECTION
+
+
 def _corrects(found: Matches, new: Ranked, old: Ranked) -> bool:
     """ "The retry limit is 3", and within two turns "No, it is 5"."""
-    traits, needed = found["traits"], gist.CORRECTS | gist.NUMBER
-    if traits[new.slot] & needed != needed or found["length"][new.slot] > _CORRECTION:
-        return False
-    before = found["before"][new.slot]
+    traits, before = found["traits"], found["before"][new.slot]
     is_next = old.slot in (before, found["before"][before])
     return bool(is_next and traits[old.slot] & gist.NUMBER and _numbers(old) != _numbers(new))
 

@@ -5,8 +5,7 @@ unrelated: a repeat costs a slot, and a wrong fold would hide a fact.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from alaya_recall.rules import lexicon, terms
 
@@ -25,8 +24,7 @@ _ORDERING = lexicon.PIVOTS | {"from"}
 _USE = terms.stem("use")
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     terms: Sequence[str]  # In order, but for its numbers and idle words.
     subject: frozenset[str]
     numbers: Sequence[str]
@@ -37,13 +35,15 @@ class Statement:
 
     @classmethod
     def of(cls, said: Sequence[str], values: Sequence[str], negated: bool) -> "Statement":
-        telling = [term for term in said if not term[0].isdigit() and term not in _IDLE]
-        last = max((place for place, term in enumerate(said) if term[0].isdigit()), default=None)
+        places = [place for place, term in enumerate(said) if term[0].isdigit()]
+        telling = [term for term in said if term not in _IDLE]
+        if places:
+            telling = [term for term in telling if not term[0].isdigit()]
         return cls(
             terms=telling,
             subject=frozenset(telling) - {_USE},
             numbers=[term for term in values if term[0].isdigit()],
-            is_numbered=last is not None and 2 * last < len(said) - 1,
+            is_numbered=bool(places) and 2 * places[-1] < len(said) - 1,
             values=values,
             negated=negated,
             announces_change=not _ANNOUNCING.isdisjoint(said),
@@ -52,7 +52,9 @@ class Statement:
 
 def between(first: Statement, second: Statement, cosine: float) -> Likeness | None:
     shared = first.subject & second.subject
-    fewer, more = sorted((len(first.subject), len(second.subject)))
+    fewer, more = len(first.subject), len(second.subject)
+    if fewer > more:
+        fewer, more = more, fewer
     if not shared or (2 * len(shared) < fewer and cosine < _SAME_IN_OTHER_WORDS):
         return None
     is_nested, is_equal = len(shared) == fewer and more <= 3 * fewer, len(shared) == more

@@ -1,8 +1,9 @@
 """The ranker: candidates from every lane, then a score that is the sum of its factors."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from functools import lru_cache, reduce
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from alaya.paths import PathKind
 from alaya.vocabulary import EdgeType, Factor
 from alaya_recall.rules import lanes, meaning, signals, trust, weights
 from alaya_recall.rules.corpus import NONE, Item, Numbers, Slots
+from alaya_recall.rules.filters import Kind
 from alaya_recall.rules.matches import Matches
 from alaya_recall.rules.meaning import Boost
 from alaya_recall.rules.signals import Signals
@@ -52,12 +54,30 @@ class Shortlist:
     near: Near
 
 
+class _Own(Mapping[str, float]):
+    """One candidate's signals. Few are ever read, and copying all was much of a search's time."""
+
+    __slots__ = ("_known", "_place")
+
+    def __init__(self, known: Signals, place: int) -> None:
+        self._known, self._place = known, place
+
+    def __getitem__(self, name: str) -> float:
+        return float(self._known[name][self._place])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._known)
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+
 @dataclass(slots=True, eq=False)
 class Ranked:
     slot: int
     item: Item
     parts: dict[Factor, float]
-    signals: dict[str, float]
+    signals: Mapping[str, float]
     lanes: list[str]
     passage: int = 0
     vector: Numbers | None = None
@@ -141,9 +161,14 @@ def _balance(found: Matches, tuning: Tuning, has_graph: bool) -> float:
 def _parts(known: Signals, tuning: Tuning, graph_weight: float) -> Numbers:
     """By factor and candidate."""
     leaning = {"graph": 2 * graph_weight, "meaning": 2 * (1 - graph_weight)}
-    table = np.array([weights.BY_SIGNAL[name] for name in known]).T
+    table = _weights(tuple(known))
     kept = [leaning.get(one, 1) * (one not in tuning.without) for one in weights.FACTORS]
     return np.asarray(np.array(kept)[:, None] * table @ np.array(list(known.values()), float))
+
+
+@lru_cache
+def _weights(names: tuple[str, ...]) -> Numbers:
+    return np.array([weights.BY_SIGNAL[name] for name in names]).T
 
 
 def rank(
@@ -156,12 +181,10 @@ def rank(
     known |= {name: known[name] - known[name].min(initial=1) for name in _PRIORS if name in known}
     table = _parts(known, tuning, listed.graph_weight)
     matched = _lanes(known, tuning)
-    parts, values = table.T.tolist(), np.array(list(known.values()), float).T.tolist()
+    parts = map(dict, map(zip, repeat(weights.FACTORS), table.T.tolist()))
     ranked = []
-    for place, (slot, item) in enumerate(zip(slots, items, strict=True)):
-        own = dict(zip(known, values[place], strict=True))
-        own_parts = dict(zip(weights.FACTORS, parts[place], strict=True))
-        one = Ranked(slot, item, own_parts, own, matched[place])
+    for place, (slot, item, own_parts) in enumerate(zip(slots, items, parts, strict=True)):
+        one = Ranked(slot, item, own_parts, _Own(known, place), matched[place])
         if boost:
             one.vector, one.passage = boost.vectors[place], boost.passages.get(slot, 0)
             if slot not in boost.passages:  # Its cosine is only an estimate.
@@ -187,25 +210,33 @@ def in_order(ranked: list[Ranked]) -> list[Ranked]:
 
 def _standing(items: Sequence[Item], now: float, found: Matches) -> Signals:
     goal = 1 if found.question.asks_for_goals else weights.UNASKED_GOAL
-    rows = [
-        (
-            weights.STANDING[item.kind.standing],
-            trust.use(item.uses),
-            trust.freshness(item.kind.presence, now - (item.last_used_at or item.created_at)),
-            item.believed,
-            goal * item.kind.is_open_goal,
-        )
-        for item in items
-    ]
-    names = ("standing", "use", "freshness", "confidence", "open_goal")
-    return dict(zip(names, np.array(rows).reshape(-1, len(names)).T, strict=True))
+    rows = [_lasting(item.kind, item.confidence, item.uses, item.harms) for item in items]
+    standing, use, tier, confidence, is_goal = np.array(rows).reshape(-1, 5).T
+    idle = now - np.array([item.last_used_at or item.created_at for item in items])
+    return {
+        "standing": standing,
+        "use": use,
+        "freshness": trust.freshness(tier, idle),
+        "confidence": confidence,
+        "open_goal": goal * is_goal,
+    }
+
+
+@lru_cache(maxsize=4096)
+def _lasting(kind: Kind, confidence: float, uses: int, harms: int) -> tuple[float, ...]:
+    """Most candidates agree in all of these."""
+    believed = trust.belief(confidence, uses, harms, kind.standing).mean
+    tier = trust.tier(kind.presence)
+    return weights.STANDING[kind.standing], trust.use(uses), tier, believed, kind.is_open_goal
 
 
 def _lanes(known: Signals, tuning: Tuning) -> list[list[str]]:
     """The ways in which each candidate matches the query."""
 
+    nothing = np.zeros(len(known["cover"]))
+
     def most(*names: str) -> Numbers:
-        return np.asarray(np.max([known.get(name, 0 * known["cover"]) for name in names], axis=0))
+        return reduce(np.maximum, (known.get(name, nothing) for name in names))
 
     matches: dict[Factor, Numbers] = {
         "identifiers": known["identifier"] > 0,

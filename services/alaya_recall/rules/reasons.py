@@ -10,6 +10,7 @@ from alaya_recall.rules.ranking import Ranked
 
 _WORDS_SHOWN = 6
 _USED = {"together": "together with", "instead": "where a search leads with"}
+_WEIGHTED = {name: f"weighted_{name}" for name in weights.FACTORS}
 _WEAK_COVER, _WEAK_COSINE = 0.3, 0.35
 
 
@@ -31,8 +32,8 @@ def factors(one: Ranked, full: float) -> dict[str, float]:
         "path_plasticity": one.followed[2] if one.followed else 0,
         "conflict_penalty": abs(penalty),
     }
-    parts = {f"weighted_{name}": part / full for name, part in one.parts.items()}
-    return {name: round(value, 7) for name, value in (ratios | parts).items()}
+    parts = {_WEIGHTED[name]: part / full for name, part in one.parts.items()}
+    return {name: value and round(value, 7) for name, value in (ratios | parts).items()}
 
 
 def selection(found: Matches, one: Ranked) -> str:

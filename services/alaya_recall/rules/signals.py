@@ -13,7 +13,7 @@ Signals = dict[str, Numbers]
 
 _EARLIER = 8  # Turns, over which a conversation keeps its subject.
 _OWN = 2  # A candidate's place among the turns around it, which run from later to earlier.
-_FADING = 0.75
+_FADED = 0.75 ** np.arange(1, _EARLIER)
 _SHORT = 10  # Terms. A shorter turn leans on what was said before it.
 
 
@@ -63,7 +63,7 @@ def _words_and_context(found: Matches, slots: Slots) -> Signals:
     )
     is_turn, traits = found["conversation"][slots] > 0, found["traits"][slots]
     was_asked, cover = marks[_OWN + 1] & gist.ASKED > 0, share(has, found.asked_for)
-    earlier = added(np.tensordot(_FADING ** np.arange(1, _EARLIER), earlier_ones, 1))
+    earlier = added(np.einsum("d,dtc->tc", _FADED, earlier_ones))
     session = found.sessions[found["conversation"][slots]] / (found.sessions.max() or 1)
     return {
         "cover": cover,
@@ -93,7 +93,7 @@ def _words_and_context(found: Matches, slots: Slots) -> Signals:
 
 def _speaker(found: Matches, slots: Slots) -> Signals:
     speakers, named = found["speaker"][slots], list(found.speakers.values())
-    first = np.isin(speakers, named[0]) if named else np.zeros(len(slots), bool)
+    first = (speakers[:, None] == named[0]).any(axis=1) if named else np.zeros(len(slots), bool)
     is_addressed = found.question.addresses_assistant
     by_assistant = found["by_assistant"][slots]
     return {
@@ -144,8 +144,16 @@ def in_passages(found: Matches, slots: Slots) -> tuple[Numbers, list[int]]:
         if first in weights and second in weights
     }
     in_a_row, chosen = np.zeros(len(slots)), [-1] * len(slots)
+    rows = [row for row, term in enumerate(found.terms) if term not in found.speakers]
+    several = (np.count_nonzero(found.marks[:, slots][rows] & gist.COUNT, axis=0) > 1).tolist()
+    items, listed = found.corpus.items, slots.tolist()
     for place in np.flatnonzero(found.bm25[slots]).tolist():
-        text = found.corpus.items[slots[place]].passages
+        text = items[listed[place]].passages
+        chosen[place] = 0
+        if several[place]:
+            in_a_row[place] = sum([weight for pair, weight in phrases.items() if pair in text])
+        if "\n" not in text:
+            continue
         present = [(term, weight) for term, weight in weights.items() if term in text]
         # A count breaks ties between passages, and no more.
         scores = [
@@ -153,6 +161,4 @@ def in_passages(found: Matches, slots: Slots) -> tuple[Numbers, list[int]]:
             for line in text.split("\n")
         ]
         chosen[place] = scores.index(max(scores))
-        if len(present) > 1:
-            in_a_row[place] = sum(weight for pair, weight in phrases.items() if pair in text)
     return np.minimum(in_a_row / max(float(found.bm25.max()), 1), 1), chosen

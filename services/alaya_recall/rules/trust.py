@@ -1,6 +1,9 @@
 """How far a memory is believed, and how much it is in use. Only reports and rivals move these."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from alaya.vocabulary import Presence, Standing
 
@@ -45,7 +48,10 @@ def use(uses: int) -> float:
     return 1 - 0.5 ** min(uses, 64)
 
 
-def freshness(presence: Presence, idle_seconds: float) -> float:
+def tier(presence: Presence) -> float:
+    return _TIERS.get(presence, _COLD)
+
+
+def freshness(tiers: NDArray[Any], idle_seconds: NDArray[Any]) -> NDArray[Any]:
     """Half is its tier's, and half fades while it is not used."""
-    recent = min(max(1 - idle_seconds / _FRESH, 0), 1)
-    return _TIERS.get(presence, _COLD) * (1 + recent) / 2
+    return np.asarray(tiers * (1 + np.clip(1 - idle_seconds / _FRESH, 0, 1)) / 2)

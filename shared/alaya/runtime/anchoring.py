@@ -46,8 +46,8 @@ class Anchoring:
             ):
                 yield put(self.checks, id=id, time=entry.time)
 
-    def seen_by(self, person: str) -> ColumnElement[bool]:
-        return self.anchors.c.person.in_((WORKSPACE_ITSELF, person))
+    def seen_by(self, person: str | ColumnElement[str]) -> ColumnElement[bool]:
+        return (self.anchors.c.person == WORKSPACE_ITSELF) | (self.anchors.c.person == person)
 
     def checked_at(self, id: ColumnElement[str]) -> ScalarSelect[Any]:
         return select(self.checks.c.time).where(self.checks.c.id == id).scalar_subquery()

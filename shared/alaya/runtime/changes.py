@@ -1,14 +1,23 @@
 """What a projection returns: changes to rows. The projector writes them in bulk."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from pydantic_core import to_json
 from sqlalchemy import Table
 from sqlalchemy.ext.asyncio import AsyncConnection
+
+from alaya.runtime import planned
+
+_MOVE = (
+    "UPDATE checkpoint SET position = %s::bigint, entry = %s WHERE position = %s::bigint "
+    "RETURNING position"
+)
+_IF_MOVED = "(SELECT %s::json FROM moved)"
 
 
 @dataclass(slots=True)
@@ -20,7 +29,7 @@ class Change:
 
 def put(table: Table, **row: Any) -> Change:
     """Insert a row, or replace the one with its key."""
-    return Change("put", table, {**_defaults(table), **row})
+    return Change("put", table, _defaults(table) | row)
 
 
 def patch(table: Table, **row: Any) -> Change:
@@ -43,11 +52,16 @@ def _keys(table: Table) -> tuple[str, ...]:
     return tuple(column.name for column in table.primary_key)
 
 
+@cache
+def _key_of(table: Table) -> Callable[[dict[str, Any]], Any]:
+    return itemgetter(*map("".join, _keys(table)))
+
+
 def merge(changes: Iterable[Change]) -> list[Change]:
     """One change for each row, so that the order of what is left does not matter."""
     merged: dict[tuple[Any, ...], Change] = {}
     for change in changes:
-        key = (change.table, *(change.row[name] for name in _keys(change.table)))
+        key = (change.table, _key_of(change.table)(change.row))
         earlier = merged.get(key)
         if earlier is None or change.action != "patch":
             merged[key] = change
@@ -56,20 +70,25 @@ def merge(changes: Iterable[Change]) -> list[Change]:
     return list(merged.values())
 
 
-async def write(db: AsyncConnection, changes: Iterable[Change]) -> None:
+async def write(
+    db: AsyncConnection, changes: Iterable[Change], start: int, end: int, entry: str
+) -> bool:
+    """Move the checkpoint from `start` to `end` and make the changes, in one statement. Neither is
+    done if a rebuild, a crash of Postgres or another copy has moved the checkpoint."""
     groups: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for change in merge(changes):
         groups[_statement(change.action, change.table, tuple(change.row))].append(change.row)
-    if groups:  # As one statement: a round trip costs more than most of these do.
-        parts = ", ".join(f"step{number} AS ({one})" for number, one in enumerate(groups))
-        rows = tuple(to_json(some).decode() for some in groups.values())
-        await db.exec_driver_sql(f"WITH {parts} SELECT", rows)
+    ordered = sorted(groups)  # So that the same kinds of change make the same statement.
+    steps = "".join(f", step{number} AS ({one})" for number, one in enumerate(ordered))
+    rows = (to_json(groups[one]).decode() for one in ordered)
+    statement = f"WITH moved AS ({_MOVE}){steps} SELECT FROM moved"
+    return bool(await planned.run(db, statement, (end, entry, start, *rows)))
 
 
 @cache
 def _statement(action: str, table: Table, columns: tuple[str, ...]) -> str:
     """The rows travel as one JSON value, which costs far less than binding each."""
-    rows = f'json_populate_recordset(NULL::"{table.name}", %s::json) AS new'
+    rows = f'json_populate_recordset(NULL::"{table.name}", {_IF_MOVED}) AS new'
     keys = [f'"{name}"' for name in _keys(table)]
     others = [f'"{name}"' for name in columns if name not in _keys(table)]
     same_key = " AND ".join(f"old.{key} = new.{key}" for key in keys)

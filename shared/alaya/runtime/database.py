@@ -1,13 +1,18 @@
 """A service's own schema and role in Postgres."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.types.json import set_json_loads
+from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Row, Select, and_
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from alaya import ids
@@ -16,12 +21,14 @@ from alaya.grants import WAL_GRANTS
 from alaya.settings import Settings
 from alaya.vocabulary import ServiceName
 
-_POOL = 5
+_READERS = 5  # At once. The pool has one more, so that the projector never queues behind them.
+# A plan that was kept from when a table was small would go on scanning all of it.
+_REPLANNED_AFTER = 10_000  # Changes of rows.
+_PATIENCE = 5
+_NEVER = 1 << 62
 _OPTIONS = (
     # The log is what is synced. A commit that Postgres loses is projected again.
     "-c synchronous_commit=off -c timezone=UTC -c jit=off -c client_min_messages=warning "
-    # A plan kept from when a table was empty would go on scanning all of it.
-    "-c plan_cache_mode=force_custom_plan "
     # The default is for spinning disks, and scans a whole table to fetch a few hundred rows.
     "-c random_page_cost=1.1 "
     # Or a search of vectors with a narrow filter finds almost nothing.
@@ -52,18 +59,48 @@ class Database:
         )
         self.engine: AsyncEngine = create_async_engine(
             "postgresql+psycopg://",
-            async_creator=lambda: psycopg.AsyncConnection.connect(self.conninfo),
+            async_creator=self._open,
             isolation_level="AUTOCOMMIT",
             skip_autocommit_rollback=True,
-            pool_size=_POOL,
+            pool_size=_READERS + 1,
             max_overflow=0,
-            pool_timeout=5,
+            pool_timeout=_PATIENCE,
             hide_parameters=True,
         )
+        self._readers = asyncio.Semaphore(_READERS)
+        self.changes = 0  # Of rows, as the projector counts them.
+
+    async def _open(self) -> psycopg.AsyncConnection:
+        """Only what is `Planned` is prepared."""
+        db = await psycopg.AsyncConnection.connect(self.conninfo, prepare_threshold=_NEVER)
+        set_json_loads(partial(from_json, cache_strings="keys"), db)
+        return db
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[AsyncConnection]:
+        """One whose kept plans, which include those of foreign keys, fit the tables' sizes."""
+        async with self.engine.connect() as db:
+            if self.changes - db.info.setdefault("planned_at", 0) > _REPLANNED_AFTER:
+                await db.exec_driver_sql("DISCARD PLANS")
+                db.info["planned_at"] = self.changes
+            yield db
+
+    @asynccontextmanager
+    async def reader(self) -> AsyncIterator[AsyncConnection]:
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                await self._readers.acquire()
+        except TimeoutError:
+            raise PoolTimeout from None
+        try:
+            async with self.connect() as db:
+                yield db
+        finally:
+            self._readers.release()
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[AsyncConnection]:
-        async with self.engine.connect() as db:
+        async with self.connect() as db:
             await db.execution_options(isolation_level="READ COMMITTED")
             async with db.begin():
                 yield db

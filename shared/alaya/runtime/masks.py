@@ -1,6 +1,7 @@
 """The masking that holds for a call, and applying it to what goes out."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -23,6 +24,11 @@ _NAMES = {
     "workspace",
 }
 _NAME_ENDINGS = ("_id", "_ids", "_at", "_by", "_identity")
+_MAY_QUOTE = (str, list, dict)
+# By treatments, the texts that masking left as they were. Only their hashes, which are keyed
+# afresh in each process, so that no words stay here.
+_clean: dict[frozenset[tuple[str, str]], set[int]] = defaultdict(set)
+_REMEMBERED = 50_000
 
 
 async def terms_of(db: AsyncConnection, workspace: str) -> Terms:
@@ -39,14 +45,22 @@ async def masking(
 
 
 def outbound(value: Any, masking: Masking) -> Any:
-    """A reply as JSON, masked again: what it quotes may be older than today's rules."""
-    if isinstance(value, str):
-        return redact(value, None, masking)
-    if isinstance(value, list):
-        return [outbound(item, masking) for item in value]
-    if isinstance(value, dict):
-        return {
-            key: item if key in _NAMES or key.endswith(_NAME_ENDINGS) else outbound(item, masking)
-            for key, item in value.items()
-        }
-    return value
+    """A reply as JSON, masked again in place: what it quotes may be older than today's rules."""
+    if len(clean := _clean[frozenset(masking.treatments.items())]) > _REMEMBERED:
+        clean.clear()
+
+    def mask(within: Any, places: Iterable[tuple[Any, Any]]) -> None:
+        for place, item in places:
+            if not isinstance(item, _MAY_QUOTE) or not item:
+                continue
+            if isinstance(place, str) and (place in _NAMES or place.endswith(_NAME_ENDINGS)):
+                continue
+            if not isinstance(item, str):
+                mask(item, item.items() if isinstance(item, dict) else enumerate(item))
+            elif hash(item) not in clean:
+                within[place] = redact(item, None, masking)
+                if within[place] == item:
+                    clean.add(hash(item))
+
+    mask(whole := [value], enumerate(whole))
+    return whole[0]

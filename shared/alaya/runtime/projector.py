@@ -10,19 +10,20 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import MetaData, Row, Table, delete, insert, select, text, update
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import MetaData, Table, delete, exists, insert, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.errors import AlayaError, Unavailable
 from alaya.events import Entry, Event, Worded
 from alaya.events.privacy import TextMasked
 from alaya.likeness import fingerprint
-from alaya.runtime import changes, everywhere, tables, tracing
+from alaya.runtime import changes, checkpoints, everywhere, tables, tracing
 from alaya.runtime.changes import Change, put
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
 from alaya.runtime.log import FETCH, Interrupted, Log
+from alaya.runtime.planned import Planned, one_of
+from alaya.runtime.sharing import Shared
 from alaya.runtime.texts import Texts, Words
 from alaya.vocabulary import ServiceName
 
@@ -69,10 +70,12 @@ class Projector:
         self._database = database
         self._log = log
         self._texts = texts
+        self._head, self._head_of_changes = Shared(log.head), Shared(log.head_of_changes)
         self._moved = asyncio.Event()
         self._writing = asyncio.Lock()
         self._needed = 0
         self._began_at = math.inf  # The log's head when this replay began.
+        self._sure_since = math.inf  # Of `position`.
         self._runs_here = False
         self._prepared = False
         self._wanted = asyncio.Event()
@@ -99,15 +102,17 @@ class Projector:
                         "%s has paused: %s %s", self._projection.service, problem, problem.hint
                     )
                 self.problem, self.following, self._prepared = problem, False, False
+                self._sure_since = math.inf
                 is_fault = not isinstance(problem, Unavailable)
                 await asyncio.sleep(_RETRY_AFTER_FAULT if is_fault else _RETRY)
 
     async def _follow(self) -> None:
+        self._sure_since = math.inf
         if not self._prepared:
             await self._prepare(afresh=False)
         async with self._database.engine.connect() as db:
             read = self.position = await self._verified_position(db)
-            self.terms_cache = {}
+            self.terms_cache, self._sure_since = {}, time.monotonic()
         self._began_at = await self._log.head()
         if read == self._began_at:
             self.problem, self.following = None, True
@@ -133,7 +138,7 @@ class Projector:
 
     async def _verified_position(self, db: AsyncConnection) -> int:
         """Going on from another log's position would skip entries, and orphan their texts."""
-        checkpoint = await _checkpoint(db)
+        checkpoint = await checkpoints.read(db)
         if checkpoint.position and checkpoint.entry != await self._log.id_at(checkpoint.position):
             raise Diverged
         return int(checkpoint.position)
@@ -143,7 +148,7 @@ class Projector:
         if beats == _IDLE_BEATS:
             await self._database.engine.dispose()  # Each spare connection is a process.
         async with self._database.engine.connect() as db:
-            if (await _checkpoint(db)).position != read:
+            if (await checkpoints.read(db)).position != read:
                 raise Interrupted
 
     async def _apply(self, entries: Sequence[Entry]) -> None:
@@ -161,30 +166,52 @@ class Projector:
         for id, body in (await self._texts.read(wanted)).items():
             rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
             rows += self._projection.derive(id, body)
-        start = entries[0].seq - 1
-        async with self._writing, self._database.transaction() as db:
-            # Fails if a rebuild, a crash of Postgres or another copy has moved the checkpoint.
-            moved = await db.execute(
-                update(tables.checkpoint)
-                .where(tables.checkpoint.c.position == start)
-                .values(position=entries[-1].seq, entry=entries[-1].id)
-            )
-            if not moved.rowcount:
-                raise Interrupted
-            if stale:  # And with them all that was derived from them.
-                await db.execute(delete(tables.words).where(tables.among(tables.words.c.id, stale)))
-            await changes.write(db, rows)
-            await _drop_forgotten_words(db, rows)
+        is_mine = await self._write(entries, rows, stale)
+        if not is_mine:
+            await self._take_up_after_another(entries)
         self.position = entries[-1].seq
         tracing.projected(entries, began)
         if any(change.table is tables.privacy_terms for change in rows):
             self.terms_cache = {}
         if any(len(entry.events) > _FLOOD for entry in entries):
             self.flooded_at = asyncio.get_running_loop().time()
-        for table in {change.table for change in rows if change.action != "drop"}:
-            self._watched[table].set()
+        if is_mine:  # Or else the copy that wrote them does what follows from them.
+            for table in {change.table for change in rows if change.action != "drop"}:
+                self._watched[table].set()
         self._moved.set()
         self._moved = asyncio.Event()
+
+    async def _write(
+        self, entries: Sequence[Entry], rows: Sequence[Change], stale: Sequence[str]
+    ) -> bool:
+        """Whether the checkpoint was still just before these entries."""
+        move = entries[0].seq - 1, entries[-1].seq, entries[-1].id
+        self._database.changes += len(rows)
+        async with self._writing:
+            async with self._database.connect() as db:
+                if not (stale or await _concerns_the_forgotten(db, rows)):
+                    return await changes.write(db, rows, *move)
+            async with self._database.transaction() as db:
+                if (
+                    await db.scalar(select(tables.checkpoint.c.position).with_for_update())
+                    != move[0]
+                ):
+                    return False
+                # And with them all that was derived from them.
+                await db.execute(delete(tables.words).where(tables.among(tables.words.c.id, stale)))
+                await changes.write(db, rows, *move)
+                await _drop_forgotten_words(db, rows)
+                return True
+
+    async def _take_up_after_another(self, entries: Sequence[Entry]) -> None:
+        """Copies of a service race for each entry, and the loser goes on from the winner's."""
+        async with self._database.connect() as db:
+            position = (await checkpoints.read(db)).position
+        if position < entries[0].seq:
+            raise Interrupted
+        if rest := [entry for entry in entries if entry.seq > position]:
+            self.terms_cache = {}
+            await self._apply(rest)
 
     async def _masked_since(self, entries: Sequence[Entry]) -> Sequence[str]:
         """The texts whose words are here in an earlier form."""
@@ -233,7 +260,7 @@ class Projector:
                     await db.execute(text(tables.unsampled(table, table.name)))
                 start = {"position": 0, "version": self._projection.version}
                 await db.execute(insert(tables.checkpoint).values(start))
-                self.position, self._began_at = 0, math.inf
+                self.position, self._began_at, self._sure_since = 0, math.inf, math.inf
         self._prepared = True
 
     @property
@@ -267,25 +294,24 @@ class Projector:
         if isinstance(self.problem, Diverged):
             raise self.problem
         clock = asyncio.get_running_loop().time
-        head = await (self._log.head_of_changes() if changes_only else self._log.head())
+        head = await (self._head_of_changes if changes_only else self._head)()
         deadline, self._needed = clock() + patience, max(self._needed, head)
         if self.position < head:
             self._wanted.set()
         while True:
             late = clock() >= deadline
             if late or self.position >= head or not self._runs_here:
-                async with self._database.engine.connect() as db:
-                    # Asked of Postgres too, which may have lost its last commits in a crash.
+                async with self._database.reader() as db:
                     try:
-                        before = await _checkpoint(db)
-                    except DBAPIError as error:
-                        if error.connection_invalidated and not late:
-                            continue  # It had restarted, and the pool now knows.
+                        before = await checkpoints.presumed(db, self.position, self._sure_since)
+                    except checkpoints.LOST:
+                        if db.invalidated and not late:
+                            continue  # Postgres had restarted.
                         raise
                     if before.position >= head or late:
                         if not self.following:
                             await self._verified_position(db)
-                        async with _same_tables(db, before.tableoid):
+                        async with checkpoints.same_tables(db, before):
                             yield db, before.position >= head
                         return
             await self.moved(_POLL)
@@ -297,25 +323,14 @@ async def _wait(event: asyncio.Event, timeout: float) -> None:
             await event.wait()
 
 
-_CHECKPOINT = text("SELECT position, entry, tableoid FROM checkpoint")
+_ANY_FORGOTTEN = Planned(select(exists().where(tables.forgotten.c.id == one_of("ids"))))
 
 
-async def _checkpoint(db: AsyncConnection) -> Row[Any]:
-    return (await db.execute(_CHECKPOINT)).one()
-
-
-@asynccontextmanager
-async def _same_tables(db: AsyncConnection, table: int) -> AsyncIterator[None]:
-    """What was read while a rebuild emptied the tables is void, be it an answer or a refusal."""
-    refusal = None
-    try:
-        yield
-    except AlayaError as error:
-        refusal = error
-    if (await _checkpoint(db)).tableoid != table:
-        raise Unavailable("A rebuild began, so nothing was done.", hint="Try again shortly.")
-    if refusal:
-        raise refusal
+async def _concerns_the_forgotten(db: AsyncConnection, rows: Sequence[Change]) -> bool:
+    if any(change.table is tables.forgotten for change in rows):
+        return True
+    about = {change.row["object_id"] for change in rows if change.table is tables.mentions}
+    return bool(about and (await _ANY_FORGOTTEN(db, ids=" ".join(about)))[0][0])
 
 
 async def _drop_forgotten_words(db: AsyncConnection, rows: Sequence[Change]) -> None:

@@ -1,20 +1,37 @@
 """The rule of `alaya.access`, for the services that keep objects in a table."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, and_, bindparam, func, or_, select
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    FromClause,
+    Text,
+    and_,
+    any_,
+    bindparam,
+    func,
+    literal,
+    or_,
+    select,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya.access import Viewer
 from alaya.runtime.decision import Reading
-from alaya.runtime.tables import Id, among, policies, quarantines
+from alaya.runtime.planned import Planned
+from alaya.runtime.tables import Id, policies, quarantines
 
-_POLICY = select(policies.c.preset).where(policies.c.id == bindparam("workspace"))
+WORKSPACE = bindparam("workspace", type_=Id)
+PERSON = bindparam("person", type_=Text)
+_POLICY = Planned(select(policies.c.preset).where(policies.c.id == WORKSPACE))
 
 
 # Of the workspace, as an array; or NULL.
 HELD = (
     select(func.array_agg(quarantines.c.agent))
-    .where(quarantines.c.workspace == bindparam("workspace", type_=Id))
+    .where(quarantines.c.workspace == WORKSPACE)
     .scalar_subquery()
 )
 
@@ -29,8 +46,8 @@ async def in_quarantine(at: Reading, workspace: str, agent: str) -> bool:
 
 
 async def viewer_of(at: Reading) -> Viewer:
-    policy = await at.db.scalar(_POLICY, {"workspace": at.workspace})
-    return Viewer(at.actor, policy or at.settings.policy)
+    chosen = await _POLICY(at.db, workspace=at.workspace)
+    return Viewer(at.actor, chosen[0].preset if chosen else at.settings.policy)
 
 
 def visible(objects: FromClause, workspace: str, viewer: Viewer) -> ColumnElement[bool]:
@@ -38,12 +55,34 @@ def visible(objects: FromClause, workspace: str, viewer: Viewer) -> ColumnElemen
 
     `vouched` is whether it was ever active, so a rejected draft stays as hidden as a draft.
     """
-    allowed = and_(objects.c.workspace == workspace, among(objects.c.audience, viewer.audiences))
-    if viewer.sees_all_drafts:
+    audiences = literal(list(viewer.audiences), ARRAY(Text))
+    return _visible(objects, workspace, audiences, viewer.actor.person, viewer.sees_all_drafts)
+
+
+def visible_to_any(objects: FromClause) -> ColumnElement[bool]:
+    """`visible`, for a statement that is built once. It is run with the values from `viewing`."""
+    audiences = bindparam("audiences", type_=ARRAY(Text))
+    return _visible(objects, WORKSPACE, audiences, PERSON, bindparam("all_drafts", type_=Boolean))
+
+
+def viewing(workspace: str, viewer: Viewer) -> dict[str, Any]:
+    return {
+        "workspace": workspace,
+        "audiences": list(viewer.audiences),
+        "person": viewer.actor.person,
+        "all_drafts": viewer.sees_all_drafts,
+    }
+
+
+def _visible(
+    objects: FromClause, workspace: Any, audiences: Any, person: Any, all_drafts: Any
+) -> ColumnElement[bool]:
+    allowed = and_(objects.c.workspace == workspace, objects.c.audience == any_(audiences))
+    if all_drafts is True:
         return allowed
-    return and_(allowed, or_(objects.c.vouched, objects.c.person == viewer.actor.person))
+    return and_(allowed, or_(all_drafts, objects.c.vouched, objects.c.person == person))
 
 
-def holds_at(objects: FromClause, time: datetime) -> ColumnElement[bool]:
+def holds_at(objects: FromClause, time: datetime | ColumnElement[datetime]) -> ColumnElement[bool]:
     """`Validity.holds_at`, in SQL."""
     return (objects.c.valid_from > time).is_not(True) & (objects.c.valid_until <= time).is_not(True)
