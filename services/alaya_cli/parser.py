@@ -24,7 +24,7 @@ _SECTIONS = {
     "Running Alaya": "up down status doctor logs demo install uninstall update",
     "Keeping it safe": "backup restore rebuild",
     "Teams": "admin invite login logout whoami people token key consent",
-    "Programs": "export upload mcp tools soul code serve secrets completion",
+    "Programs": "export upload mcp tools soul code serve secrets replicate completion",
 }
 _GROUPS = {
     "review": "Decide what waits, with one key each. Piped, it lists the queue.",
