@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from alaya.client import generating
 from alaya.events import TYPES
 from alaya.operations import OPERATIONS
 from alaya.vocabulary import SERVICES
@@ -71,6 +72,8 @@ def events_page() -> str:
 
 FILES: dict[str, Callable[[], str]] = {
     "services/alaya_cli/operations.json": command_line_table,
+    "shared/alaya/client/methods.py": generating.methods,
+    "shared/alaya/client/shapes.py": generating.shapes,
     "docs/operations.md": operations_page,
     "docs/events.md": events_page,
     **{
