@@ -20,6 +20,7 @@ KEYS = (
     "url",
     "token",
     "nats_url",
+    "nats_replicas",
     "database_url",
     "embeddings",
     "embeddings_model",
@@ -111,6 +112,12 @@ class Settings:
     def nats_url_of(self, part: str) -> str | None:
         """Parts that share a process can each have a user: ALAYA_NATS_URL_RECALL, and so on."""
         return self._secret(f"nats_url_{part}") or self.nats_url
+
+    @property
+    def nats_replicas(self) -> int | None:
+        """Of a new stream. Without it, three on a cluster and one elsewhere."""
+        given = self._get("nats_replicas")
+        return int(_choice("ALAYA_NATS_REPLICAS", given, ("1", "3", "5"))) if given else None
 
     @property
     def database_url(self) -> str | None:

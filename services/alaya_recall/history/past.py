@@ -72,6 +72,8 @@ async def as_of(
     threshold, driver.prepare_threshold = driver.prepare_threshold, None
     try:
         await db.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ")
+        # Building an index of the past leaves the transaction idle, and it holds up nobody.
+        await db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
         for statement in _statements(db, time, workspaces):
             await db.exec_driver_sql(statement)
         yield

@@ -32,8 +32,14 @@ _OPTIONS = (
     # The default is for spinning disks, and scans a whole table to fetch a few hundred rows.
     "-c random_page_cost=1.1 "
     # Or a search of vectors with a narrow filter finds almost nothing.
-    "-c hnsw.iterative_scan=relaxed_order"
+    "-c hnsw.iterative_scan=relaxed_order "
+    # Or the locks of a copy whose machine is gone would be kept for two hours.
+    "-c tcp_keepalives_idle=2 -c tcp_keepalives_interval=1 -c tcp_keepalives_count=3"
 )
+# A connection across a broken network is given up in seconds, and not after a quarter of an hour.
+_KEEPALIVE = {"keepalives_idle": 2, "keepalives_interval": 1, "keepalives_count": 3}
+# In a cluster, a copy that hangs inside a transaction must not hold up the others.
+_HANGING = " -c idle_in_transaction_session_timeout=4s"
 
 
 class Database:
@@ -51,11 +57,12 @@ class Database:
                 hint="Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE.",
             ) from None
         self._is_admin = given.get("user") != self.name
-        self._as_given = make_conninfo(settings.database_url, connect_timeout=5)
+        self._as_given = make_conninfo(settings.database_url, connect_timeout=5, **_KEEPALIVE)
+        options = _OPTIONS + _HANGING * ((settings.nats_replicas or 1) > 1)
         self.conninfo = make_conninfo(
             self._as_given,
             application_name=self.name,
-            options=f"{_OPTIONS} -c role={self.name} -c search_path={self.name},public",
+            options=f"{options} -c role={self.name} -c search_path={self.name},public",
         )
         self.engine: AsyncEngine = create_async_engine(
             "postgresql+psycopg://",

@@ -61,7 +61,7 @@ class Decision(Reading):
     def write(self, words: Words, about: Iterable[str]) -> Text:
         """Prepare words for an event to point to. They are stored only if one does."""
         given = {key: value for key, value in words.items() if value is not None}
-        text = texts.prepare(given, self.call.signed, self.masking)
+        text = texts.prepare(given, self.call.signed, self.masking, command=self.call.command)
         self._prepared[text.id] = (text, tuple(about))
         return text
 

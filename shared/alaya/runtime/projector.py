@@ -148,7 +148,7 @@ class Projector:
         if beats == _IDLE_BEATS:
             await self._database.engine.dispose()  # Each spare connection is a process.
         async with self._database.engine.connect() as db:
-            if (await checkpoints.read(db)).position != read:
+            if (await checkpoints.read(db)).position < read:
                 raise Interrupted
 
     async def _apply(self, entries: Sequence[Entry]) -> None:
@@ -207,7 +207,7 @@ class Projector:
         """Copies of a service race for each entry, and the loser goes on from the winner's."""
         async with self._database.connect() as db:
             position = (await checkpoints.read(db)).position
-        if position < entries[0].seq:
+        if not entries[0].seq <= position <= entries[-1].seq + FETCH:
             raise Interrupted
         if rest := [entry for entry in entries if entry.seq > position]:
             self.terms_cache = {}

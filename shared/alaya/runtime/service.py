@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya import ids, models, operations
+from alaya.access import ALAYA
 from alaya.errors import AlayaError, Refused, Unavailable
 from alaya.events.envelope import Event, aggregate
 from alaya.events.privacy import SCRUBBED
@@ -61,6 +62,7 @@ class Service:
         self.settings = settings
         self.database = Database(settings, self.name)
         self.started = False
+        self._in_flight = 0
         self._projection = projection
         self._routes = routes
         self._reactions = {everywhere.SCRUB: self._scrub, **(reactions or {})}
@@ -87,9 +89,10 @@ class Service:
     async def run(self) -> None:
         tracing.part.set(self.name)
         # Copies of a service share a queue group, so one of them takes each call.
-        self._broker.subscriber(
+        self._calls = self._broker.subscriber(
             calls.subject(self.name), queue=self.name, max_workers=_CALLS_AT_ONCE
-        )(self._answer)
+        )
+        self._calls(self._answer)
         async with self.connected(), asyncio.TaskGroup() as tasks:
             tasks.create_task(self.projector.run())
             tasks.create_task(self._todos.run())
@@ -122,7 +125,25 @@ class Service:
     def healthy(self) -> bool:
         return self.started and self._nc.is_connected and self.projector.following
 
+    async def probe(self) -> None:
+        await bus.check_writable(self._nc)
+        async with self.reading(Call(operation="", workspace=ids.SYSTEM, actor=ALAYA, command="")):
+            pass
+
+    async def drain(self) -> None:
+        if self.started and self._nc.is_connected:
+            await bus.stop_taking(self._calls)
+        while self._in_flight:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
     async def _answer(self, message: bytes) -> bytes:
+        self._in_flight += 1
+        try:
+            return await self._serve(message)
+        finally:
+            self._in_flight -= 1
+
+    async def _serve(self, message: bytes) -> bytes:
         call = Call.model_validate_json(message)
         with tracing.answer(self.name, call.operation, call.trace):
             try:
@@ -268,6 +289,7 @@ class Service:
             if not self.healthy():
                 return ServiceReport(state="starting", position=self.projector.position)
             try:
+                await bus.check_writable(self._nc)
                 async with self.projector.at_head(0.2) as (db, _):
                     return await self.report(await self._view(db, call))
             except Exception as error:
