@@ -1,5 +1,6 @@
 """The garden's work. Each job may run twice, and is recorded once."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 from sqlalchemy import exists, select
@@ -13,6 +14,7 @@ from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import among, condemned, mentions, todos
+from alaya.runtime.texts import family
 from alaya.runtime.todos import Todo
 from alaya_maintenance.rules import sweeping
 from alaya_maintenance.tables import erased, swept
@@ -39,6 +41,7 @@ async def erase(service: Service, todo_id: str) -> None:
         for text_id, object_id in await at.db.execute(about.order_by(mentions.c.text_id)):
             texts[object_id].append(text_id)
 
+    await service.texts.check_all_follow()
     await service.texts.erase({text for own in texts.values() for text in own})
     await service.texts.erase_earlier(todo.data["masked"])
     done = [Erased(object_id=id, texts=tuple(own)) for id, own in texts.items()]
@@ -52,9 +55,27 @@ async def _erase_late(service: Service, late: dict[str, str]) -> None:
         at.record(Erased(object_id=id, texts=(text,)) for text, id in late.items())
         return Done()
 
+    await service.texts.check_all_follow()
     await service.texts.erase(late)
     call = own_call("sweep").model_copy(update={"command": ids.derive("late", *sorted(late))})
     await service.decide(call, record, Done)
+
+
+async def erase_strays(service: Service, objects: Collection[str]) -> None:
+    """An attempt that was cut short left its words with no entry, and the next one stored them
+    again. They cannot wait for the sweep once those are forgotten."""
+    async with service.reading(own_call("sweep")) as at:
+        erased_texts = select(mentions.c.text_id).where(among(mentions.c.object_id, objects))
+        families = set(map(family, await at.db.scalars(erased_texts)))
+        position = await at.db.scalar(select(swept.c.seq)) or 0
+    async for batch in service.texts.scan(position):
+        if kin := {id for _, id, _ in batch if family(id) in families}:
+            async with service.reading(own_call("sweep")) as at:
+                known = select(mentions.c.text_id).where(among(mentions.c.text_id, kin))
+                kin -= set(await at.db.scalars(known))
+        if kin:
+            await service.texts.check_all_follow()
+            await service.texts.erase(kin)
 
 
 async def sweep(service: Service, now: datetime | None = None) -> None:
@@ -75,7 +96,9 @@ async def sweep(service: Service, now: datetime | None = None) -> None:
         async with service.reading(own_call("sweep")) as at:
             known = select(mentions.c.text_id).where(among(mentions.c.text_id, (t.id for t in old)))
             mentioned = set(await at.db.scalars(known))
-        await service.texts.erase(sweeping.orphans(old, mentioned))
+        if orphans := sweeping.orphans(old, mentioned):
+            await service.texts.check_all_follow()
+            await service.texts.erase(orphans)
         mark = insert(swept).values(id=bus.TEXT_STREAM, seq=old[-1].seq)
         async with service.database.engine.connect() as db:
             await db.execute(

@@ -11,7 +11,7 @@ from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import todos
 from alaya.runtime.todos import Todo
 from alaya_maintenance import wal
-from alaya_maintenance.jobs import own_call
+from alaya_maintenance.jobs import erase_strays, own_call
 from alaya_maintenance.tables import parts, scrubs
 
 # Removes the local copies of these objects, and says whether there was a home to clear.
@@ -50,6 +50,7 @@ async def end(service: Service, id: str, *, clear_home: ClearHome) -> None:
         objects = set(
             await at.db.scalars(select(func.unnest(parts.c.objects)).where(parts.c.scrub == id))
         )
+    await erase_strays(service, objects)
     home, gaps = clear_home(objects), await wal.clear(service.database)
 
     async def record(at: Decision) -> Done:

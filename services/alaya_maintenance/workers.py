@@ -111,6 +111,9 @@ class Worker:
     def healthy(self) -> bool:
         return self._working
 
+    async def probe(self) -> None:
+        await self._service.probe()
+
     async def run(self) -> None:
         tracing.part.set("garden")
         service, queue = self._service, Queue(self._service.database)
