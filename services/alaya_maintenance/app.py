@@ -13,6 +13,7 @@ from alaya.events.maintenance import PresenceChanged
 from alaya.operations import checkup
 from alaya.operations.admin import ServiceReport
 from alaya.operations.audit import EXPORT, VERIFY, Verdict
+from alaya.operations.copies import READ_TEXTS
 from alaya.runtime.decision import Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.routes import Route
@@ -23,6 +24,12 @@ from alaya.settings import Settings
 from alaya_maintenance import erasures, scrubs
 from alaya_maintenance.audit import checking, exports
 from alaya_maintenance.audit.auditor import Auditor
+from alaya_maintenance.copies import backups, exporting, importing, restoring
+from alaya_maintenance.copies.importing import Import as Import
+from alaya_maintenance.copies.lines import File as File
+from alaya_maintenance.copies.restoring import Restore as Restore
+from alaya_maintenance.copies.restoring import Stores as Stores
+from alaya_maintenance.copies.serving import read_texts
 from alaya_maintenance.garden import atlas, health, scheduler, serving
 from alaya_maintenance.projection import PROJECTION
 from alaya_maintenance.workers import Queue, Worker
@@ -43,6 +50,7 @@ class Maintenance(Service):
         self._auditor = auditor = Auditor(settings.nats_url_of("maintenance") or "")
         routes: dict[str, Route] = {
             **erasures.routes | serving.routes | health.routes | atlas.routes,
+            READ_TEXTS.name: read_texts,
             VERIFY.name: lambda _, call, request: auditor.verify(self._nc, call, request),
             EXPORT.name: lambda _, call, request: auditor.export(self._nc, call, request),
         }
@@ -123,3 +131,8 @@ def verify_store(nats_url: str, against: str | None) -> Verdict:
 
 def verify_export(file: BufferedReader, name: str, against: str | None) -> Verdict:
     return exports.check(file, name, against)
+
+
+# These run in the `alaya` command.
+back_up, export_workspace, import_workspace = backups.make, exporting.make, importing.run
+restore = restoring.run

@@ -1,6 +1,7 @@
 """Bringing files in."""
 
 from alaya_cli.grammar import Verb, flag
+from alaya_cli.grammar.exporting import OPENING
 
 FORMATS = (
     *("turns", "claude-code", "codex", "gemini-cli", "chatgpt", "claude-ai", "claude-memory"),
@@ -11,7 +12,8 @@ VERBS = (
     Verb(
         ("import",),
         "Bring in transcripts, exports, other tools' memories and documents. The format is "
-        "detected. Importing a file twice stores it once, and `alaya undo` takes an import back.",
+        "detected. Importing a file twice stores it once, and `alaya undo` takes an import back. "
+        "An admin can also import a file from `alaya export`, whose history no undo takes back.",
         "importing:run",
         (
             ("paths", {"metavar": "PATH", "nargs": "*", "help": "A file, a zip or a folder."}),
@@ -19,13 +21,24 @@ VERBS = (
             (
                 "--format",
                 {
-                    "choices": FORMATS,
+                    "choices": (*FORMATS, "workspace"),
                     "metavar": "FORMAT",
-                    "help": f"In place of detection: {', '.join(FORMATS)}.",
+                    "help": f"In place of detection: {', '.join(FORMATS)}, workspace.",
                 },
             ),
             flag("--dry-run", "Say what would be stored, and store nothing."),
             flag("--no-extract", "Keep turns as evidence, and draw no drafts from them."),
+            (
+                "--as",
+                {
+                    "dest": "renames",
+                    "action": "append",
+                    "metavar": "[OLD=]NEW",
+                    "help": "For a workspace: what its exporter, or another, is called here.",
+                },
+            ),
+            flag("--same-people", "For a workspace: its names mean the people so called here."),
+            *OPENING,
         ),
         "--history --dry-run",
     ),

@@ -1,7 +1,6 @@
 """The end of a home: an encrypted copy of it, and its deletion."""
 
 import io
-import os
 import shutil
 import tarfile
 from collections.abc import Iterator
@@ -12,8 +11,8 @@ from pathlib import Path
 from pyrage import passphrase as age
 
 from alaya.errors import Invalid, Refused, Unavailable
+from alaya_cli import newfiles
 from alaya_cli.home import Home
-from alaya_cli.hosts import files
 
 # All that Alaya puts at the top of a home. Anything else there stops a purge.
 OURS = (
@@ -89,15 +88,10 @@ def purge(home: Home) -> None:
 
 def check_target(home: Home, target: Path) -> None:
     _check_is_home(home)
-    problem = None
     if target.is_relative_to(home.path):
-        problem = "is inside the home"
-    elif target.exists():
-        problem = "exists already"
-    elif not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
-        problem = "is not in a folder that you can write to"
-    if problem:
-        raise Invalid(f"{target} {problem}.", hint="Nothing was changed. Name another archive.")
+        hint = "Nothing was changed. Name another archive."
+        raise Invalid(f"{target} is inside the home.", hint=hint)
+    newfiles.check(target)
 
 
 def write(home: Home, cache: Path, target: Path, passphrase: str) -> int:
@@ -108,7 +102,7 @@ def write(home: Home, cache: Path, target: Path, passphrase: str) -> int:
     with tarfile.open(fileobj=plain, mode="w:gz", compresslevel=6, dereference=True) as tar:
         for path in paths:
             tar.add(path, path.relative_to(home.path).as_posix(), recursive=False)
-    files.commit([files.Change(target, None, age.encrypt(plain.getvalue(), passphrase), 0o600)])
+    newfiles.write(target, [age.encrypt(plain.getvalue(), passphrase)])
     plain.close()
 
     stored: dict[Path, bytes] = {}

@@ -1,18 +1,24 @@
 """Which format a file is in, by what it holds."""
 
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from itertools import islice
+from pathlib import Path
 from types import ModuleType
 
-from alaya.documents.decoding import HEAD, is_garbled
+from alaya.documents.decoding import HEAD, decoded, is_garbled
 from alaya_cli.readers import values
 from alaya_cli.readers.files import Source
 from alaya_cli.readers.records import Record
 
 TRANSCRIPTS = ("claude-code", "codex", "gemini-cli")
+WORKSPACE = "workspace"
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _OF_JSON = ("turns", *TRANSCRIPTS, "chatgpt", "claude-ai", "mem0", "mcp-memory")
+_OF_A_COPY = ('{"alaya_workspace":', '{"alaya_backup":', '{"alaya_audit":')
+_ENCRYPTED = (b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED FILE-----")
 _LOOKED_AT = 100  # Values. A transcript may begin with bookkeeping of a kind not yet known.
 
 
@@ -41,6 +47,20 @@ def format_of(source: Source) -> str | None:
     if is_prose or (not ending and not looks_like_json and not head.startswith("#!")):
         return "claude-memory" if reader("claude-memory").recognises(source) else "document"
     return None
+
+
+def is_a_copy(name: str) -> bool:
+    """Whether Alaya wrote it, or it is encrypted. The reader of exports says which it is."""
+    path = Path(name).expanduser()
+    with suppress(OSError, zlib.error):
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(HEAD)
+            if head.startswith(b"\x1f\x8b"):
+                head = zlib.decompressobj(31).decompress(head, HEAD)
+            start = "".join(decoded(head).split())
+            return head.startswith(_ENCRYPTED) or start.startswith(_OF_A_COPY)
+    return False
 
 
 def is_database(source: Source) -> bool:

@@ -5,13 +5,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
 
 from alaya.errors import AlayaError, Invalid, Refused, Unavailable
 from alaya.operations import audit as ops
 from alaya.operations.shapes import validated
 from alaya.settings import Settings
-from alaya_cli import terminal
+from alaya_cli import newfiles, terminal
 from alaya_cli.client import Client, Json
 from alaya_cli.home import locked
 from alaya_cli.invocation import Invocation
@@ -157,33 +156,21 @@ def export(run: Invocation) -> None:
     if run.args.file in (None, "-"):
         if run.as_json:
             raise Invalid("With --json, the export needs a file.", hint="Add one: audit.jsonl.")
-        _write(run, sys.stdout.buffer)
+        sys.stdout.buffer.writelines(_pieces(run, {}))
         return
-    path = Path(run.args.file).expanduser()
-    try:
-        file = os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb")
-    except OSError as error:
-        why = f"{path} cannot be made: {error.strerror}."
-        raise Invalid(why, hint="Name a new file, in a folder that exists.") from None
-    try:
-        with file:
-            entries = _write(run, file)
-    except BaseException:
-        path.unlink()
-        raise
+    path, last = Path(run.args.file).expanduser(), Json()
+    newfiles.write(path, _pieces(run, last))
+    entries = last["entries"]
     said = f"{path} has the log up to entry {entries:,}."
     run.reply({"file": str(path), "entries": entries}, lambda _: print(terminal.safe(said)))
     if not run.as_json:
         terminal.note(f"Check it anywhere with `alaya audit verify --file {path}`.")
 
 
-def _write(run: Invocation, file: IO[bytes]) -> int:
-    client, cursor = _client(run, ops.EXPORT.name), None
+def _pieces(run: Invocation, last: Json) -> Iterator[bytes]:
+    client = _client(run, ops.EXPORT.name)
     with terminal.progress("Exporting") as progress:
-        while True:
-            piece = client.call(ops.EXPORT.name, {"cursor": cursor})
-            file.write(piece["text"].encode())
-            progress(piece["through"], piece["entries"])
-            if not (cursor := piece["next"]):
-                file.flush()
-                return int(piece["entries"])
+        while not last or last["next"]:
+            last |= client.call(ops.EXPORT.name, {"cursor": last.get("next")})
+            yield last["text"].encode()
+            progress(last["through"], last["entries"])

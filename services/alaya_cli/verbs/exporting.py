@@ -18,6 +18,8 @@ from alaya_cli.verbs.calling import patience
 
 _RECENT = "7 days ago"
 _LISTED = 20
+_OF_NOTES = ("since", "recent", "around", "limit", "private", "dry_run")
+_OF_JSONL = ("everyone", "encrypt", "passphrase", "to")
 _KEPT = {
     "edited": "You have edited it. Delete it, and the next export writes it anew.",
     "orphaned": "You have edited it, and it is no longer exported. It is yours to delete.",
@@ -26,7 +28,23 @@ _KEPT = {
 
 
 def export(run: Invocation) -> None:
-    {"obsidian": _obsidian}[run.args.format](run)
+    args = run.args
+    is_for_notes = args.format == "obsidian"
+    for name in _OF_JSONL if is_for_notes else _OF_NOTES:
+        if getattr(args, name) not in (None, False):
+            needed = "jsonl" if is_for_notes else "obsidian"
+            flag = f"--{name.replace('_', '-')}"
+            raise Invalid(f"{flag} is for --format {needed}.", hint="See `alaya export --help`.")
+    if is_for_notes:
+        return _obsidian(run)
+    if Path(args.target or ".").expanduser().is_dir():
+        raise Invalid(
+            "The export needs a file's name, or --format obsidian for notes in a folder.",
+            hint="For example: alaya export workspace.jsonl",
+        )
+    from alaya_cli.verbs import moving
+
+    return moving.export(run)
 
 
 def _obsidian(run: Invocation) -> None:

@@ -9,6 +9,7 @@ from alaya_cli.client import Json
 from alaya_cli.hooks.marks import UNCAPTURED, Marks
 from alaya_cli.invocation import Invocation
 from alaya_cli.readers import history, selection
+from alaya_cli.readers.detection import WORKSPACE, is_a_copy
 from alaya_cli.readers.files import Source
 from alaya_cli.readers.records import Record
 from alaya_cli.readers.selection import Selection
@@ -29,6 +30,10 @@ def run(invocation: Invocation) -> None:
             "Nothing was named to import.",
             hint="Give a file or a folder, or `--history` for this project's transcripts.",
         )
+    if _is_a_workspace(invocation):
+        from alaya_cli.verbs import moving
+
+        return moving.import_(invocation)
     client = reachable(invocation) if args.dry_run else invocation.client
     chosen = _chosen(invocation)
     work = Sending(client, dry_run=args.dry_run, extract=not args.no_extract)
@@ -53,7 +58,23 @@ def run(invocation: Invocation) -> None:
         "dry_run": args.dry_run,
         "offline": client is None,
     }
-    invocation.reply(reply, lambda reply: _summary(reply, invocation))
+    return invocation.reply(reply, lambda reply: _summary(reply, invocation))
+
+
+def _is_a_workspace(invocation: Invocation) -> bool:
+    args = invocation.args
+    if args.format == WORKSPACE or (not args.format and any(map(is_a_copy, args.paths))):
+        if len(args.paths) != 1 or args.history:
+            raise Invalid(
+                "An export of a workspace is imported alone.", hint="Name only that file."
+            )
+        return True
+    if args.renames or args.same_people or args.passphrase or args.identity:
+        raise Invalid(
+            "--as, --same-people, --passphrase and --identity are for an export of a workspace.",
+            hint="Leave them out, or name a file that `alaya export` wrote.",
+        )
+    return False
 
 
 def _chosen(invocation: Invocation) -> Selection:

@@ -6,10 +6,9 @@ from functools import partial
 
 from nats.aio.client import Client
 
-from alaya.access import within
-from alaya.errors import AlayaError, Forbidden, Refused
+from alaya.errors import AlayaError, Refused
 from alaya.operations import audit as ops
-from alaya.runtime import bus
+from alaya.runtime import bus, unlimited
 from alaya.runtime.calls import Call
 from alaya.runtime.failures import explain
 from alaya_maintenance.audit import checking, exports, sealing
@@ -57,7 +56,7 @@ class Auditor:
                 self._unsealable = None
 
     async def verify(self, nc: Client, call: Call, request: ops.Verify) -> ops.Verdict:
-        _admit(call)
+        unlimited.admit(call)
         async with self._checking:
             verdict = await checking.of_server(self._url, request.against, partial(self._keep, nc))
         seq = next((one.seq for one in verdict.findings if one.seq), None)
@@ -76,16 +75,7 @@ class Auditor:
             await self._seal(nc)
 
     async def export(self, nc: Client, call: Call, request: ops.Export) -> ops.Piece:
-        _admit(call)
-        if not request.cursor:
+        unlimited.admit(call)
+        if not (request.cursor or request.after or request.here):
             await self._seal(nc)
-        return await exports.piece(nc, request.cursor)
-
-
-def _admit(call: Call) -> None:
-    if call.only or not within(None, call.actor.sensitivity):
-        raise Forbidden(
-            f"The log holds every workspace at every sensitivity, and the token {call.actor.name} "
-            "is limited.",
-            hint="Use an admin token that is not limited. `alaya key verify` checks what you see.",
-        )
+        return await exports.piece(nc, request, call.workspace)

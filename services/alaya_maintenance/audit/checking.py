@@ -9,6 +9,7 @@ from hashlib import sha256
 
 from nats.aio.client import Client
 
+from alaya.events import Entry
 from alaya.operations.audit import Verdict
 from alaya.runtime import bus, streams
 from alaya.runtime.streams import Stored
@@ -27,6 +28,7 @@ _QUIET, _SCANNING = 2.0, 30.0
 class Check:
     def __init__(self, log: LogCheck, ledger: Ledger) -> None:
         self.log, self.ledger = log, ledger
+        self.watch: Callable[[Entry], None] | None = None  # It is shown each entry.
         self._unsealed = 0
 
     def add(self, batch: Iterable[Stored]) -> None:
@@ -36,6 +38,8 @@ class Check:
             if entry:
                 facts += texts.facts_of(entry)
                 onces.append((entries.once(entry, digest), seq))
+                if self.watch:
+                    self.watch(entry)
         self.ledger.note(facts, onces)
 
     def finish(self, last: int) -> None:

@@ -3,7 +3,7 @@
 import base64
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from nats.aio.client import Client
@@ -11,7 +11,8 @@ from pydantic_core import from_json
 
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
-from alaya.operations.audit import Piece, Verdict
+from alaya.events import Entry
+from alaya.operations.audit import Export, Piece, Verdict
 from alaya.runtime import bus, streams
 from alaya.runtime.streams import Stored
 from alaya_maintenance.audit import checking
@@ -36,14 +37,15 @@ def heading(last: int) -> str:
     return json.dumps({_NAME: FORMAT, "entries": last}, separators=(",", ":")) + "\n"
 
 
-async def piece(nc: Client, cursor: str | None) -> Piece:
+async def piece(nc: Client, request: Export, workspace: str) -> Piece:
     """A piece may end inside a line, since the largest entry would not fit in a reply."""
-    head = await bus.last_sequence(nc, bus.LOG_STREAM)
-    last, after, given = map(int, cursor.split(".")) if cursor else (head, 0, 0)
+    cursor, head = request.cursor, await bus.last_sequence(nc, bus.LOG_STREAM)
+    subject = f"alaya.log.{workspace}.>" if request.here else ""
+    last, after, given = map(int, cursor.split(".")) if cursor else (head, request.after, 0)
     if not after <= last <= head:
         raise Invalid("That cursor is not of this log.", hint="Start again without one.")
     parts, room = [] if cursor else [heading(last)], nc.max_payload // 3  # It is escaped again.
-    async with streams.read(nc, bus.LOG_STREAM, after, last) as batches:
+    async with streams.read(nc, bus.LOG_STREAM, after, last, subject) as batches:
         async for batch in batches:
             for stored in batch:
                 line = line_of(stored)[given:]
@@ -55,15 +57,20 @@ async def piece(nc: Client, cursor: str | None) -> Piece:
     return Piece(text="".join(parts), next=None, through=last, entries=last)
 
 
-def check(file: "io.BufferedReader", name: str, against: str | None) -> Verdict:
+def check(
+    file: "io.BufferedReader",
+    name: str,
+    against: str | None,
+    watch: Callable[[Entry], None] | None = None,
+) -> Verdict:
     encoding = encoding_of(file.peek(4)[:4])
     lines = _lines(io.TextIOWrapper(file, encoding, errors="replace"))
     last = _read_heading(next(lines, (0, ""))[1], name)
     with checking.begun(against) as check:
         log, batch = check.log, list[Stored]()
-        size = 0
+        check.watch, size = watch, 0
         for number, line in lines:
-            if stored := _read_line(line):
+            if stored := read_line(line):
                 batch.append(stored)
                 size += len(line)
             if not stored or size > 1_000_000:
@@ -99,7 +106,7 @@ def _read_heading(line: str, name: str) -> int:
     raise Invalid(f"{name} is not an audit export: {why}.", hint=_AGAIN)
 
 
-def _read_line(line: str) -> Stored | None:
+def read_line(line: str) -> Stored | None:
     try:
         match from_json(line):
             case {"seq": int(seq), "subject": str(subject), **body} if 0 < seq < 2**63:

@@ -83,11 +83,17 @@ class Ledger:
 
 @contextmanager
 def opened() -> Iterator[Ledger]:
+    with scratch(_SCHEMA) as db:
+        yield Ledger(db)
+
+
+@contextmanager
+def scratch(schema: str) -> Iterator[sqlite3.Connection]:
     # With no name, SQLite keeps 2 MB in memory and the rest in a file that it has unlinked.
     db = sqlite3.connect("", check_same_thread=False)
     try:
-        db.executescript(_SCHEMA)
-        yield Ledger(db)
+        db.executescript(schema)
+        yield db
     except sqlite3.OperationalError as error:
         raise Unavailable(
             f"The check cannot use its temporary file: {error}.",

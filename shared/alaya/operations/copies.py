@@ -91,14 +91,14 @@ class Appended(Reply):
     after: int
 
 
-def _admins(name: str, *parts: Any, **options: Any) -> Operation[Any, Any]:
-    return Operation(name, *parts, role="admin", tool=False, patience=120.0, **options)
+_ADMINS: dict[str, Any] = {"role": "admin", "tool": False, "patience": 120.0}
 
-
-READ_TEXTS = _admins("backup.texts", ReadTexts, StoredTexts, "maintenance", effect="reads")
-CHECK = _admins("transfer.check", Check, Checked, "governance", effect="reads")
-BEGIN = _admins("transfer.begin", Begin, Begun, "governance")
-STORE_TEXTS = _admins("transfer.texts", StoreTexts, Written, "governance")
+READ_TEXTS = Operation(
+    "backup.texts", ReadTexts, StoredTexts, "maintenance", effect="reads", **_ADMINS
+)
+CHECK = Operation("transfer.check", Check, Checked, "governance", effect="reads", **_ADMINS)
+BEGIN = Operation("transfer.begin", Begin, Begun, "governance", **_ADMINS)
+STORE_TEXTS = Operation("transfer.texts", StoreTexts, Written, "governance", **_ADMINS)
 # Every service takes part: see the gateway's `relaying`.
-APPEND = _admins("transfer.entries", Append, Appended, "governance")
-OPERATIONS = (READ_TEXTS, CHECK, BEGIN, STORE_TEXTS, APPEND)
+APPEND = Operation("transfer.entries", Append, Appended, "governance", **_ADMINS)
+OPERATIONS: tuple[Operation[Any, Any], ...] = (READ_TEXTS, CHECK, BEGIN, STORE_TEXTS, APPEND)

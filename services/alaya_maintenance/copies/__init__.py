@@ -1,0 +1,1 @@
+"""Backups, and exports of a workspace. All but `serving` runs in the `alaya` command."""
