@@ -1,5 +1,7 @@
 """What `doctor` makes of a report."""
 
+import json
+
 import pytest
 
 from alaya.errors import START_HINT
@@ -41,7 +43,7 @@ def cluster(names="abc", lax="", stored=1, **stream):
         ({"nats": cluster(names="ab")}, "replicas", "warn", "No answer from c"),
         ({"nats": cluster(behind=["b"])}, "replicas", "warn", "b is behind"),
         ({"nats": cluster(leader=None)}, "replicas", "fail", "majority"),
-        ({"nats": cluster(replicas=1, peers=[])}, "replicas", "warn", "--replicas 3"),
+        ({"nats": cluster(replicas=1, peers=[])}, "replicas", "warn", "alaya replicate"),
     ],
 )  # fmt: skip
 def test_a_remote_gateways_trouble_is_named_with_its_fix(
@@ -61,3 +63,22 @@ def test_a_remote_gateways_trouble_is_named_with_its_fix(
     assert done.returncode == (state == "fail")
     assert [line.split()[:2] for line in lines[::2]] == [[state, name]] * bool(name)
     assert (words or "") in " ".join(lines)
+
+
+def test_hooks_that_have_gone_from_a_host_are_missed_unless_they_were_declined(tmp_path):
+    places = {"HOME": str(tmp_path), "CLAUDE_CONFIG_DIR": str(tmp_path / ".claude")}
+    alaya = InProcess(Alaya(tmp_path / "home", **places))
+
+    def run(*args):
+        done = alaya.shell(*args, "--json", cwd=tmp_path)
+        checks = json.loads(done.stdout).get("checks", ())
+        return [one["fix"] for one in checks if one["name"] == "claude-code"]
+
+    run("attach", "claude-code", "--user", "--yes")
+    assert run("doctor") == []
+    (tmp_path / ".claude/settings.json").write_text("{}")
+    assert run("doctor") == ["Run `alaya attach claude-code`."]
+    run("attach", "claude-code", "--yes")
+    assert run("doctor") == []
+    run("attach", "claude-code", "--user", "--yes", "--no-hooks")
+    assert run("doctor") == []

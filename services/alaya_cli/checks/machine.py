@@ -11,7 +11,7 @@ from alaya_cli.checks import Check, size
 from alaya_cli.embedded import existing, processes, stack
 from alaya_cli.home import Home
 from alaya_cli.hooks import health
-from alaya_cli.hosts import survey
+from alaya_cli.hosts import ledger, survey
 
 _LITTLE_DISK = 500_000_000  # An erasure writes a table anew, beside the old one.
 _NO_DISK = 32_000_000  # Two segments of Postgres's write-ahead log.
@@ -63,13 +63,28 @@ def _process(name: str, pid: int | None) -> Check:
 def hosts(home: Home) -> list[Check]:
     try:
         attached = survey.attached(home)
+        known = {one.key for one in ledger.read(home).attachments}
     except AlayaError as error:
         return [Check("hosts", "warn", error.message, error.hint)]
-    checks = [Check(one.host, "warn", said, one.fix) for one in attached for said in one.problems]
-    well = ", ".join(dict.fromkeys(one.host for one in attached if not one.problems))
+    checks = [check for one in attached for check in _host(one, one.attachment.key in known)]
+    unwell = {check.name for check in checks}
+    well = ", ".join(dict.fromkeys(one.host for one in attached if one.host not in unwell))
     if well or not checks:
         checks.append(Check("hosts", "ok", well or "none is attached; `alaya hosts` lists them"))
     return checks
+
+
+def _host(one: survey.Attached, is_known: bool) -> Iterator[Check]:
+    """Only of what this home attached is it known which parts there should be."""
+    files = tuple(f"{part.path}: " for part in one.attachment.parts)
+    for said in one.problems:
+        fix = f"Repair that file. {one.fix}" if said.startswith(files) else one.fix
+        yield Check(one.host, "warn", said, fix)
+    for part in one.attachment.parts if is_known and not one.problems else ():
+        if part.kind == "hooks" and not one.hooks:
+            yield Check(one.host, "warn", f"Alaya's hooks have gone from {part.path}.", one.fix)
+        elif part.kind == "server" and not one.server:
+            yield Check(one.host, "warn", f"Alaya's server has gone from {part.path}.", one.fix)
 
 
 def hooks(settings: Settings) -> list[Check]:

@@ -80,7 +80,7 @@ def _replicas(nats: Json) -> Iterator[Check]:
             troubles.append(Check("replicas", "warn", said, fix))
         elif one["replicas"] < 3:
             said = f"{name} is on {one['replicas']} of the servers, and stops if one of those does."
-            fix = f"As NATS's operator, run `nats stream edit {name} --replicas 3`."
+            fix = "Run `alaya replicate`, with the operator's ALAYA_NATS_URL."
             troubles.append(Check("replicas", "warn", said, fix))
     yield from dict.fromkeys(troubles)
     if not troubles:

@@ -78,6 +78,11 @@ def _models(services: Json) -> Iterator[Check]:
             yield Check("embeddings", "ok", state)
         case str(trouble):
             fix = "Check the ALAYA_EMBEDDINGS settings and the network, then run `alaya up`."
+            if trouble.startswith("The embedding model failed"):  # It is there, and will not load.
+                fix = (
+                    "Run `alaya down`, remove `models/all-MiniLM-*` from ALAYA_CACHE or mend the "
+                    "folder in ALAYA_EMBEDDINGS, and run `alaya up`."
+                )
             yield Check("embeddings", "warn", f"{trouble} Recall is lexical.", fix)
 
 

@@ -1,10 +1,12 @@
 """`alaya up`, `down`, `status` and `rebuild`."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from alaya.errors import AlayaError, Unavailable
+from alaya import otel
+from alaya.errors import AlayaError, Invalid, Unavailable
 from alaya_cli import formats, terminal
 from alaya_cli.client import Json
 from alaya_cli.embedded import processes, stack, supervising
@@ -30,6 +32,16 @@ def _up(run: Invocation) -> None:
     run.reply(reply, lambda _: print(f"Alaya is ready at {url}."))
     if run.settings.url and run.settings.url.rstrip("/") != url:
         terminal.note("ALAYA_URL is set, so other commands will use that gateway.", "yellow")
+    _tell_of_telemetry()
+
+
+def _tell_of_telemetry() -> None:
+    """The shell's variables may have been set with another program in mind."""
+    try:
+        for signal, url in otel.endpoints(os.environ).items():
+            terminal.note(f"Its {signal} go to {otel.server_of(url)}.")
+    except Invalid as error:
+        terminal.note(f"{error.message} {error.hint}", "yellow")
 
 
 def down(run: Invocation) -> None:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from alaya.runtime.service import Service
 
 _PATIENCE = 1.0  # For each half, so that both fit in the gateway's wait for a report.
+_STALE = 10.0
 
 
 def is_wanted(call: Call) -> bool:
@@ -39,7 +40,8 @@ async def keep_gauges(service: "Service", nc: Client) -> None:
     """Every copy of a service reports the same queues, so a query takes their `max`. To elect one
     would lose the gauges just when that one hangs."""
     while pause := telemetry.seconds_between_readings():
-        metrics.readings[service.name] = list(_readings(service.name, await _measure(service, nc)))
+        readings = list(_readings(service.name, await _measure(service, nc)))
+        metrics.note(service.name, readings, pause + _STALE)
         await asyncio.sleep(pause)
 
 

@@ -9,7 +9,6 @@ import sqlalchemy.exc
 
 from alaya.errors import START_HINT, AlayaError, Unavailable
 from alaya.runtime import tracing
-from alaya.runtime.logs import log_without_words as log_without_words
 
 logger = logging.getLogger("alaya")
 

@@ -3,6 +3,7 @@
 Each label takes its values from the code. None names a workspace, a person or an object.
 """
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -53,5 +54,15 @@ BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 1
 
 Reading = tuple[Metric, Mapping[str, str], float]
 
-# By service. The loop replaces a list whole, and the exporter's thread reads it.
-readings: dict[str, Sequence[Reading]] = {}
+# By service. The loop replaces an item whole, and the exporter's thread reads it.
+_readings: dict[str, tuple[float, Sequence[Reading]]] = {}
+
+
+def note(service: str, readings: Sequence[Reading], seconds: float) -> None:
+    """They hold for that long. A loop that hangs must not go on reporting that all is well."""
+    _readings[service] = time.monotonic() + seconds, readings
+
+
+def current() -> list[Reading]:
+    now = time.monotonic()
+    return [one for until, some in list(_readings.values()) if until > now for one in some]

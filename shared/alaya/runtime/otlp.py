@@ -221,7 +221,7 @@ def _operation(given: object) -> str:
     if given is None:
         return "page"
     try:
-        return operations.find(str(given)).name
+        return operations.find(str(given)).name if given else "unknown"
     except NotFound:
         return "unknown"
 
@@ -240,5 +240,4 @@ def _outcome(error: BaseException | None) -> str:
 
 
 def _observe(metric: metrics.Metric, _: object) -> Iterable[Observation]:
-    every = [reading for some in list(metrics.readings.values()) for reading in some]
-    return [Observation(value, labels) for one, labels, value in every if one is metric]
+    return [Observation(value, labels) for one, labels, value in metrics.current() if one is metric]

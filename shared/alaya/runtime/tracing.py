@@ -49,7 +49,9 @@ class Span:
         self.record: object = None  # The recorder's own.
 
     def __enter__(self) -> None:
-        parent = self._parent if self._parent and _VALID(self._parent) else traceparent()
+        parent = self._parent if self._parent and _VALID(self._parent) else None
+        # A connection's next request may run in a copy of the context of its last.
+        parent = parent or (None if self.kind == "request" else traceparent())
         if recorded := recorder and recorder.begin(self, parent):
             self.traceparent: str = recorded
         elif parent:
@@ -77,6 +79,12 @@ def span(name: str, parent: str | None = None) -> Span:
 def request(surface: str, operation: str | None, parent: str | None = None) -> Span:
     """All that the gateway does for one request. `operation` is as the caller wrote it."""
     return Span("request", surface, parent, operation)
+
+
+def turned_away(error: AlayaError) -> None:
+    """Counts a request that was refused unread. It gets no trace, since these come in floods."""
+    with Span("request", "door", _new("00"), ""):
+        failed(error)
 
 
 def answer(service: str, operation: str, parent: str | None) -> Span:
