@@ -1,0 +1,1 @@
+"""Faults against a running Alaya, and a check of what its clients were told. See docs/chaos.md."""

@@ -1,0 +1,57 @@
+"""A run's outcome, as Markdown."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from chaos.history import Erasure, Look, Verdict, Write
+from chaos.running import Outcome, Recovery
+
+_LISTED = 40
+
+
+def line(recovery: Recovery) -> str:
+    fault = recovery.fault
+    lasting = f" for {fault.seconds:.1f} s" if fault.seconds else ""
+    others = f"taken over in {recovery.taken_over:.1f} s, " if recovery.taken_over else ""
+    return f"{fault.kind} of {fault.victim}{lasting}: {others}whole in {recovery.whole:.1f} s"
+
+
+def _row(name: str, recoveries: Sequence[Recovery]) -> str:
+    seconds = [one.seconds for one in recoveries]
+    return f"| {name} | {len(seconds)} | {median(seconds):.1f} s | {max(seconds):.1f} s |"
+
+
+def report(outcome: Outcome) -> Iterator[str]:
+    by_kind = defaultdict(list)
+    for recovery in outcome.recoveries:
+        by_kind[recovery.fault.kind].append(recovery)
+    yield "| Fault | Times | Recovery, p50 | Longest |\n|---|--:|--:|--:|"
+    yield from (_row(kind.capitalize(), by_kind[kind]) for kind in sorted(by_kind))
+    yield _row("All", outcome.recoveries)
+
+    history = outcome.history
+    told = Counter(
+        (type(one), one.outcome) for one in history if isinstance(one, Write | Verdict | Erasure)
+    )
+    looks = Counter(one.after for one in history if isinstance(one, Look))
+    races = len({one.item for one in history if isinstance(one, Verdict)})
+    yield (
+        f"\nAcknowledged: {told[Write, 'acknowledged']:,} writes, "
+        f"{told[Verdict, 'acknowledged']:,} verdicts in {races:,} races, and "
+        f"{told[Erasure, 'acknowledged']:,} erasures. "
+        f"{told[Write, 'unknown']:,} writes were left unknown."
+    )
+    yield (
+        f"Reads: {looks['write']:,} after a write, {looks['erasure']:,} after an erasure, and "
+        f"{looks['revocation']:,} with a revoked token."
+    )
+    if outcome.compacted:
+        yield f"The Raft logs held erased text for {outcome.compacted:.0f} s more."
+    caught = outcome.planted - len(outcome.missed)
+    yield f"Planted afterwards: {outcome.planted} violations, of which the checker caught {caught}."
+    yield from (f"- missed: {kind} {subject}" for kind, subject in outcome.missed)
+    kinds = Counter(one.kind for one in outcome.violations)
+    yield f"Violations: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items()) or 'none'}."
+    for one in outcome.violations[:_LISTED]:
+        yield f"- {one.kind}: {one.subject}: {one.detail}"
