@@ -78,6 +78,15 @@ services:
       start_period: 60s
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:7411/healthz"]
 
+  restore:
+    environment:
+      ALAYA_NATS_REPLICAS: "3"
+    depends_on: !override
+      postgres: {condition: service_healthy}
+      nats1: {condition: service_healthy}
+      nats2: {condition: service_healthy}
+      nats3: {condition: service_healthy}
+
   # `docker compose run --rm replicate` copies a lone server's streams into the cluster.
   nats:
     profiles: [grow]

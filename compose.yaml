@@ -208,6 +208,21 @@ services:
     ports:
       - ${ALAYA_LISTEN:-127.0.0.1:7411}:7411
 
+  # `docker compose run --rm -T restore - < FILE`, while no other part runs. See docs/backup.md.
+  restore:
+    <<: *part
+    profiles: [restore]
+    restart: "no"
+    healthcheck: {disable: true}
+    entrypoint: [alaya, restore, --direct]
+    environment:
+      <<: *policy
+      ALAYA_NATS_URL: file:/secrets/nats/nats-url
+      ALAYA_DATABASE_URL: file:/secrets/postgres/database-url
+    volumes:
+      - nats-secrets:/secrets/nats:ro
+      - postgres-secrets:/secrets/postgres:ro
+
 volumes:
   nats:  # The only copy of what Alaya knows.
   postgres:

@@ -17,7 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 import psutil
@@ -168,9 +168,12 @@ class Deployment:
         with (self.folder / f"{name}.log").open("ab") as log:
             if name == "postgres":
                 return self._spawn_postgres(command, entering, log)
-            return subprocess.Popen(
-                [*entering, *command], env=self.env(name), cwd="/", stdout=log, stderr=log
-            )
+            return subprocess.Popen([*entering, *command], **self._options(name, log))
+
+    def _options(self, name: str, log: IO[bytes]) -> dict[str, Any]:
+        # In a session of its own, Linux gives it a share of the processor as it does a container.
+        output = {"stdout": log, "stderr": log}
+        return {"env": self.env(name), "cwd": "/", "start_new_session": True, **output}
 
     def _spawn_postgres(
         self, command: list[str], entering: list[str], log: IO[bytes]
@@ -191,12 +194,12 @@ class Deployment:
         with postgres.as_its_user(folder) as (path, user):
             for database, script in scripts:
                 alone = ["postgres", "--single", "-D", f"{path}/data", database]
-                options = {"env": env, "cwd": "/", "stdout": log, "stderr": log, **user}
+                options = self._options("postgres", log) | user
                 subprocess.run(alone, input=script.encode(), check=True, **options)
             if entering:  # Only root may enter.
                 entering += [f"--setuid={user.pop('user')}", f"--setgid={user.pop('group')}"]
             command = [*entering, *command, "-D", f"{path}/data", "--unix_socket_directories="]
-            return subprocess.Popen(command, env=env, cwd="/", stdout=log, stderr=log, **user)
+            return subprocess.Popen(command, **self._options("postgres", log), **user)
 
     def healthy(self, name: str) -> bool:
         if name not in self._containers or self._containers[name].process.poll() is not None:

@@ -197,7 +197,9 @@ class _Tools:
     async def invoke(
         self, context: tools.Context, operation: Operation[Any, Any], arguments: dict[str, Any]
     ) -> dict[str, Any]:
-        with tracing.request("mcp", operation.name, str((context.meta or {}).get("traceparent"))):
+        assert isinstance(context.request, Request)
+        given = (context.meta or {}).get("traceparent"), context.request.headers.get("traceparent")
+        with tracing.request("mcp", operation.name, str(given[0] or given[1])):
             try:
                 reply = await self._dispatcher.call(_mcp_caller(context), operation, arguments)
             except Exception as error:

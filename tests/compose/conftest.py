@@ -92,7 +92,9 @@ class Deployment:
         self.stores = Stores(bus, f"{server}/{env['POSTGRES_DB']}")
         for script in Path(env["POSTGRES_PASSWORD_FILE"]).parent.glob("*.sql"):
             self.stores.sql(script.read_text())
-        parts = [name for name in SERVICES if name not in ("secrets", "nats", "postgres")]
+        parts = [
+            name for name in SERVICES if name not in ("secrets", "nats", "postgres", "restore")
+        ]
         for name in parts:
             self.start(name)
         until(lambda: all(map(self.healthy, parts)), timeout=120)

@@ -233,7 +233,7 @@ class Stack:
             "ALAYA_HOME": str(home.path),
             "ALAYA_CACHE": str(settings.cache),
             "ALAYA_DATABASE_URL": database_url,
-            "ALAYA_NATS_REPLICAS": str(getattr(settings, "nats_replicas", None) or ""),
+            "ALAYA_NATS_REPLICAS": str(settings.nats_replicas or ""),
             "ALAYA_OWNER_TOKEN": home.owner_token(),
             "ALAYA_EMBEDDINGS": settings.embeddings,
             "ALAYA_EMBEDDINGS_MODEL": settings.embeddings_model or "",

@@ -30,7 +30,7 @@ def serve(run: Invocation) -> None:
 
     # Those that call the others are the first to stop taking calls.
     names = sorted(dict.fromkeys(run.args.parts), key=lambda name: name != "gateway")
-    linger = process.LINGER if getattr(run.args, "balanced", False) else 0
+    linger = process.LINGER if run.args.balanced else 0
     with telemetry.running(names, run.home.logs):
         process.serve([_part(name, run) for name in names], run.args.health_file, linger)
 
@@ -40,9 +40,7 @@ def _part(name: str, run: Invocation) -> "Part":
         case "gateway":
             from alaya_gateway import app as gateway
 
-            return gateway.build(
-                run.settings, _listener(run), balanced=getattr(run.args, "balanced", False)
-            )
+            return gateway.build(run.settings, _listener(run), balanced=run.args.balanced)
         case "perception":
             from alaya_perception import app as perception
 
@@ -86,7 +84,6 @@ def _listener(run: Invocation) -> socket.socket:
 
 def _nodes(run: Invocation) -> dict[str, str]:
     """Of a cluster: where clients reach each node, and where the other nodes do."""
-    vars(run.args).setdefault("routes", None)
     addresses = run.args.nats.split(",")
     if len(addresses) == 1 and not run.args.routes:
         return {}
@@ -133,7 +130,8 @@ def secrets(run: Invocation) -> None:
         node = nats.node(number, address, routes, password("nats", "route-password"))
         put("nats", f"node-{number}.conf", node)
     put("nats", "nats.conf", nats.configuration(nats_password))
-    password("postgres", "password")
+    superuser = f"alaya:{password('postgres', 'password')}"
+    put("postgres", "database-url", f"postgresql://{superuser}@{run.args.postgres}/alaya")
     script = ["CREATE EXTENSION vector;"]
     for part in accounts.PARTS:
         put(part, "nats-url", nats.url(run.args.nats, nats_password, part))

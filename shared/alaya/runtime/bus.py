@@ -29,6 +29,7 @@ logger = logging.getLogger("alaya")
 
 LOG_STREAM = "ALAYA_LOG"
 TEXT_STREAM = "ALAYA_TEXT"
+RESTORING = "alaya.restoring.>"  # The log listens here, and nowhere else, while it is restored.
 REPLICAS = 3  # On a cluster, unless a setting says otherwise.
 BATCH = 1000  # JetStream's limit for one atomic batch.
 _OLDEST_SERVER = (2, 12)  # Atomic batches.
@@ -104,7 +105,7 @@ def make_broker(settings: Settings, name: str) -> Broker:
         apply_types=False,
         logger=None,
     )
-    broker.replicas = getattr(settings, "nats_replicas", None)
+    broker.replicas = settings.nats_replicas
     return broker
 
 
@@ -231,8 +232,7 @@ async def connect(broker: Broker, *, may_create: bool = True) -> Client:
         try:
             if may_create:
                 await ensure_streams(nc, broker.replicas)
-            else:
-                await nc.jetstream().stream_info(LOG_STREAM)
+            log = await nc.jetstream().stream_info(LOG_STREAM)
         except NotFoundError:
             await asyncio.sleep(0.05)  # The first service to start makes it.
         except nats.errors.Error as error:
@@ -247,6 +247,11 @@ async def connect(broker: Broker, *, may_create: bool = True) -> Client:
                 ) from None
             await asyncio.sleep(0.5)
         else:
+            if RESTORING in (log.config.subjects or ()):
+                raise Unavailable(
+                    "A restore is running, or was cut short and must be run again.",
+                    hint="Nothing starts until `alaya restore` has ended.",
+                )
             return nc
 
 
