@@ -295,5 +295,12 @@ TABLE = {
     "people.remove": everywhere(writes("admin", {"person": "$fresh"})),
     "audit.verify": everywhere(reads("admin", {}, {"against": "0" * 64})),
     "audit.export": everywhere(reads("admin", {}, {"cursor": "1.0.0"})),
+    "backup.texts": everywhere(reads("admin", {"copy_id": "$fresh"})),
+    "transfer.check": everywhere(reads("admin", {"ids": []})),
+    "transfer.begin": everywhere(writes("admin")),
+    "transfer.texts": everywhere(writes("admin", {"texts": []})),
+    "transfer.entries": everywhere(
+        writes("admin", {"source": "$fresh", "after": 0, "entries": []})
+    ),
     "rebuild": everywhere(writes("admin")),
 }

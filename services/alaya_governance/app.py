@@ -39,6 +39,7 @@ from alaya_governance import (
     second_thoughts,
     signals,
     suggestions,
+    transfers,
     undo,
     verdicts,
 )
@@ -113,6 +114,7 @@ def build(settings: Settings) -> Service:
         quarantine,
         lapses,
         rulefiles,
+        transfers,
         identity,
         oauth,
         backlogs,

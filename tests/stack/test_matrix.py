@@ -10,7 +10,7 @@ from alaya.operations import OPERATIONS
 from tests.calls import ROLES, TABLE, answer, filled
 from tests.support import Caller, unique
 
-WHOLE_LOG = ("audit.verify", "audit.export")
+WHOLE_LOG = [name for name in TABLE if name.startswith(("audit.", "backup.", "transfer."))]
 
 
 def request(row, index=0):

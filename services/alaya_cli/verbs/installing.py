@@ -4,13 +4,12 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from getpass import getpass
 from pathlib import Path
 
 from alaya import __version__
 from alaya.errors import AlayaError, Invalid, Refused
 from alaya.settings import SECRET_KEYS, Settings
-from alaya_cli import terminal
+from alaya_cli import passphrases, terminal
 from alaya_cli.client import Json
 from alaya_cli.home import locked, tombstone
 from alaya_cli.hosts import answers, archive, dialogue, files, survey, upgrading
@@ -175,21 +174,9 @@ def _check(run: Invocation, cache: Path, target: Path | None) -> str:
             raise Invalid("--passphrase is for an archive.", hint="Add --archive FILE.")
         return ""
     archive.check_target(run.home, target)
-    if args.passphrase:
-        return answers.secret("--passphrase", answers.reference("--passphrase", args.passphrase))
-    if args.dry_run:
+    if args.dry_run and not args.passphrase:
         return ""
-    if not dialogue.may_ask(run):
-        raise Invalid(
-            "The archive needs a passphrase.",
-            hint="Give --passphrase with env:NAME, file:PATH or keychain:NAME.",
-        )
-    try:
-        if (typed := getpass("Passphrase for the archive: ")) and typed == getpass("Again: "):
-            return typed
-    except EOFError:
-        pass
-    raise Invalid("The passphrases were empty or unlike.", hint="Nothing was changed. Try again.")
+    return passphrases.get(args.passphrase, "archive", may_ask=dialogue.may_ask(run), is_new=True)
 
 
 def _on_what_stays(run: Invocation, cache: Path) -> Iterator[str]:

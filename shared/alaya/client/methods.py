@@ -22,6 +22,11 @@ SLOW = {
     "export.notes": 65.0,
     "audit.verify": 3605.0,
     "audit.export": 3605.0,
+    "backup.texts": 125.0,
+    "transfer.check": 125.0,
+    "transfer.begin": 125.0,
+    "transfer.texts": 125.0,
+    "transfer.entries": 125.0,
 }
 
 

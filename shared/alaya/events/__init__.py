@@ -2,6 +2,7 @@
 
 from alaya.events import (
     code,
+    copies,
     garden,
     governance,
     identity,
@@ -23,6 +24,7 @@ __all__ = [
     "UnknownFormat",
     "Worded",
     "code",
+    "copies",
     "garden",
     "governance",
     "identity",

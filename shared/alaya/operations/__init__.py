@@ -13,6 +13,7 @@ from alaya.operations import (
     compute,
     context,
     continuity,
+    copies,
     erasure,
     exporting,
     garden,
@@ -126,6 +127,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *identity.OPERATIONS,
     *oauth.OPERATIONS,
     *audit.OPERATIONS,
+    *copies.OPERATIONS,
     admin.STATUS,
     admin.REBUILD,
 )
@@ -137,6 +139,7 @@ INTERNAL: dict[str, Operation[Any, Any]] = {one.name: one for one in (oauth.STEP
 # Who may call is no memory, and a signature is checked on words exactly as they are stored.
 _UNQUOTING = {one.name for one in (*identity.OPERATIONS, *oauth.OPERATIONS, admin.STATUS)}
 _UNQUOTING |= {one.name for one in audit.OPERATIONS}  # The log holds no words.
+_UNQUOTING |= {one.name for one in copies.OPERATIONS}  # A copy must match its digests.
 QUOTING = {one.name for one in OPERATIONS if one.effect == "reads"} - _UNQUOTING
 QUOTING.add(perception.CLAIM_TASK.name)
 

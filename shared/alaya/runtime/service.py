@@ -18,9 +18,10 @@ from alaya.events.envelope import Event, aggregate
 from alaya.events.privacy import SCRUBBED
 from alaya.operations.admin import REBUILD, STATUS, ServiceReport
 from alaya.operations.checkup import Queue
+from alaya.operations.copies import APPEND, Append
 from alaya.operations.shapes import Out, Reply, Written
 from alaya.redaction import Masking
-from alaya.runtime import bus, calls, checkups, everywhere, masks, tables, tracing
+from alaya.runtime import arrivals, bus, calls, checkups, everywhere, masks, tables, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.database import Database
 from alaya.runtime.decision import Decision, Reading
@@ -176,6 +177,8 @@ class Service:
             case REBUILD.name:
                 await self.projector.rebuild()
                 return await self._status(call)
+            case APPEND.name:
+                return await self._import(call, Append.model_validate(call.body))
         operation = operations.INTERNAL.get(call.operation) or operations.find(call.operation)
         request = operation.request.model_validate(call.body)
         return await self._routes[call.operation](self, call, request)
@@ -250,6 +253,12 @@ class Service:
         turn = self._turns.setdefault(aggregate, asyncio.Lock())
         async with nullcontext() if call.actor.is_person else line, turn:
             yield
+
+    async def _import(self, call: Call, request: Append) -> Reply:
+        if not request.dry_run:
+            return await arrivals.append(self._nc, call, request, self.name)
+        async with self.reading(call) as at:
+            return await arrivals.try_out(at, self._projection, request)
 
     async def _scrub(self, _: "Service", todo: Todo) -> None:
         self._scrubber.take(todo)
