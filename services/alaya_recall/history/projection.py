@@ -114,6 +114,8 @@ def _about(entry: Entry, event: Event) -> dict[str, Any]:
 
 def _happening(entry: Entry, event: Event, kind: Happening, **values: Any) -> Change:
     place = entry.place_of(event)
+    if entry.imported:
+        values["facts"] = {**values.get("facts", {}), "imported_by": entry.imported.person}
     return put(
         happenings,
         id=ids.derive(entry.id, place, values.get("object_id") or ""),

@@ -118,7 +118,9 @@ def of(event: Told) -> str:
     names = {"it": event.it, "other": event.other or "another memory"}
     request = _REQUESTS[event.request].format(**names) if event.request else ""
     named = {"who": who(event.agent, event.person), "rule": _rule(facts), "request": request}
-    return f"{_pattern(event).format(**{**facts, **names, **named}).strip()}."
+    said = _pattern(event).format(**{**facts, **names, **named}).strip()
+    # Nobody here saw it happen: it is the word of a file.
+    return f"{said} (imported by {by})." if (by := facts.get("imported_by")) else f"{said}."
 
 
 def _rule(facts: Mapping[str, Any]) -> str:
