@@ -34,11 +34,12 @@ COMMAND = str(Path(sys.executable).with_name("alaya"))
 ROOT = Path(__file__).parent.parent
 # Downloads are shared between runs. Nothing else of the real home is read.
 CACHE = Settings({k: v for k, v in os.environ.items() if "CACHE" in k} | {"ALAYA_HOME": "/-"}).cache
+_OURS = ("ALAYA_", "OTEL_")
 _PORTS = count(10_000 + secrets.randbelow(9_000))
 
 
 def clean_env(**settings):
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("ALAYA_")}
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_OURS)}
     # A test holds whether or not the inference model can be fetched, so it is off unless asked for.
     inference = os.environ.get("ALAYA_TEST_INFERENCE", "off")
     usual = {"ALAYA_CACHE": str(CACHE), "ALAYA_INFERENCE": inference}
