@@ -24,7 +24,7 @@ from alaya_maintenance.garden.ledger import SCHEMA
 from alaya_maintenance.rules import emptiness, entries
 
 _SCHEMAS = (*(f"alaya_{service}" for service in SERVICES), SCHEMA)
-_LOG, _ASIDE = "alaya.log.>", "alaya.restoring.>"
+_LOG, _ASIDE = "alaya.log.>", bus.RESTORING
 _BATCH_BYTES = 4_000_000
 # A tenth of a second apart. A projector's request lasts a second, and the next follows at once.
 _LOOKS, _QUIET = 25, 4

@@ -5,9 +5,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
 
+import psycopg
 from nats.aio.client import Client
 from pydantic_core import from_json
-from sqlalchemy.exc import DataError, IntegrityError, OperationalError
+from sqlalchemy import select
 
 from alaya import transfers
 from alaya.errors import Invalid, Refused
@@ -21,8 +22,6 @@ from alaya.runtime.changes import Change, put
 from alaya.runtime.decision import Reading
 from alaya.runtime.projector import Projection
 from alaya.runtime.texts import Texts
-
-_TOO_LONG = "54000"  # Postgres's code for a value that no index can hold.
 
 
 async def append(nc: Client, call: Call, request: ops.Append, service: str) -> ops.Appended:
@@ -89,11 +88,11 @@ async def try_out(at: Reading, projection: Projection, request: ops.Append) -> o
         raise unfit from None
     await at.db.exec_driver_sql("BEGIN")
     try:
-        await changes.write(at.db, rows)
-    except (DataError, IntegrityError):
+        # The projector waits meanwhile, or the two could each hold a row that the other needs.
+        position = await at.db.scalar(select(tables.checkpoint.c.position).with_for_update())
+        await changes.write(at.db, rows, position, position, "")
+    except (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded):
         raise unfit from None
-    except OperationalError as error:
-        raise unfit if getattr(error.orig, "sqlstate", "") == _TOO_LONG else error from None
     finally:
         await at.db.exec_driver_sql("ROLLBACK")
     return ops.Appended(after=request.after)
