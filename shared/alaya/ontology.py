@@ -79,6 +79,8 @@ _FORMS = {
 
 def spelled(given: str) -> str:
     """`Depends on`, `depends-on` and `dependsOn` are `depends_on`."""
+    if given.islower() and given.isascii() and given.replace(" ", "").isalpha():
+        return "_".join(given.split())  # A question's every word is tried, and most are plain.
     return "_".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", given).lower()))
 
 

@@ -51,11 +51,14 @@ def sentences(sets: Sequence[DataSet], seed: int = 0) -> Iterator[str]:
 
 
 def fill(alaya: Alaya, sets: Sequence[DataSet], said: Iterator[str], workspaces: int) -> None:
+    """By words alone, which is many times as quick."""
     turns = made_up_turns(sets)
+    alaya.run("up", ALAYA_INFERENCE="off")
     for name in _names(workspaces):
         for text in islice(said, _MEMORIES):
             alaya.client(name).call("remember", {"text": text})
         alaya.run("import", alaya.file_of(islice(turns, _TURNS)), "--workspace", name)
+    alaya.run("up")
     alaya.settle()
 
 

@@ -8,10 +8,10 @@ import asyncio
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import nats
@@ -60,24 +60,30 @@ def fill(
 ) -> Made:
     """Append that many events, or one more. The URL's user must be free to write every subject,
     as the one from `Stack.ensure_servers` is. Nothing else may write to the workspace meanwhile."""
-    return asyncio.run(_fill(nats_url, _Writer(workspace, events, with_a_rule)))
+    return asyncio.run(_fill(nats_url, [_Writer(workspace, events, with_a_rule)]))[0]
 
 
 def fill_with_memories(nats_url: str, count: int) -> Made:
     """With no turns. One in ten has a neighbour, and there is a receipt for every twenty."""
-    return asyncio.run(_fill(nats_url, _MemoryWriter(count)))
+    return fill_workspaces(nats_url, [WORKSPACE], count)[0]
 
 
-async def _fill(nats_url: str, writer: "_Writer") -> Made:
+def fill_workspaces(nats_url: str, names: Sequence[str], count: int) -> list[Made]:
+    """Each with so many memories, as above. They take turns, a few hundred memories at a time."""
+    return asyncio.run(_fill(nats_url, [_MemoryWriter(name, count) for name in names]))
+
+
+async def _fill(nats_url: str, writers: Sequence["_Writer"]) -> list[Made]:
     nc = await nats.connect(nats_url, allow_reconnect=False)
     try:
         await bus.ensure_streams(nc)
-        for entries, stored in writer.rounds():
+        in_turn = zip(*(writer.rounds() for writer in writers), strict=True)
+        for entries, stored in chain.from_iterable(in_turn):
             await Texts(nc).store(stored)
             await bus.publish(nc, [log.message_of(entry) for entry in entries])
     finally:
         await nc.close()
-    return writer.made
+    return [writer.made for writer in writers]
 
 
 class _Writer:
@@ -231,8 +237,8 @@ class _Writer:
 class _MemoryWriter(_Writer):
     _BLOCK, _EVENTS = 20, 44  # Memories, and the events that come with so many.
 
-    def __init__(self, count: int) -> None:
-        super().__init__(WORKSPACE, count // self._BLOCK * self._EVENTS, with_a_rule=False)
+    def __init__(self, workspace: str, count: int) -> None:
+        super().__init__(workspace, count // self._BLOCK * self._EVENTS, with_a_rule=False)
 
     def _round(self, size: int) -> Iterator[Entry]:
         for _ in range(max(size // 2 // self._EVENTS, 1)):

@@ -116,7 +116,7 @@ def _tables(report: Json) -> Iterator[str]:
     for part in (
         *("scale", "footprint", "hooks", "contention"),
         *("redaction", "erasure", "audit", "history", "upkeep", "code", "graph"),
-        "inspector",
+        *("inspector", "load", "million"),
     ):
         figures = (list(row.values()) for row in report.get(part, ()))
         yield _table(part.capitalize(), ("Measure", "Alaya", "Baseline", "Target"), figures)

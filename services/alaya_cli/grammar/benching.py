@@ -7,7 +7,7 @@ from alaya_cli.grammar import Verb
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
     *("extraction", "conflicts", "contention", "redaction", "erasure", "audit", "history"),
-    *("year", "upkeep", "code", "graph", "inspector"),
+    *("year", "upkeep", "code", "graph", "inspector", "load", "million"),
 )
 VERBS = (
     Verb(
@@ -61,8 +61,13 @@ VERBS = (
                     "metavar": "N",
                     "help": "The workspace of `scale`, `erasure`, `upkeep` and `inspector`. "
                     "`hooks` has a tenth of it, and `audit` and `history` that many events and "
-                    "ten times as many. `graph` has five times as many edges.",
+                    "ten times as many. `graph` has five times as many edges, and `million` ten "
+                    "times as many memories.",
                 },
+            ),
+            (
+                "--seconds",
+                {"type": float, "default": 600, "metavar": "N", "help": "How long `load` runs."},
             ),
             (
                 "--seed",

@@ -23,6 +23,8 @@ from alaya_cli.bench import (
     harness,
     history,
     hooking,
+    load,
+    million,
     pages,
     quality,
     redaction,
@@ -40,7 +42,7 @@ from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
 _WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit", "history", "year", "upkeep"}
-_WITHOUT_SETS |= {"code", "graph", "inspector"}
+_WITHOUT_SETS |= {"code", "graph", "inspector", "million"}
 
 
 def run(invocation: Invocation) -> None:
@@ -48,6 +50,10 @@ def run(invocation: Invocation) -> None:
     parts = set(PARTS if "all" in (args.part or ()) else args.part or ["quality"])
     if args.size < 100 or (args.limit is not None and args.limit < 1):
         raise Invalid("--size must be at least 100, and --limit at least 1.", hint="Raise it.")
+    if "million" in parts and args.size < 2 * million.WORKSPACES * 10:
+        raise Invalid("For `million`, --size must be at least 2,000.", hint="Raise it.")
+    if not 0 < args.seconds < 86_400:
+        raise Invalid("--seconds must be above 0, and under a day.", hint="Change it.")
     found = _sets(args.paths, parts)
     sets = [replace(one, haystacks=one.haystacks[: args.limit]) for one in found]
     labelled = statements.find(args.paths)
@@ -151,7 +157,18 @@ def run(invocation: Invocation) -> None:
     if "inspector" in parts:
         terminal.note(f"Timing the Inspector's pages at {args.size:,} memories.")
         keep("inspector", pages.measure(settings, args.size))
+    if "load" in parts:
+        keep("load", _load(settings, chats, args.seconds))
+    if "million" in parts:
+        terminal.note(f"Writing {10 * args.size:,} memories, and a tenth as many, then rebuilding.")
+        keep("million", million.measure(settings, 10 * args.size))
     invocation.reply(figures, lambda _: print(terminal.safe(report.markdown(figures))))
+
+
+def _load(settings: Settings, chats: Sequence[DataSet], seconds: float) -> list[Json]:
+    terminal.note(f"Filling workspaces, then keeping {load.AGENTS} agents busy for {seconds:g} s.")
+    with harness.running(settings) as alaya:
+        return load.measure(alaya, chats, seconds)
 
 
 def _sets(paths: Sequence[Path], parts: set[str]) -> list[DataSet]:

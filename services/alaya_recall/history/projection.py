@@ -87,7 +87,7 @@ def project(entry: Entry, event: Event, changes: Iterable[Change]) -> Iterator[C
 
 def _about(entry: Entry, event: Event) -> dict[str, Any]:
     def first(*names: str) -> str | None:
-        return next(filter(None, (getattr(event, name, None) for name in names)), None)
+        return next(filter(None, map(vars(event).get, names)), None)
 
     facts = event.model_dump(mode="json", include=_FACTS, exclude_none=True)
     reason = (

@@ -146,8 +146,8 @@ def shortlist(
 
 
 def _distinct(*some: Slots | list[int]) -> Slots:
-    slots = np.unique(np.concatenate([np.asarray(one, np.intp) for one in some]))
-    return np.asarray(slots[slots != NONE])
+    slots = np.sort(np.concatenate([np.asarray(one, np.intp) for one in ([NONE], *some)]))
+    return np.asarray(slots[1:][slots[1:] != slots[:-1]])
 
 
 def _balance(found: Matches, tuning: Tuning, has_graph: bool) -> float:

@@ -55,12 +55,15 @@ _POWERS = {"十": 10, "百": 100}
 _NUMERAL = re.compile(r"(-?\d{1,15}(?:\.\d{1,9})?)([a-z]*)")
 _VERSION = re.compile(r"v?(\d+(?:\.(?:\d+|x))+)")
 _CLOCK = re.compile(r"(\d\d?)(?::(\d\d))?([ap]m)?")
+_OPENING = {*_PERIODS, *_NUMBERS, *_ONE, "noon", "midnight"}  # Of the words in Latin letters.
 _COUNTED = "个位人次条份行层台张名倍"
 
 
 def read(words: Sequence[str], start: int) -> tuple[Amount, int] | None:
     """The amount that begins at `start`, and how many words it takes."""
     word, following = words[start], words[start + 1 : start + 2]
+    if word.isascii() and word.isalpha() and word not in _OPENING:
+        return None
     if word in _PERIODS:
         return _scaled(1, _PERIODS[word]), 1
     if word in ("noon", "midnight"):

@@ -83,12 +83,14 @@ def _compile() -> tuple[dict[tuple[str, ...], str], dict[tuple[str, ...], str]]:
 
 
 _EXACT, _STEMMED = _compile()
-_LONGEST = max(map(len, _EXACT))
+# By its first word, the most words that a wording has.
+_LONGEST = {words[0]: len(words) for words in sorted((*_EXACT, *_STEMMED), key=len)}
 
 
 def look_up(words: Sequence[str], stems: Sequence[str], start: int) -> tuple[str, int] | None:
     """The meaning of the longest wording that begins at `start`, and how many words it has."""
-    for size in range(min(_LONGEST, len(words) - start), 0, -1):
+    longest = max(_LONGEST.get(words[start], 0), _LONGEST.get(stems[start], 0))
+    for size in range(min(longest, len(words) - start), 0, -1):
         end = start + size
         found = _EXACT.get(tuple(words[start:end])) or _STEMMED.get(tuple(stems[start:end]))
         if found:
