@@ -120,12 +120,16 @@ class Projector:
         async with aclosing(self._log.follow(read)) as batches:
             async for entries in batches:
                 idle, read = (0, entries[-1].seq) if entries else (idle + 1, read)
-                if entries and entries[-1].kind == "delivery" and self._needed <= self.position:
+                if entries and entries[-1].kind == "delivery" and self._is_at_ease:
                     await self._linger(_GIVING_WAY)
                 await (self._apply(entries) if entries else self._rest(idle, read))
                 self.problem, self.following = None, True
-                if 0 < len(entries) < FETCH and self._needed <= self.position:
+                if 0 < len(entries) < FETCH and self._is_at_ease:
                     await self._linger(_LINGER)
+
+    @property
+    def _is_at_ease(self) -> bool:
+        return self._needed <= self.position and not self.is_replaying
 
     async def _linger(self, seconds: float) -> None:
         self._wanted.clear()
