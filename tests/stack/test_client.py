@@ -32,7 +32,7 @@ def environ(alaya, owner):
 
 
 def test_the_page_of_http_examples_prints_what_it_says(environ):
-    if not (shutil.which("curl") and shutil.which("jq")) and not os.environ.get("CI"):
+    if not (shutil.which("curl") and shutil.which("jq")):
         pytest.skip("It needs curl and jq.")
     script, printed = examples("http.md", "sh")
     command = ["bash", "-euo", "pipefail", "-c", script]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from alaya.redaction import redact
-from alaya_cli.hooks.events import Event, first
+from alaya_cli.hooks.events import Event, first, path_in
 
 _LINE = 240
 _READ = 4000  # Characters of a command. A long one is mostly a file's content.
@@ -142,9 +142,9 @@ def delegated(event: Event) -> str:
 def edited(event: Event, *, or_read: bool) -> list[str]:
     """The files that it changes, as the host names them."""
     if event.tool in _EDITS or (or_read and event.tool in _READS):
-        return [path] if (path := first(event.arguments, *_PATHS)) else []
+        return [path] if (path := path_in(event.arguments, *_PATHS)) else []
     return _PATCHED.findall(_command(event) or first(event.arguments, "input", "patch"))
 
 
 def written(event: Event) -> str:
-    return first(event.arguments, *_PATHS) * (event.tool in _WRITES and not failed(event))
+    return path_in(event.arguments, *_PATHS) * (event.tool in _WRITES and not failed(event))

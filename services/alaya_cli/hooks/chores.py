@@ -56,6 +56,12 @@ def work(settings: Settings, until: float = math.inf) -> None:
             if error.code != "READ_ONLY":  # Or the spool would grow for ever.
                 refused.add(whose)
                 continue
+        except Exception as error:  # It would recur, and hold up every chore behind this one.
+            if isinstance(error, OSError):
+                raise
+            trouble.note(settings, error)
+            if chores[0]["do"] == "capture":  # Only these hold the one copy of anything.
+                continue
         for path in paths:
             path.unlink(missing_ok=True)
 

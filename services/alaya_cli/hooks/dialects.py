@@ -1,6 +1,7 @@
 """What each host lets a hook say, and how it must be put. A host is a row."""
 
 import json
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from alaya_cli.hooks import actions
@@ -56,7 +57,9 @@ def answer(event: Event, for_model: str = "", for_person: str = "") -> bytes:
     if for_model and event.kind == "before" and (task := task_to_add_to(event)):
         # Gemini CLI replaces the arguments with these, though its docs say that it merges them.
         changed = event.arguments | {"prompt": f"{for_model}\n\n{task}"}
-        fields["hookSpecificOutput"] = {"hookEventName": event.name, "tool_input": changed}
+        with suppress(ValueError, RecursionError):  # What JSON cannot carry back is left alone.
+            json.dumps(changed, allow_nan=False)
+            fields["hookSpecificOutput"] = {"hookEventName": event.name, "tool_input": changed}
     if for_person and event.kind in dialect.shows:
         fields["systemMessage"] = for_person
     return f"{json.dumps(fields)}\n".encode() if fields else b""

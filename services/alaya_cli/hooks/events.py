@@ -24,6 +24,7 @@ SHARING = set(_TELLS.values())
 _DETAILS = ("tool_info", "userPromptSubmit", "postToolUse")  # Where Windsurf and Cline nest theirs.
 _NO_ANSWER = "[no response text]"  # Gemini CLI's.
 _NAMESPACES = ("collaboration", "multi_agent_v1")  # Codex runs these into its tools' names.
+_PATH, _NAME = 3800, 255  # Bytes. The first leaves room for what is joined to it.
 _TAIL = 1_000_000  # Bytes of a transcript, in which its last message is looked for.
 
 
@@ -59,10 +60,10 @@ def read(host: str, data: bytes) -> Event | None:
     if name not in _KIND_OF:
         return None
     kind, roots = _KIND_OF[name], given.get("workspace_roots") or given.get("workspaceRoots")
-    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    root = path_in({"root": roots[0]}, "root") if isinstance(roots, list) and roots else ""
     answer = first(given, "last_assistant_message", "prompt_response", "text", "response")
     if name == "AfterAgent":
-        answer = _last_message(answer, Path(first(given, "transcript_path")))
+        answer = _last_message(answer, Path(path_in(given, "transcript_path")))
     arguments = _decoded(given.get("tool_input") or given.get("parameters"))
     session = first(given, "conversation_id", "session_id", "sessionId", "trajectory_id", "taskId")
     return Event(
@@ -72,8 +73,8 @@ def read(host: str, data: bytes) -> Event | None:
         session=session[:200].replace("\0", ""),
         subagent=first(given, "agent_id")[:200],
         subagent_type=first(given, "agent_type"),
-        folder=root or first(given, "cwd"),
-        transcript=first(given, "transcript_path"),
+        folder=root or path_in(given, "cwd"),
+        transcript=path_in(given, "transcript_path"),
         cause=first(given, "source", "trigger"),
         text=answer.removeprefix(_NO_ANSWER)
         if kind == "reply"
@@ -120,6 +121,14 @@ def first(given: dict[str, Any], *keys: str) -> str:
     """The first of these that holds text. Half a surrogate pair, which JSON allows, is not text."""
     found = next((given[key] for key in keys if isinstance(given.get(key), str) and given[key]), "")
     return found.encode(errors="replace").decode()
+
+
+def path_in(given: dict[str, Any], *keys: str) -> str:
+    """Empty for a name that no file can have, which every use of it would raise for."""
+    path = first(given, *keys)
+    if "\0" in path or len(data := path.encode()) > _PATH:
+        return ""
+    return path if max(map(len, data.replace(b"\\", b"/").split(b"/"))) <= _NAME else ""
 
 
 def _decoded(value: Any) -> Any:

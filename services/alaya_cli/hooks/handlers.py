@@ -1,5 +1,6 @@
 """What happens at each event. A handler returns text for the model, and text for the person."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -87,7 +88,8 @@ def _compact(heard: Hearing) -> Answer:
 
 def _compacts(heard: Hearing) -> bool:
     """Where the event only means that it might, the transcript shows it at the next such event."""
-    if heard.dialect.snapshot and heard.event.transcript:
+    # Never a pipe, which would hold up one of the stack's few threads for good.
+    if heard.dialect.snapshot and os.path.isfile(heard.event.transcript):  # noqa: PTH113
         with suppress(OSError):
             made = Path(heard.event.transcript).read_bytes().count(heard.dialect.snapshot)
             known = int(heard.marks.read("snapshots") or 0)

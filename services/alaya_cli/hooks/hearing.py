@@ -127,7 +127,7 @@ class Hearing:
         )
 
     def keep(self, role: str, text: str, speaker: str = "", id: str = "") -> None:
-        if text:
+        if text.strip():
             who = {"session": self.session, "speaker": speaker or role, "role": role}
             id = id or f"{self.event.host}:{self._began:.6f}"
             self.later("capture", turn={"id": id, **who, "time": self.time, "text": text})

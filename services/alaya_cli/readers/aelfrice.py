@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Record]:
         try:
             with closing(sqlite3.connect(copy)) as db:
                 beliefs, superseded = _rows(db)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeError) as error:  # The second is of a damaged schema.
             raise Invalid(
                 f"It is not an aelfrice database that can be read: {error}.",
                 hint="Give the path of memory.db, which is in .git/aelfrice or ~/.aelfrice.",
@@ -71,7 +71,9 @@ def _rows(db: sqlite3.Connection) -> tuple[list[Json], set[object]]:
     with suppress(sqlite3.OperationalError):
         edges = db.execute("SELECT dst FROM edges WHERE type = 'SUPERSEDES' AND src != dst")
         superseded = {edge["dst"] for edge in edges}
-    return [dict(row) for row in db.execute("SELECT * FROM beliefs")], superseded
+    rows = db.execute("SELECT * FROM beliefs")
+    names = [column[0].lower() for column in rows.description]  # As SQLite matches them.
+    return [dict(zip(names, row, strict=True)) for row in rows], superseded
 
 
 def _memory(number: int, belief: Json) -> Iterator[Record]:

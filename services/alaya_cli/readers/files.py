@@ -5,8 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
+from alaya import limits
 from alaya.documents.decoding import HEAD, as_text
 from alaya.errors import Invalid
+
+_CHUNK = 1 << 20
 
 
 class Source:
@@ -23,7 +26,7 @@ class Source:
             with path.open("rb") as file:
                 if path.is_file():
                     return cls(path, path.stat().st_size)
-                piped = file.read()
+                piped = whole(file)
         except OSError as error:
             raise Invalid(
                 f"Cannot read {path}: {error.strerror}.", hint="Check the path."
@@ -38,5 +41,21 @@ class Source:
         return as_text(self.open(), self.head())
 
     def read(self, length: int = -1) -> str:
+        if length < 0:
+            _check_size(self.size)
         with self.text() as text:
             return text.read(length).lstrip("\ufeff")
+
+
+def whole(stream: IO[bytes]) -> bytes:
+    """All of a stream that may have no end."""
+    data = io.BytesIO()
+    while chunk := stream.read(_CHUNK):
+        _check_size(data.tell() + len(chunk))
+        data.write(chunk)
+    return data.getvalue()
+
+
+def _check_size(size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise OSError(0, f"it is over {limits.UNPACKED_BYTES:,} bytes, so split it first")

@@ -1,6 +1,7 @@
 """The files that a path stands for: itself, or those in a folder or a zip."""
 
 import io
+import lzma
 import os
 import re
 import shutil
@@ -12,14 +13,16 @@ from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from alaya import limits
 from alaya.errors import Invalid
 from alaya_cli import git
 from alaya_cli.readers.detection import JSON_ENDINGS
 from alaya_cli.readers.document import ENDINGS
-from alaya_cli.readers.files import Source
+from alaya_cli.readers.files import Source, whole
 
 # What reading a damaged, encrypted or vanished file can raise.
-FAULTS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_OF_ZIPS = (ValueError, OverflowError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+FAULTS = (OSError, EOFError, RuntimeError, *_OF_ZIPS)
 _READ = (*ENDINGS, *JSON_ENDINGS, ".jsonl.zst", ".db", ".sqlite", ".sqlite3")
 # Made by tools, written by others, or made up for tests: none of it is what a team knows.
 _NOT_OURS = re.compile(
@@ -32,7 +35,6 @@ _NOT_PROSE = re.compile(
     r"|(cmakelists|robots)\.txt",
     re.IGNORECASE,
 )
-_UNPACKED_BYTES = 4 * 1024**3  # Of one file in a zip. Years of daily chats come to a tenth of it.
 
 
 def is_zip(source: Source) -> bool:
@@ -79,7 +81,7 @@ def in_zip(source: Source) -> list[Source]:
 
 
 def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    if member.flag_bits & 1 or member.file_size > _UNPACKED_BYTES:
+    if member.flag_bits & 1 or member.file_size > limits.UNPACKED_BYTES:
         raise OSError(0, "it is encrypted or very large, so unpack the zip first")
     return archive.open(member)
 
@@ -96,10 +98,13 @@ def file(path: Path) -> Source:
 def _decompressed(path: Path) -> bytes:
     if not shutil.which("zstd"):
         raise OSError(0, "it is compressed, and the `zstd` command is not installed")
-    done = subprocess.run(["zstd", "-dcq", "--", str(path)], capture_output=True)
-    if done.returncode:
+    command = ["zstd", "-dcq", "--", str(path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as zstd:
+        assert zstd.stdout
+        data = whole(zstd.stdout)
+    if zstd.returncode:
         raise OSError(0, "it is compressed, and damaged")
-    return done.stdout
+    return data
 
 
 def _is_worth_a_look(name: str) -> bool:
