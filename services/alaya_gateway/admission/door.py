@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from alaya import limits
 from alaya.errors import TOO_MANY_FAILURES, AlayaError, TooFast
 from alaya.operations.oauth import SIGN_IN_PATH
+from alaya.runtime import tracing
 from alaya.settings import Settings
 from alaya_gateway import messages, pages
 from alaya_gateway.admission.rates import Rates, pause
@@ -56,6 +57,7 @@ class Door:
                 # Read here, because the SDK's own 413 is bare text.
                 receive = forms.replayed(await messages.body(Request(scope, receive)), receive)
         except AlayaError as error:
+            tracing.turned_away(error)
             if error.retry_after is not None:
                 await pause()
             return await _refusal(path, error)(scope, receive, send)
