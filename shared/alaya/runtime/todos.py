@@ -56,6 +56,9 @@ class Todo:
 
 
 def open_todo(entry: Entry, kind: str, id: str, *, bulk: bool = False, **data: Any) -> Change:
+    # What came of an imported entry is imported after it. Only an erasure has work left here.
+    if entry.imported and kind != "erase":
+        return close_todo(id)
     return put(
         todos,
         id=id,
