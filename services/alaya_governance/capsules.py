@@ -13,6 +13,7 @@ from alaya.events.garden import CAPSULE, PRUNED, CapsuleFilled, GistWanted
 from alaya.events.repair import MemoryRestored
 from alaya.runtime import tables, words
 from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.planned import Planned
 from alaya.runtime.tables import among, mentions
 from alaya.vocabulary import AGREEING_EDGES
 from alaya_governance.lookup import Lookup
@@ -22,8 +23,8 @@ from alaya_governance.rules.state import Memory, subject_of
 from alaya_governance.tables import items, objects, sources
 
 _Capsule = Row[*tuple[Any, ...]]  # With its words as `body`.
-_ANY = select(
-    exists().where(objects.c.workspace == bindparam("here"), objects.c.members.is_not(None))
+_ANY = Planned(
+    select(exists().where(objects.c.workspace == bindparam("here"), objects.c.members.is_not(None)))
 )
 _TEXTS = select(objects.c.id, objects.c.text)
 
@@ -90,7 +91,7 @@ async def follow(at: Decision) -> None:
     shaken = set(rules.unsettled(events))
     accepted = {one.memory_id for one in events if isinstance(one, gov.MemoryActivated)}
     opened = {o.object_id for o in events if isinstance(o, gov.ItemOpened) and o.kind == "dispute"}
-    if not (shaken or accepted or opened) or not await at.db.scalar(_ANY, {"here": at.workspace}):
+    if not (shaken or accepted or opened) or not (await _ANY(at.db, here=at.workspace))[0][0]:
         return
     state = await (await Lookup.open(at)).state(accepted | opened)
     shaken.update(rules.disputed(state, accepted | opened))

@@ -2,22 +2,19 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
-    RowMapping,
     Select,
-    Text,
     and_,
-    any_,
     bindparam,
+    exists,
     func,
     or_,
     select,
     true,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya.access import EVERYONE, Viewer
 from alaya.errors import NotFound
@@ -27,9 +24,10 @@ from alaya.likeness import fingerprint
 from alaya.places import Place
 from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.planned import Planned, one_of
 from alaya.runtime.tables import among, policies, words
 from alaya.runtime.texts import Words
-from alaya.runtime.visibility import HELD, visible
+from alaya.runtime.visibility import HELD, PERSON, WORKSPACE, viewing, visible, visible_to_any
 from alaya_governance import tables
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Act, Item, Memory, State
@@ -52,28 +50,46 @@ def _said(name: str) -> ColumnElement[str]:
     return func.coalesce(words.c.body[name].astext, "").label(name)
 
 
-# Built once: every decision runs these while the workspace waits, and building costs as much.
-_IDS = any_(bindparam("ids", type_=ARRAY(Text)))
-_POLICY = select(
-    select(policies.c.preset).where(policies.c.id == bindparam("workspace")).scalar_subquery(),
-    select(tables.terms.c.body)
-    .where(tables.terms.c.id == bindparam("workspace"))
-    .scalar_subquery(),
-    HELD,
+# Every decision runs these while the workspace waits.
+_IDS = one_of("ids")
+_POLICY = Planned(
+    select(
+        select(policies.c.preset).where(policies.c.id == WORKSPACE).label("preset"),
+        select(tables.terms.c.body).where(tables.terms.c.id == WORKSPACE).label("terms"),
+        HELD.label("held"),
+    )
 )
 _SOURCES = select(func.jsonb_object_agg(supports.c.source, supports.c.person)).where(
     supports.c.memory_id == objects.c.id
 )
-_MEMORIES = select(*objects.c[tuple(_MEMORY_FIELDS)]).where(objects.c.id == _IDS)
-_SUPPORTED = _MEMORIES.add_columns(_SOURCES.scalar_subquery().label("sources"))
-_PLACED = _MEMORIES.add_columns(_said("path"), _said("domain")).outerjoin(
-    words, words.c.id == objects.c.text
+_MEMORY = select(*objects.c[tuple(_MEMORY_FIELDS)])
+_SUPPORTED = Planned(_MEMORY.add_columns(_SOURCES.label("sources")).where(objects.c.id == _IDS))
+_PLACED = Planned(
+    _MEMORY.add_columns(_said("path"), _said("domain"))
+    .outerjoin(words, words.c.id == objects.c.text)
+    .where(objects.c.id == _IDS)
 )
-_OPEN = (
+_OPEN = Planned(
     select(items)
-    .where(or_(items.c.object_id == _IDS, items.c.other_id == _IDS), items.c.verdict.is_(None))
+    .where(or_(items.c.object_id == _IDS, items.c.other_id == _IDS))
+    .where(items.c.verdict.is_(None).is_(True))  # Or the index of the whole queue may be chosen.
     .order_by(items.c.id)
 )
+_IS_SAID = Planned(select(exists().where(words.c.fingerprint == bindparam("fingerprint"))))
+_SEEN = and_(visible_to_any(objects), is_live)
+_UNSEEN = and_(
+    objects.c.workspace == WORKSPACE,
+    objects.c.audience == EVERYONE,
+    objects.c.standing == "draft",
+    objects.c.person != PERSON,
+)
+
+
+class Those(NamedTuple):
+    """Some memories: one of a few conditions on `objects`, and the values that it is run with."""
+
+    condition: ColumnElement[bool]
+    values: dict[str, Any]
 
 
 def memory_of(row: Mapping[Any, Any]) -> Memory:
@@ -99,7 +115,7 @@ class Lookup:
 
     @classmethod
     async def open(cls, at: Reading) -> "Lookup":
-        preset, terms, held = (await at.db.execute(_POLICY, {"workspace": at.workspace})).one()
+        ((preset, terms, held),) = await _POLICY(at.db, workspace=at.workspace)
         viewer = Viewer(at.actor, preset or at.settings.policy)
         return cls(at, viewer, PolicyTerms(**terms or {}), frozenset(held or ()))
 
@@ -118,29 +134,25 @@ class Lookup:
 
     async def placed(self, named: Iterable[str]) -> dict[str, Placed]:
         """Whether or not the caller may see them."""
-        rows = (await self._at.db.execute(_PLACED, {"ids": list(named)})).mappings()
+        rows = await self._rows(_PLACED, named)
         return {
             row["id"]: Placed(memory_of(row), Place(row["scope"], row["path"], row["domain"]))
             for row in rows
         }
 
     @property
-    def comparable(self) -> list[ColumnElement[bool]]:
+    def comparable(self) -> list[Those]:
         """What a statement is compared with: what the caller may see; and apart, so that they
         crowd nothing out, the shared drafts that it may not."""
-        seen = and_(visible(objects, self._at.workspace, self.viewer), is_live)
-        unseen = and_(
-            objects.c.workspace == self._at.workspace,
-            objects.c.audience == EVERYONE,
-            objects.c.standing == "draft",
-            objects.c.person != self._at.actor.person,
-        )
-        return [seen] if self.viewer.sees_all_drafts else [seen, unseen]
+        conditions = [_SEEN] if self.viewer.sees_all_drafts else [_SEEN, _UNSEEN]
+        return [Those(one, viewing(self._at.workspace, self.viewer)) for one in conditions]
 
     async def saying(self, statement: Words, like: Placed | None = None) -> Memory | None:
         """The live memory with these very words; a lock first, if there are several."""
+        if not (await _IS_SAID(self._at.db, fingerprint=(said := fingerprint(statement))))[0][0]:
+            return None  # As for most, which spares building the rest.
         query = self.objects.join(words, words.c.id == objects.c.text)
-        query = query.where(is_live, words.c.fingerprint == fingerprint(statement))
+        query = query.where(is_live, words.c.fingerprint == said)
         if like:
             query = query.where(
                 objects.c.audience == like.memory.audience,
@@ -184,12 +196,12 @@ class Lookup:
         )
         return state.after(self.act, recorded)
 
-    async def _memories(self, named: Iterable[str | None]) -> dict[str, RowMapping]:
+    async def _memories(self, named: Iterable[str | None]) -> dict[str, dict[str, Any]]:
         """With all that they would replace."""
-        found: dict[str, RowMapping] = {}
+        found: dict[str, dict[str, Any]] = {}
         wanted = [id for id in named if id]
         while wanted:
-            rows = (await self._at.db.execute(_SUPPORTED, {"ids": wanted})).mappings().all()
+            rows = await self._rows(_SUPPORTED, wanted)
             found |= {row["id"]: row for row in rows}
             drafts = (row for row in rows if row["standing"] == "draft")
             wanted = [row["supersedes"] for row in drafts if row["supersedes"]]
@@ -198,8 +210,10 @@ class Lookup:
     async def _open_items(self, named: Collection[str]) -> dict[str, Item]:
         if not named:
             return {}
-        rows = await self._at.db.execute(_OPEN, {"ids": list(named)})
-        return {row["id"]: item_of(row) for row in rows.mappings()}
+        return {row["id"]: item_of(row) for row in await self._rows(_OPEN, named)}
+
+    async def _rows(self, query: Planned, named: Iterable[str]) -> list[dict[str, Any]]:
+        return [row._asdict() for row in await query(self._at.db, ids=" ".join(named))]
 
     @property
     def pairs(self) -> Select[Any]:

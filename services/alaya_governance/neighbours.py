@@ -1,13 +1,11 @@
 """The live memories that a new statement repeats, contradicts, or stands beside."""
 
-from sqlalchemy import ColumnElement
-
 from alaya.redaction import redact
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service
 from alaya_governance import clues, second_opinion
-from alaya_governance.lookup import Lookup
+from alaya_governance.lookup import Lookup, Those
 from alaya_governance.rules import comparing
 from alaya_governance.rules.comparing import Neighbour, Pair
 
@@ -15,15 +13,15 @@ _COMPARED = 12
 
 
 async def around(
-    at: Reading, text: str, among: ColumnElement[bool], *, corrects: bool = False
+    at: Reading, text: str, among: Those, *, corrects: bool = False
 ) -> list[Neighbour]:
-    """Closest first. `among` is a condition on `objects`."""
+    """Closest first."""
     pairs = await _pairs(at, text, among)
     opinions = await second_opinion.of(at.settings).on(comparing.doubtful(pairs))
     return comparing.judge(pairs, opinions, corrects=corrects)
 
 
-async def _pairs(at: Reading, text: str, among: ColumnElement[bool]) -> dict[str, Pair]:
+async def _pairs(at: Reading, text: str, among: Those) -> dict[str, Pair]:
     return comparing.weigh(text, await clues.closest(at.db, text, among, _COMPARED))
 
 

@@ -14,7 +14,7 @@ from alaya.events.privacy import TextMasked
 from alaya.events.recall import Delivered, DomainJoined, ExcerptOffered, FeedbackGiven, ReceiptGiven
 from alaya.events.repair import AgentQuarantined
 from alaya.runtime.changes import Change, patch, put
-from alaya.runtime.projector import Projection
+from alaya.runtime.projections import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
 from alaya_governance import clues, journal, structures, triage
 from alaya_governance.identity import projection as identity

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import Column, ColumnElement, ForeignKey, Table, select
+from sqlalchemy import Column, ForeignKey, Table, select
 
 from alaya import ontology
 from alaya.ontology import Structure
@@ -11,6 +11,7 @@ from alaya.runtime.changes import Change, put
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import WORDED, Id, among, required, words
 from alaya.runtime.texts import Words
+from alaya_governance.lookup import Those
 from alaya_governance.rules import structures as rules
 from alaya_governance.rules.comparing import Neighbour
 from alaya_governance.tables import metadata, objects
@@ -45,13 +46,15 @@ def storable(at: Decision, structure: Structure | None, text: str) -> Words | No
 
 
 async def weighed(
-    at: Reading, ours: Structure, by_words: Sequence[Neighbour], those: ColumnElement[bool]
+    at: Reading, ours: Structure, by_words: Sequence[Neighbour], those: Those
 ) -> list[Neighbour]:
     found = {one.id: one for one in by_words}
     read = select(objects.c.id, words.c.body).join(words, words.c.id == objects.c.text)
     sharing = read.join(slots, slots.c.text == objects.c.text)
-    sharing = sharing.where(slots.c.slot == rules.slot(ours), those).order_by(objects.c.id)
-    rows = [*await at.db.execute(sharing.limit(_READ))]
+    sharing = sharing.where(slots.c.slot == rules.slot(ours), those.condition).order_by(
+        objects.c.id
+    )
+    rows = [*await at.db.execute(sharing.limit(_READ), those.values)]
     rows += await at.db.execute(read.where(among(objects.c.id, found)))
     return [
         rules.weighed(

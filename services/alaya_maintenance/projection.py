@@ -9,7 +9,7 @@ from alaya.events.maintenance import Erased, PresenceChanged
 from alaya.events.privacy import SCRUBBED, ScrubBegan, ScrubEnded, TablesScrubbed, TextMasked
 from alaya.events.recall import FeedbackGiven, ReceiptGiven
 from alaya.runtime.changes import Change, patch, put
-from alaya.runtime.projector import Projection
+from alaya.runtime.projections import Projection
 from alaya.runtime.todos import close_todo, open_todo
 from alaya.vocabulary import Presence
 from alaya_maintenance.garden import projection as garden

@@ -30,7 +30,7 @@ from alaya.events.repair import (
     MemoryRestored,
 )
 from alaya.runtime.changes import Change, drop, patch, put
-from alaya.runtime.projector import Projection
+from alaya.runtime.projections import Projection
 from alaya.runtime.texts import Words
 from alaya.vocabulary import Standing
 from alaya_recall import delivering

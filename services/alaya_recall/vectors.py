@@ -22,6 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from alaya.runtime import planned
 from alaya.runtime.tables import among, words
 from alaya_recall.outside import seen
 from alaya_recall.rules import lanes
@@ -151,8 +152,8 @@ async def around(
     texts = " ".join(found.corpus.items[slot].text for slot, _, _ in wanted)
     columns = (f"{{{','.join(str(one[n]) for one in wanted)}}}" for n in range(3))
     # In binary, which SQLAlchemy cannot ask for: as text they would take most of a search's time.
-    driver: Any = (await db.get_raw_connection()).driver_connection
-    cursor = await driver.execute(_FETCH, (texts, *columns, model), binary=True)
-    owners, passages, data = await cursor.fetchone()
+    ((owners, passages, data),) = await planned.run(
+        db, _FETCH, (texts, *columns, model), binary=True
+    )
     rows = np.frombuffer(data or b"", ">u2").reshape(-1, size + 2)[:, 2:]  # After its header.
     return Vectors(np.array(owners or [], int), np.array(passages or [], int), _HALVES.take(rows))

@@ -20,7 +20,7 @@ from alaya.runtime import bus, changes, everywhere, log, tables, unlimited
 from alaya.runtime.calls import Call
 from alaya.runtime.changes import Change, put
 from alaya.runtime.decision import Reading
-from alaya.runtime.projector import Projection
+from alaya.runtime.projections import Projection
 from alaya.runtime.texts import Texts
 
 

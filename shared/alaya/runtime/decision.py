@@ -17,11 +17,14 @@ from alaya.events.recall import Delivered
 from alaya.redaction import FLOOR, Masking
 from alaya.runtime import texts, tracing
 from alaya.runtime.calls import Call
-from alaya.runtime.tables import among, forgotten
+from alaya.runtime.planned import Planned, one_of
+from alaya.runtime.tables import forgotten
 from alaya.runtime.texts import Text, Texts, Words
 from alaya.settings import Settings
 from alaya.signing.history import objects_in
 from alaya.vocabulary import ServiceName
+
+_FORGOTTEN = Planned(select(forgotten.c.id).where(forgotten.c.id == one_of("ids")))
 
 
 @dataclass
@@ -99,9 +102,7 @@ class Decision(Reading):
         reason may be. The others would reach the disk after the erasure had left it."""
         if not (about := {id for _, some in self._prepared.values() for id in some}):
             return set()
-        gone = set(
-            await self.db.scalars(select(forgotten.c.id).where(among(forgotten.c.id, about)))
-        )
+        gone = {row.id for row in await _FORGOTTEN(self.db, ids=" ".join(about))}
         gone |= {event.object_id for event in self.events if isinstance(event, Forgotten)}
         return {id for id, (_, some) in self._prepared.items() if gone.isdisjoint(some)}
 

@@ -5,27 +5,22 @@ import logging
 import math
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
-from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import MetaData, Table, delete, exists, insert, select, text
+from sqlalchemy import Table
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.errors import AlayaError, Unavailable
-from alaya.events import Entry, Event, Worded
-from alaya.events.privacy import TextMasked
-from alaya.likeness import fingerprint
-from alaya.runtime import changes, checkpoints, everywhere, tables, tracing
-from alaya.runtime.changes import Change, put
+from alaya.events import Entry
+from alaya.runtime import batches, checkpoints, tables, tracing
 from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
 from alaya.runtime.log import FETCH, Interrupted, Log
-from alaya.runtime.planned import Planned, one_of
+from alaya.runtime.projections import Projection, make_tables
 from alaya.runtime.sharing import Shared
-from alaya.runtime.texts import Texts, Words
-from alaya.vocabulary import ServiceName
+from alaya.runtime.texts import Texts
 
 logger = logging.getLogger("alaya")
 
@@ -49,19 +44,6 @@ class Diverged(Unavailable):
             "is, empty the database (in an Alaya home, run `alaya down` and remove the "
             "`postgres` folder).",
         )
-
-
-@dataclass(frozen=True)
-class Projection:
-    """A pure function from events to changes of rows."""
-
-    service: ServiceName
-    version: int  # Raise it with any change to the tables or the function: they are rebuilt.
-    metadata: MetaData
-    project: Callable[[Entry, Event], Iterable[Change]]
-    keeps: tuple[type[Worded], ...] = ()  # The events whose words the service needs to read.
-    # Rows that follow from one text's words alone. They must be deleted along with its `words` row.
-    derive: Callable[[str, Words], Iterable[Change]] = lambda id, body: ()
 
 
 class Projector:
@@ -117,8 +99,8 @@ class Projector:
         if read == self._began_at:
             self.problem, self.following = None, True
         idle = 0
-        async with aclosing(self._log.follow(read)) as batches:
-            async for entries in batches:
+        async with aclosing(self._log.follow(read)) as arriving:
+            async for entries in arriving:
                 idle, read = (0, entries[-1].seq) if entries else (idle + 1, read)
                 if entries and entries[-1].kind == "delivery" and self._is_at_ease:
                     await self._linger(_GIVING_WAY)
@@ -157,20 +139,9 @@ class Projector:
 
     async def _apply(self, entries: Sequence[Entry]) -> None:
         began = time.time_ns()
-        rows = [change for entry in entries for change in self._changes(entry)]
-        kept = [
-            event.text
-            for entry in entries
-            for event in entry.events
-            if isinstance(event, self._projection.keeps) and event.text
-        ]
-        stale = await self._masked_since(entries)
-        outdated = {change.row["id"] for change in rows if change.table is tables.words}
-        wanted = [id for id in dict.fromkeys((*kept, *stale)) if id not in outdated]
-        for id, body in (await self._texts.read(wanted)).items():
-            rows.append(put(tables.words, id=id, body=body, fingerprint=fingerprint(body)))
-            rows += self._projection.derive(id, body)
-        is_mine = await self._write(entries, rows, stale)
+        batch = await batches.made(self._projection, entries, self._database, self._texts)
+        async with self._writing:
+            is_mine, rows = await batches.write(self._database, batch), batch.rows
         if not is_mine:
             await self._take_up_after_another(entries)
         self.position = entries[-1].seq
@@ -185,28 +156,6 @@ class Projector:
         self._moved.set()
         self._moved = asyncio.Event()
 
-    async def _write(
-        self, entries: Sequence[Entry], rows: Sequence[Change], stale: Sequence[str]
-    ) -> bool:
-        """Whether the checkpoint was still just before these entries."""
-        move = entries[0].seq - 1, entries[-1].seq, entries[-1].id
-        self._database.changes += len(rows)
-        async with self._writing:
-            async with self._database.connect() as db:
-                if not (stale or await _concerns_the_forgotten(db, rows)):
-                    return await changes.write(db, rows, *move)
-            async with self._database.transaction() as db:
-                if (
-                    await db.scalar(select(tables.checkpoint.c.position).with_for_update())
-                    != move[0]
-                ):
-                    return False
-                # And with them all that was derived from them.
-                await db.execute(delete(tables.words).where(tables.among(tables.words.c.id, stale)))
-                await changes.write(db, rows, *move)
-                await _drop_forgotten_words(db, rows)
-                return True
-
     async def _take_up_after_another(self, entries: Sequence[Entry]) -> None:
         """Copies of a service race for each entry, and the loser goes on from the winner's."""
         async with self._database.connect() as db:
@@ -217,53 +166,13 @@ class Projector:
             self.terms_cache = {}
             await self._apply(rest)
 
-    async def _masked_since(self, entries: Sequence[Entry]) -> Sequence[str]:
-        """The texts whose words are here in an earlier form."""
-        events = (event for entry in entries for event in entry.events)
-        if not (masked := [event.text_id for event in events if isinstance(event, TextMasked)]):
-            return ()
-        async with self._database.engine.connect() as db:
-            held = select(tables.words.c.id).where(tables.among(tables.words.c.id, masked))
-            return (await db.scalars(held)).all()
-
-    def _changes(self, entry: Entry) -> Iterator[Change]:
-        if entry.service == self._projection.service:
-            yield put(tables.heads, id=entry.aggregate, seq=entry.seq)
-            if entry.reply is not None:
-                yield put(
-                    tables.commands, id=entry.id, reply=entry.reply, fingerprint=entry.fingerprint
-                )
-        for ref in entry.texts:
-            for object_id in ref.about:
-                yield put(tables.mentions, text_id=ref.id, object_id=object_id)
-        for event in entry.events:
-            yield from everywhere.project(self._projection.service, entry, event)
-            yield from self._projection.project(entry, event)
-
     async def rebuild(self) -> None:
         await self._prepare(afresh=True)
 
     async def _prepare(self, *, afresh: bool) -> None:
         await self._database.provision()
-        schemas = (tables.metadata, self._projection.metadata)
-        wanted = {name for metadata in schemas for name in metadata.tables}
         async with self._writing, self._database.transaction() as db:
-            await db.execute(text("SELECT pg_advisory_xact_lock(hashtext(current_schema))"))
-            found = text("SELECT tablename FROM pg_tables WHERE schemaname = current_schema")
-            present = {one for one in await db.scalars(found) if not one.startswith(tables.COPY)}
-            if not afresh and present == wanted:
-                version = await db.scalar(select(tables.checkpoint.c.version))
-                afresh = version != self._projection.version
-            if afresh or present != wanted:
-                if present:
-                    names = ", ".join(f'"{name}"' for name in sorted(present))
-                    await db.execute(text(f"DROP TABLE {names} CASCADE"))
-                for metadata in schemas:
-                    await db.run_sync(metadata.create_all, checkfirst=False)
-                for table in tables.worded(*schemas):
-                    await db.execute(text(tables.unsampled(table, table.name)))
-                start = {"position": 0, "version": self._projection.version}
-                await db.execute(insert(tables.checkpoint).values(start))
+            if await make_tables(db, self._projection, afresh=afresh):
                 self.position, self._began_at, self._sure_since = 0, math.inf, math.inf
         self._prepared = True
 
@@ -325,23 +234,3 @@ async def _wait(event: asyncio.Event, timeout: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(timeout):
             await event.wait()
-
-
-_ANY_FORGOTTEN = Planned(select(exists().where(tables.forgotten.c.id == one_of("ids"))))
-
-
-async def _concerns_the_forgotten(db: AsyncConnection, rows: Sequence[Change]) -> bool:
-    if any(change.table is tables.forgotten for change in rows):
-        return True
-    about = {change.row["object_id"] for change in rows if change.table is tables.mentions}
-    return bool(about and (await _ANY_FORGOTTEN(db, ids=" ".join(about)))[0][0])
-
-
-async def _drop_forgotten_words(db: AsyncConnection, rows: Sequence[Change]) -> None:
-    """Whichever came first, the forgetting or the text that mentions what was forgotten."""
-    mentions, forgotten = tables.mentions, tables.forgotten
-    objects = {change.row["id"] for change in rows if change.table is forgotten}
-    objects |= {change.row["object_id"] for change in rows if change.table is mentions}
-    if objects:
-        condemned = tables.condemned.where(tables.among(forgotten.c.id, objects))
-        await db.execute(delete(tables.words).where(tables.words.c.id.in_(condemned)))

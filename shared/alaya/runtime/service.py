@@ -27,7 +27,9 @@ from alaya.runtime.database import Database
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.log import Log
-from alaya.runtime.projector import Projection, Projector
+from alaya.runtime.planned import Planned
+from alaya.runtime.projections import Projection
+from alaya.runtime.projector import Projector
 from alaya.runtime.routes import Route
 from alaya.runtime.scrubbing import Scrubber
 from alaya.runtime.texts import Texts
@@ -40,8 +42,10 @@ DECISION_TIME = timedelta(seconds=30)
 _CALLS_AT_ONCE = 256
 
 _HEAD = select(tables.heads.c.seq).where(tables.heads.c.id == bindparam("aggregate"))
-_EARLIER = select(_HEAD.scalar_subquery().label("head"), tables.commands).outerjoin_from(
-    tables.checkpoint, tables.commands, tables.commands.c.id == bindparam("command")
+_EARLIER = Planned(
+    select(_HEAD.scalar_subquery().label("head"), tables.commands).outerjoin_from(
+        tables.checkpoint, tables.commands, tables.commands.c.id == bindparam("command")
+    )
 )
 
 Reaction = Callable[["Service", Todo], Awaitable[None]]
@@ -214,8 +218,7 @@ class Service:
             while datetime.now(UTC) < deadline:
                 async with self.reading(call) as at:
                     # Read before the state, so that newer state can only make the guard fail.
-                    named = {"aggregate": name, "command": call.command}
-                    earlier = (await at.db.execute(_EARLIER, named)).one()
+                    (earlier,) = await _EARLIER(at.db, aggregate=name, command=call.command)
                     if earlier.id and earlier.fingerprint != call.fingerprint:
                         raise Refused(
                             "This Idempotency-Key was already used for a different request.",
