@@ -52,6 +52,7 @@ class Queue:
             max_size=8,
             max_idle=10,
             timeout=5,
+            reconnect_timeout=2,  # Or its pauses grow to a minute while Postgres is away.
             check=ConnectionPool.check_connection,
             open=True,
         )

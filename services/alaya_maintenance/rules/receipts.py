@@ -13,6 +13,7 @@ OUT_OF_REACH = (
     "Notes in an Obsidian vault, until the next export there removes those that nobody edited",
     "Replicas of Postgres, mirrors of NATS, and archived write-ahead logs",
     "The Raft logs of a NATS cluster, until each node compacts its own, every three minutes or so",
+    "A text that NATS was overwriting in the moment that it crashed",
     "Freed disk sectors, swap, and the memory of running processes",
     "The hosts' own transcripts, and what was already given to a model or an embeddings server",
     "Other machines' spools, and their copies of the locks until their next hook",
