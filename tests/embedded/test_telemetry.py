@@ -16,7 +16,7 @@ from alaya.settings import Settings
 from alaya_cli.embedded import nats, processes, stack
 from tests.collector import collecting
 from tests.mcp_support import over_http
-from tests.support import Alaya, Caller, InProcess, free_port, refusal, unique, until
+from tests.support import Alaya, Caller, InProcess, free_port, refusal, unique, until, variants
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def alaya(collector, tmp_path_factory):
             tmp_path_factory.mktemp("home"),
             ALAYA_EMBEDDINGS="off",
             OTEL_EXPORTER_OTLP_ENDPOINT=collector.url,
-            OTEL_METRIC_EXPORT_INTERVAL="250",
+            OTEL_METRIC_EXPORT_INTERVAL="500",
             OTEL_BSP_SCHEDULE_DELAY="100",
             OTEL_TRACES_SAMPLER="",  # As compose passes one that is not set.
         )
@@ -103,6 +103,7 @@ def test_one_trace_goes_through_gateway_service_log_and_dramatiq_job(alaya, coll
     assert not any(span.is_error for span in collector.trace(trace))
 
 
+@pytest.mark.long
 def test_a_tool_call_continues_the_trace_in_its_meta(alaya, collector):
     trace = secrets.token_hex(16)
 
@@ -137,25 +138,30 @@ def test_latency_is_by_operation_and_outcome_and_nothing_of_a_request_leaves(ala
     assert marker not in alaya.shell("logs", "-n", "9999").stdout
 
 
-def test_what_is_delivered_and_used_is_counted_once_whatever_is_replayed(alaya, collector):
+@pytest.mark.parametrize("verb", variants(["status", "rebuild"], usual=["status"]))
+def test_what_is_delivered_and_used_is_counted_once(alaya, collector, verb):
     def totals():
         names = ("deliveries", "delivered", "receipts", "used")
         return [sum(collector.values(f"alaya.{name}")) for name in names]
 
-    def exported(operation):
+    def marks():
+        return collector.values("alaya.operation.duration", operation="retract")
+
+    def exported():
         """Whatever was counted before this call has then arrived too."""
-        refusal(owner, operation)
-        until(lambda: collector.values("alaya.operation.duration", operation=operation))
+        seen = marks()
+        refusal(owner, "retract")
+        until(lambda: marks() != seen)
 
     owner = alaya.owner()
-    exported("retract")
+    exported()
     before = totals()
     first, _ = map(owner.remember, ("Deploys need a ticket", "Deploys go out on Tuesdays"))
     receipt = {"delivery_id": owner.recall("deploys")["delivery_id"], "usage_state": "used"}
     for _ in range(2):
         owner("soul.report_context_usage", used_object_ids=[first], **receipt)
-    alaya.run("rebuild")
-    exported("supersede")
+    alaya.run(verb)
+    exported()
 
     assert [now - then for now, then in zip(totals(), before, strict=True)] == [1, 2, 2, 1]
 
@@ -190,6 +196,7 @@ def test_to_dos_jobs_and_review_items_show_their_age(alaya, collector, stores):
     assert all(set(labels) == declared[name] for name, labels, _ in collector.points())
 
 
+@pytest.mark.long
 def test_a_fault_names_the_command_that_shows_it(alaya, collector, stores):
     owner, marker = alaya.owner(), unique("marker")
     id = owner.remember(marker)
@@ -206,6 +213,7 @@ def test_a_fault_names_the_command_that_shows_it(alaya, collector, stores):
     until(lambda: [span.is_error for span in collector.trace(command[-1])] == [True, True])
 
 
+@pytest.mark.long
 def test_a_collector_that_refuses_is_logged_once_and_doctor_says_so(alaya, collector):
     def said():
         lines = alaya.run("logs", "core")["lines"]
