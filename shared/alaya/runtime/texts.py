@@ -31,7 +31,9 @@ _FAMILY = 16
 _LOOKS = 15  # Enough to see a heartbeat answered. There is one each second.
 _READS_AT_ONCE = 200
 _FIRST = {"Nats-Expected-Last-Subject-Sequence": "0"}
-_ALREADY_DELETED = (10043, 10057)
+_NO_SEQUENCE = 10043
+_NOTHING_THERE = ("no message found", "stream store EOF")  # Their code is that of any failure.
+_NEVER = 2**62
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,12 +157,20 @@ class Texts:
         for id in ids:
             while seq := await self._earliest(id):
                 await self._delete(seq)
+        await self._check_store()
 
     async def erase_earlier(self, ids: Iterable[str]) -> None:
         """The same, for all but the latest revision."""
         for id in ids:
             while 0 < (seq := await self._earliest(id)) < await self._latest(id):
                 await self._delete(seq)
+        await self._check_store()
+
+    async def _check_store(self) -> None:
+        """After an overwrite has failed, as on a full disk, NATS hides that text until it is started
+        again, and refuses every delete. A cluster's node does it again by itself."""
+        if not leaders.is_clustered(self._nc):
+            await self._delete(_NEVER)
 
     async def _sequence(self, **which: int | str) -> int:
         stored = await leaders.message(self._nc, bus.TEXT_STREAM, **which)
@@ -174,10 +184,9 @@ class Texts:
 
     async def _delete(self, seq: int) -> None:
         reply = await leaders.ask(self._nc, f"STREAM.MSG.DELETE.{bus.TEXT_STREAM}", {"seq": seq})
-        if error := reply.get("error"):
-            is_gone = error.get("err_code") in _ALREADY_DELETED
-            if not is_gone or await self._sequence(seq=seq):
-                leaders.checked(reply)
+        error = reply.get("error", {})
+        if error.get("err_code") != _NO_SEQUENCE and error.get("description") not in _NOTHING_THERE:
+            leaders.checked(reply)
 
     async def scan(self, after: int) -> AsyncIterator[list[tuple[int, str, datetime]]]:
         """The sequence, id and time of the stored texts, without their words."""
