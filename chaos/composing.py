@@ -56,6 +56,11 @@ def services(files: tuple[str, ...]) -> dict[str, Service]:
     return found
 
 
+def standing(services: Mapping[str, Service]) -> list[str]:
+    """Those that `up` starts and that keep running."""
+    return [name for name, one in services.items() if "restart" in one and "profiles" not in one]
+
+
 def interpolated(text: object, variables: Mapping[str, str]) -> str:
     def value(match: re.Match[str]) -> str:
         return variables.get(match[1]) or match[2] if match[1] else "$"

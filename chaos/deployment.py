@@ -69,7 +69,7 @@ class Deployment:
         variables: Mapping[str, str] | None = None,
     ) -> None:
         self.folder, self.services = folder, composing.services(files)
-        self.names = [n for n, one in self.services.items() if "profiles" not in one][1:]
+        self.names = composing.standing(self.services)
         self.nodes = [name for name in self.names if name.startswith("nats")]
         self.entrance = next(name for name in self.names if self.services[name].get("ports"))
         self.network, self._variables = network or Loopback(), variables or {}

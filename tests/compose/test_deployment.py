@@ -1,17 +1,24 @@
 import json
 import re
 import shlex
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
+import pytest
 import yaml
 
 from alaya_cli.embedded import postgres
+from tests.browsing import Visitor
 from tests.support import ROOT, Alaya, Caller, files_holding, refusal, until
 
 
 def test_a_team_shares_a_rule_through_the_separate_services(deployment):
     def token(name, role, person):
         command = ("alaya", "token", "create", name, "--role", role, "--for", person, "--json")
-        secret = json.loads(deployment.exec("gateway", *command))["token"]
+        secret = json.loads(deployment.run("gateway", *command))["token"]
         return Caller(deployment.owner("-").url, secret, "api")
 
     author, reviewer = token("a", "reviewer", "a"), token("b", "reviewer", "b")
@@ -34,7 +41,7 @@ def test_a_team_shares_a_rule_through_the_separate_services(deployment):
 
 
 def test_the_first_admin_and_a_teammate_each_take_one_command(deployment, tmp_path):
-    printed = deployment.exec("gateway", "alaya", "admin", "create", "first")
+    printed = deployment.run("gateway", "alaya", "admin", "create", "first")
     admin, mate = Alaya(tmp_path / "admin"), Alaya(tmp_path / "mate")
     assert admin.run(*shlex.split(printed)[1:])["role"] == "admin"
     link = admin.run("invite", "second")["url"]
@@ -46,24 +53,65 @@ def test_the_first_admin_and_a_teammate_each_take_one_command(deployment, tmp_pa
         assert not files_holding(deployment.folder, secret)
 
 
-def test_a_stopped_service_is_named_and_stops_no_other(deployment):
-    owner = deployment.owner("stopped")
-    owner.remember("Mine alone", scope="personal")
-    deployment.kill("governance")
+def test_a_stopping_part_answers_the_call_in_flight_and_is_then_named_as_stopped(deployment):
+    owner, stores = deployment.owner("stopped"), deployment.stores
+    owner.settle()
+    visitor, parts = Visitor(owner), ("gateway", "governance")
+    waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'AS head'"
+    with ThreadPoolExecutor() as pool, psycopg.connect(stores.database_url) as db:
+        db.execute("LOCK alaya_governance.commands")
+        answer = pool.submit(owner.remember, "Mine alone", scope="personal")
+        until(lambda: stores.sql(waiting))
+        ending = pool.submit(deployment.stop, *parts)
+        until(lambda: not any((deployment.folder / f"{part}.healthy").exists() for part in parts))
+        until(lambda: deployment.get(f"{deployment.url}/readyz?gateway") is None)
+        db.rollback()
+        assert answer.result()
+        assert ending.result() == [0, 0]
+
+    deployment.start("gateway")
     try:
-        until(lambda: owner("status")["services"]["governance"]["state"] == "down")
+        assert until(lambda: owner("status"))["services"]["governance"]["state"] == "down"
         assert "governance service is not running" in refusal(owner.remember, "x").message
+        assert "governance service is not" in visitor.get().text
         assert owner.request("GET", "/readyz")[0] == 503
+        assert owner.request("GET", "/readyz?gateway")[0] == 200
         assert owner.texts("mine") == ["Mine alone"]
     finally:
-        until(lambda: deployment.healthy("governance"))
+        deployment.up(["governance"])
+
+
+def test_nothing_calls_itself_ready_while_a_server_hangs_or_is_away(deployment):
+    owner = deployment.owner("away")
+    visitor, parts = Visitor(owner), ("gateway", "recall", "garden")
+    deployment.signal("postgres", signal.SIGSTOP)
+    try:
+        assert owner.request("GET", "/readyz")[0] == 503
+        until(lambda: not any(map(deployment.healthy, parts)))
+    finally:
+        deployment.signal("postgres", signal.SIGCONT)
+
+    for server, name in (("postgres", "Postgres"), ("nats", "NATS")):
+        with deployment.hold(server):
+            deployment.signal(server, signal.SIGKILL)
+            until(lambda name=name: name in visitor.get().text)
+            assert owner.request("GET", "/readyz")[0] == 503
+        until(lambda: owner.request("GET", "/readyz")[0] == 200)
+    until(lambda: all(map(deployment.healthy, parts)))
+    assert visitor.get("review").status_code == 200  # It is still signed in.
+
+
+@pytest.mark.long
+def test_the_workflows_smoke_test_passes_and_can_fail(deployment):
+    command, env = [sys.executable, ROOT / "deploy/smoke.py"], deployment.env("gateway")
+    assert subprocess.run(command, env=env).returncode == 0
+    assert subprocess.run(command, env=env).returncode == 1  # It finds two writes, not one.
 
 
 def test_generating_the_secrets_again_changes_none(deployment):
     files = sorted((deployment.folder / "secrets").glob("*/*"))
     before = [file.read_text() for file in files]
-    deployment.start("secrets")
-    assert deployment.processes.pop("secrets").wait() == 0
+    deployment.run("secrets")
     assert [file.read_text() for file in files] == before
 
 

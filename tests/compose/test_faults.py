@@ -1,120 +1,61 @@
-"""Kill each process in turn while clients write."""
+"""Short runs of `make chaos`."""
 
-import threading
+import os
+import subprocess
+import sys
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 import pytest
 
-from alaya.errors import Unavailable
-from tests.browsing import Visitor
-from tests.support import signal, turn, until, variants
-
-PROCESSES = (
-    "perception",
-    "governance",
-    "recall",
-    "maintenance",
-    "garden",
-    "gateway",
-    "nats",
-    "postgres",
-)
+from chaos.faults import Fault
+from chaos.running import Run
+from tests.support import ROOT, until
 
 
-class Writer:
-    """Sends each write until it is acknowledged, under one key, as a careful client would."""
+def test_faults_break_no_promise_and_the_checker_catches_what_is_planted(deployment):
+    plan = [Fault("kill", victim, 0) for victim in ("nats", "governance", "postgres")]
+    plan += [Fault("pause", victim, 1) for victim in ("nats", "recall")]
 
-    def __init__(self, caller, operation, body):
-        self.caller, self.operation, self.body = caller, operation, body
-        self.acknowledged = []
+    outcome = Run(deployment, seed=1, disks={}).through(plan)
 
-    def run(self, stop, whole):
-        for number in count():
-            if stop.is_set():
-                return
-            body, key = self.body(number), f"{self.operation} {number}"
-            self.acknowledged.append(until(lambda b=body, k=key: self.send(b, k), timeout=120))
-            whole.wait(0.2)  # At full speed, they would starve the process that is starting.
-
-    def send(self, body, key):
-        try:
-            return self.caller.call(self.operation, body, key=key)
-        except Unavailable:
-            return None
-
-
-@pytest.mark.parametrize("victim", variants(PROCESSES, usual=["governance", "nats", "postgres"]))
-def test_every_acknowledged_write_is_there_exactly_once(deployment, victim):
-    owner = deployment.owner(f"kill {victim}")
-    owner("policy.set", preset="solo")
-    start = deployment.stores.head()
-    memories = Writer(owner, "remember", lambda n: {"text": f"Memory {n}"})
-    turns = Writer(
-        owner, "import", lambda n: {"turns": [turn(f"{n}.{i}", "Turn") for i in range(5)]}
+    assert (outcome.violations, len(outcome.recoveries)) == ([], len(plan))
+    assert (outcome.planted, outcome.missed) == (4, [])
+    acknowledged = Counter(
+        type(one).__name__
+        for one in outcome.history
+        if getattr(one, "outcome", None) == "acknowledged"
     )
-    # Nothing but the key stops a signal being stored twice.
-    signals = Writer(owner, "soul.emit_candidate_signal", lambda n: signal(f"Signal {n}"))
-    writers, stop = (memories, turns, signals), threading.Event()
-    whole = threading.Event()
-    whole.set()
-    visitor = Visitor(owner)
-
-    def the_inspector_says_so():
-        page = visitor.get().text
-        name = {"nats": "NATS", "postgres": "Postgres"}.get(victim, f"{victim} service is not")
-        return name in page and "<code>alaya up</code>" in page
-
-    def each_writes_more():
-        wanted = [len(writer.acknowledged) + 3 for writer in writers]
-        until(
-            lambda: all(len(w.acknowledged) >= n for w, n in zip(writers, wanted, strict=True)), 120
-        )
-
-    with ThreadPoolExecutor(len(writers)) as pool:
-        running = [pool.submit(writer.run, stop, whole) for writer in writers]
-        try:
-            each_writes_more()
-            deployment.kill(victim)
-            whole.clear()
-            if victim not in ("garden", "gateway"):
-                until(the_inspector_says_so)
-            until(lambda: deployment.healthy(victim))
-            whole.set()
-            each_writes_more()
-        finally:
-            stop.set()
-        for writer in running:
-            writer.result()
-
-    counts = owner.settle()["counts"]
-    assert visitor.get("review").status_code == 200  # It is still signed in.
-    assert counts == {
-        "active": len(memories.acknowledged),
-        "evidence": 5 * len(turns.acknowledged),
-        "draft": len(signals.acknowledged),
-        "locked": 0,
-    }
-    events = [event for entry in deployment.stores.entries(start) for event in entry.events]
-    drafted = Counter(event.memory_id for event in events if event.TYPE == "memory.drafted")
-    acknowledged = [one["object_id"] for one in memories.acknowledged]
-    assert drafted == Counter(acknowledged + [one["signal_id"] for one in signals.acknowledged])
-    kinds = Counter(event.TYPE for event in events)
-    assert (kinds["turn.captured"], kinds["signal.emitted"]) == (
-        counts["evidence"],
-        counts["draft"],
-    )
-    assert {reply["imported"] for reply in turns.acknowledged} == {5}
-    texts = [owner("show", object_id=id)["text"] for id in acknowledged]
-    assert texts == [f"Memory {number}" for number in range(len(acknowledged))]
+    assert set(acknowledged) == {"Write", "Verdict", "Erasure"}
 
 
 def test_streams_that_were_made_with_no_accounts_are_kept(deployment):
     head, store = deployment.stores.head(), deployment.folder / "nats/jetstream"
-    deployment.kill("nats")
+    deployment.stop("nats")
     (store / "ALAYA").rename(store / "$G")
 
-    until(lambda: deployment.healthy("nats"))
+    deployment.up(["nats"])
 
     assert deployment.stores.head() >= head > 0
+    until(lambda: deployment.get(f"{deployment.url}/readyz"))
+
+
+def chaos(folder, *args):
+    command = [sys.executable, "-m", "chaos", "--bound=60", *args]
+    env = {**os.environ, "TMPDIR": str(folder)}
+    done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
+    if done.stdout.startswith("Skipped"):
+        pytest.skip(done.stdout.partition("\n")[0])
+    return done
+
+
+@pytest.mark.long
+def test_nats_comes_back_from_a_full_disk_and_a_power_cut(tmp_path):
+    done = chaos(tmp_path, "--faults=4", "--only", "full disk", "power cut")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.long
+def test_with_natss_default_sync_a_power_cut_is_seen_to_lose_writes(tmp_path):
+    done = chaos(tmp_path, "--faults=2", "--only", "power cut", "--unsynced")
+    assert done.returncode == 1
+    assert "- lost: " in done.stdout, done.stdout + done.stderr
