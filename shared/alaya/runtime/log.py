@@ -1,6 +1,7 @@
 """The log: guarded appends, and reading it back in order."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 
@@ -10,9 +11,9 @@ from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 
 from alaya.errors import Unavailable
 from alaya.events import Entry
-from alaya.runtime import bus, leaders, tracing
+from alaya.runtime import bus, leaders, pulling, tracing
 
-FETCH = 64  # An entry may hold a thousand turns, so this also bounds a projector's memory.
+FETCH = pulling.BATCH
 _IDLE = 1.0
 _PLACING = 1.0  # A cluster may put a consumer on a lost node, and then says nothing.
 
@@ -124,8 +125,9 @@ class Log:
         FastStream's subscribers drop or reorder entries when a handler fails, so this is a plain
         pull loop on a throwaway consumer, and the caller's checkpoint is the only position.
         """
-        start = position
+        start, name = position, secrets.token_hex(12)
         config = ConsumerConfig(
+            name=name,
             deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
             opt_start_seq=position + 1,
             ack_policy=AckPolicy.NONE,
@@ -134,27 +136,24 @@ class Log:
         )
         js = self._nc.jetstream(timeout=_PLACING) if leaders.is_clustered(self._nc) else self._js
         try:
-            reader = await js.pull_subscribe("", stream=bus.LOG_STREAM, config=config)
+            await js.add_consumer(bus.LOG_STREAM, config)
         except TimeoutError:
             await self.head()  # If NATS is away, this says so.
             raise Interrupted from None
-        try:
+        async with pulling.pulls(self._nc, bus.LOG_STREAM, name, _IDLE) as pulls:
             while True:
                 try:
-                    # Asking for more than is there would wait out the whole timeout.
-                    messages = await reader.fetch(1, timeout=_IDLE)
-                    if more := min(messages[0].metadata.num_pending, FETCH - 1):
-                        messages += await reader.fetch(more, timeout=_IDLE)
-                except TimeoutError:
-                    if await self.head() > position:
-                        raise Interrupted from None
-                    messages = []
+                    messages = await pulls.next()
+                except pulling.Lost:
+                    await self.head()
+                    raise Interrupted from None
+                if not messages and await self.head() > position and not pulls.has_any:
+                    raise Interrupted
                 entries = []
                 for message in messages:
-                    seq = message.metadata.sequence.stream
+                    seq, number = map(int, message.reply.rsplit(".", 4)[1:3])
                     if seq != position + 1:
-                        is_first = position == start and message.metadata.sequence.consumer == 1
-                        if is_first and seq > position:
+                        if position == start and number == 1 and seq > position:
                             raise Unavailable(
                                 f"Entries {position + 1} to {seq - 1} are missing from the log.",
                                 hint="Run `alaya audit verify`, and restore NATS's store.",
@@ -163,6 +162,3 @@ class Log:
                     entries.append(Entry.decode(message.data, seq))
                     position = seq
                 yield entries
-        finally:
-            with suppress(nats.errors.Error):
-                await reader.unsubscribe()

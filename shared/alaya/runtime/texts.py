@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import nats.errors
 from nats.aio.client import Client
+from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 from pydantic_core import from_json, to_json
 
@@ -30,6 +32,7 @@ KEYS = "alaya.text.key."
 _FAMILY = 16
 _LOOKS = 15  # Enough to see a heartbeat answered. There is one each second.
 _READS_AT_ONCE = 200
+_DIRECT = f"$JS.API.DIRECT.GET.{bus.TEXT_STREAM}."
 _FIRST = {"Nats-Expected-Last-Subject-Sequence": "0"}
 _NO_SEQUENCE = 10043
 _NOTHING_THERE = ("no message found", "stream store EOF")  # Their code is that of any failure.
@@ -109,9 +112,35 @@ class Texts:
         found: dict[str, bytes] = {}
         for start in range(0, len(ids), _READS_AT_ONCE):
             some = ids[start : start + _READS_AT_ONCE]
-            records = await asyncio.gather(*(self._read(PREFIX + id) for id in some))
-            found |= {id: data for id, data in zip(some, records, strict=True) if data}
-        return found
+            if len(some) > 1 and not leaders.is_clustered(self._nc):
+                found |= await self._read_many(some)
+            missing = [id for id in some if id not in found]
+            records = await asyncio.gather(*(self._read(PREFIX + id) for id in missing))
+            found |= {id: data for id, data in zip(missing, records, strict=True) if data}
+        return {id: found[id] for id in ids if id in found}
+
+    async def _read_many(self, ids: Sequence[str]) -> dict[str, bytes]:
+        """With one subscription for all the answers. A task for each is most of a read's cost."""
+        inbox, answers, done = self._nc.new_inbox(), dict[str, bytes](), asyncio.Event()
+        wanted = dict.fromkeys(ids)
+
+        async def take(message: Msg) -> None:
+            answers[message.subject[len(inbox) + 1 :]] = message.data
+            if len(answers) == len(wanted):
+                done.set()
+
+        subscription = await self._nc.subscribe(f"{inbox}.*", cb=take)
+        try:
+            for id in wanted:
+                await self._nc.publish(_DIRECT + PREFIX + id, reply=f"{inbox}.{id}")
+            async with asyncio.timeout(bus.TIMEOUT):
+                await done.wait()
+        except TimeoutError:
+            raise nats.errors.TimeoutError from None
+        finally:
+            with suppress(nats.errors.Error):
+                await subscription.unsubscribe()
+        return {id: data for id, data in answers.items() if data}
 
     async def revision(self, id: str, digest: str) -> bytes | None:
         """The one with that digest, which a scan may have followed with another."""
@@ -124,10 +153,10 @@ class Texts:
 
     async def _read(self, subject: str) -> bytes | None:
         # Any replica may answer a direct get, with words that have since been masked or erased.
-        if not leaders.is_clustered(self._nc):
-            direct = f"$JS.API.DIRECT.GET.{bus.TEXT_STREAM}.{subject}"
-            if data := (await self._nc.request(direct, b"", bus.TIMEOUT)).data:
-                return data
+        if not leaders.is_clustered(self._nc) and (
+            data := (await self._nc.request(_DIRECT + subject, b"", bus.TIMEOUT)).data
+        ):
+            return data
         stored = await leaders.message(self._nc, bus.TEXT_STREAM, last_by_subj=subject)
         return stored[1] if stored else None
 
