@@ -8,8 +8,9 @@ from contextlib import aclosing, asynccontextmanager, suppress
 import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.js import JetStreamContext
 
-from alaya.errors import START_HINT, Unavailable
+from alaya.errors import Unavailable
 from alaya.runtime import bus, leaders
 
 Stored = tuple[int, str, bytes]  # Its sequence, subject and body.
@@ -106,6 +107,27 @@ async def _lags(nc: Client, stream: str, after: int, until: int, subject: str) -
     return following is not None and following[0] <= until
 
 
+async def _create(nc: Client, stream: str, after: int, subject: str, **more: bool) -> str:
+    """A throwaway consumer's name. A cluster may put one on a lost node, so it is asked again."""
+    config = {
+        "deliver_policy": "by_start_sequence",
+        "opt_start_seq": after + 1,
+        "filter_subject": subject,
+        "ack_policy": "none",
+        "inactive_threshold": 60 * 10**9,
+        "mem_storage": True,
+    }
+    asked = {"stream_name": stream, "config": config | more}
+    return str(leaders.checked(await leaders.ask(nc, f"CONSUMER.CREATE.{stream}", asked))["name"])
+
+
+async def reader(
+    nc: Client, stream: str, after: int, subject: str = "", **more: bool
+) -> JetStreamContext.PullSubscription:
+    name = await _create(nc, stream, after, subject, **more)
+    return await nc.jetstream(timeout=bus.TIMEOUT).pull_subscribe_bind(name, stream)
+
+
 def _slices(batch: list[Stored]) -> Iterator[list[Stored]]:
     start = size = 0
     for end, (_, _, data) in enumerate(batch, 1):
@@ -120,27 +142,15 @@ class _Consumer:
 
     def __init__(self, nc: Client, stream: str, after: int, subject: str) -> None:
         self._nc, self._stream, self._inbox = nc, stream, nc.new_inbox()
-        self._config = {
-            "deliver_policy": "by_start_sequence",
-            "opt_start_seq": after + 1,
-            "filter_subject": subject,
-            "ack_policy": "none",
-            "inactive_threshold": 30 * 10**9,
-            "mem_storage": True,
-        }
+        self._from = after, subject
         self._batch: list[Stored] = []
         self._delivered = self.sid = 0
         self._is_broken = self.is_drained = False
         self._done = asyncio.Event()
 
     async def __aenter__(self) -> "_Consumer":
-        bus.check_connected(self._nc)
-        request = json.dumps({"stream_name": self._stream, "config": self._config}).encode()
-        create = f"$JS.API.CONSUMER.CREATE.{self._stream}"
-        made = json.loads((await self._nc.request(create, request, bus.TIMEOUT)).data)
-        if "error" in made:
-            raise Unavailable(f"NATS says: {made['error'].get('description')}.", hint=START_HINT)
-        self._next = f"$JS.API.CONSUMER.MSG.NEXT.{self._stream}.{made['name']}"
+        name = await _create(self._nc, self._stream, *self._from)
+        self._next = f"$JS.API.CONSUMER.MSG.NEXT.{self._stream}.{name}"
         self._subscription = await self._nc.subscribe(self._inbox, cb=self._take)
         if isinstance(self._nc, _Reading):
             self.sid, self._nc.consumer = self._subscription._id, self

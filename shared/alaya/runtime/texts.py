@@ -12,7 +12,6 @@ from typing import Any
 import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 from pydantic_core import from_json, to_json
 
 from alaya.errors import Unavailable
@@ -20,7 +19,7 @@ from alaya.events import UnknownFormat
 from alaya.ids import derive
 from alaya.inbound import clean
 from alaya.redaction import FLOOR, Masking, redact_json
-from alaya.runtime import bus, leaders
+from alaya.runtime import bus, leaders, streams
 from alaya.runtime.calls import Signed
 from alaya.signing.words import salts_for, salts_kept
 
@@ -85,7 +84,6 @@ def prepare(
 class Texts:
     def __init__(self, nc: Client) -> None:
         self._nc = nc
-        self._js = nc.jetstream(timeout=bus.TIMEOUT)
         self._keys: dict[str, bytes] = {}
 
     async def store(self, texts: Sequence[Text], *, only_new: bool = False) -> None:
@@ -196,8 +194,8 @@ class Texts:
         await self._check_store()
 
     async def _check_store(self) -> None:
-        """After an overwrite has failed, as on a full disk, NATS hides that text until it is started
-        again, and refuses every delete. A cluster's node does it again by itself."""
+        """After an overwrite has failed, as on a full disk, NATS hides that text until its next
+        start, and refuses every delete. A cluster's node does it again by itself."""
         if not leaders.is_clustered(self._nc):
             await self._delete(_NEVER)
 
@@ -219,15 +217,9 @@ class Texts:
 
     async def scan(self, after: int) -> AsyncIterator[list[tuple[int, str, datetime]]]:
         """The sequence, id and time of the stored texts, without their words."""
-        config = ConsumerConfig(
-            deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
-            opt_start_seq=after + 1,
-            ack_policy=AckPolicy.NONE,
-            headers_only=True,
-            inactive_threshold=60,
-            mem_storage=True,
+        reader = await streams.reader(
+            self._nc, bus.TEXT_STREAM, after, f"{PREFIX}*", headers_only=True
         )
-        reader = await self._js.pull_subscribe(f"{PREFIX}*", stream=bus.TEXT_STREAM, config=config)
         try:
             pending = (await reader.consumer_info()).num_pending
             while pending:
