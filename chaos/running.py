@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -14,8 +14,7 @@ from chaos.faults import Fault
 from chaos.history import Record, Violation
 
 _HOPELESS = 90.0
-_PROBING = 0.3
-_AT_ONCE = 6
+_REST, _PATIENCE = 0.1, 0.6  # Between two probes: at least the one, and at most both.
 _COMPACTING = 420.0  # Two of a node's rounds.
 _RAFT = "/_js_/"
 
@@ -46,7 +45,7 @@ class Run:
         self._deployment, self._disks = deployment, disks
         self.team = Team(deployment.url, deployment.secret("gateway/owner-token"), seed)
         self._probes = count()
-        self._pool = ThreadPoolExecutor(2 * _AT_ONCE)
+        self._pool = ThreadPoolExecutor(32)
 
     def _probe(self, number: int) -> float | None:
         """When each service had answered a call, sent once, in the clients' own workspace."""
@@ -63,9 +62,9 @@ class Run:
             for start in range(len(ends) - streak + 1):
                 if all(ends[start : start + streak]):
                     return (ends[start] or 0) - since
-            if ends.count(0.0) < _AT_ONCE:
-                probes.append(self._pool.submit(self._probe, next(self._probes)))
-            time.sleep(_PROBING)
+            probes.append(self._pool.submit(self._probe, next(self._probes)))
+            time.sleep(_REST)
+            wait(probes[-1:], _PATIENCE)
         return _HOPELESS
 
     def _until_healthy(self, since: float) -> float:

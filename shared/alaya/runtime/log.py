@@ -1,25 +1,31 @@
 """The log: guarded appends, and reading it back in order."""
 
 import asyncio
-import secrets
 from collections.abc import AsyncGenerator
-from contextlib import suppress
+from contextlib import aclosing, suppress
 
 import nats.errors
 from nats.aio.client import Client
-from nats.js.api import AckPolicy, ConsumerConfig, DeliverPolicy
 
 from alaya.errors import Unavailable
 from alaya.events import Entry
-from alaya.runtime import bus, leaders, pulling, tracing
+from alaya.runtime import bus, leaders, pulling, streams, tracing
 
 FETCH = pulling.BATCH
 _IDLE = 1.0
-_PLACING = 1.0  # A cluster may put a consumer on a lost node, and then says nothing.
+_POLL = 0.25
+_ASKED_AT_ONCE = 64
 
 
 class Interrupted(Exception):
     """The reader missed an entry. Nothing is lost: start again from the checkpoint."""
+
+
+def _missing(first: int, last: int) -> Unavailable:
+    return Unavailable(
+        f"Entries {first} to {last} are missing from the log.",
+        hint="Run `alaya audit verify`, and restore NATS's store.",
+    )
 
 
 def message_of(entry: Entry, expected: int | None = None) -> bus.Message:
@@ -37,13 +43,19 @@ def message_of(entry: Entry, expected: int | None = None) -> bus.Message:
 class Log:
     def __init__(self, nc: Client) -> None:
         self._nc = nc
-        self._js = nc.jetstream(timeout=bus.TIMEOUT)
+        self._head, self._grown = 0, asyncio.Event()  # As far as this process has seen.
         self._waiting: list[tuple[bus.Message, asyncio.Future[int]]] = []
         self._flusher: asyncio.Task[None] | None = None
         self._inert = range(0)  # The latest unbroken run of this process's inert entries.
 
     async def head(self) -> int:
-        return await bus.last_sequence(self._nc, bus.LOG_STREAM)
+        return self._seen(await bus.last_sequence(self._nc, bus.LOG_STREAM))
+
+    def _seen(self, seq: int) -> int:
+        if seq > self._head:
+            self._head = seq
+            self._grown.set()
+        return seq
 
     async def head_of_changes(self) -> int:
         """The head, but for inert entries at the end."""
@@ -53,7 +65,7 @@ class Log:
     async def append(self, entry: Entry, expected: int) -> int:
         """Raises `Conflict` unless the aggregate's last entry is still `expected` (0 for none)."""
         with tracing.appending(entry):
-            return await bus.publish(self._nc, [message_of(entry, expected)])
+            return self._seen(await bus.publish(self._nc, [message_of(entry, expected)]))
 
     async def append_unguarded(self, entry: Entry, *, inert: bool = False) -> None:
         """For entries that decide nothing. Those that arrive during one sync share the next.
@@ -96,18 +108,10 @@ class Log:
 
     async def decisions(self, workspace: str, after: int) -> AsyncGenerator[tuple[int, bytes]]:
         """A workspace's entries as they are stored, without its deliveries."""
-        bus.check_connected(self._nc)
-        config = ConsumerConfig(
-            deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
-            opt_start_seq=after + 1,
-            ack_policy=AckPolicy.NONE,
-            inactive_threshold=10,
-            mem_storage=True,
-        )
         subject = f"alaya.log.{workspace}.*.workspace.*"
-        reader = await self._js.pull_subscribe(subject, stream=bus.LOG_STREAM, config=config)
+        reader = await streams.reader(self._nc, bus.LOG_STREAM, after, subject)
         try:
-            pending, last = (await reader.consumer_info()).num_pending, 0
+            pending, last = (await reader.consumer_info()).num_pending or 0, 0
             if leaders.is_clustered(self._nc):  # The consumer may be on a replica that lags.
                 stored = await leaders.message(self._nc, bus.LOG_STREAM, last_by_subj=subject)
                 last = stored[0] if stored else 0
@@ -120,26 +124,45 @@ class Log:
                 await reader.unsubscribe()
 
     async def follow(self, position: int) -> AsyncGenerator[list[Entry]]:
-        """Every entry after `position`, in order and without gaps. Yields `[]` while idle.
+        """Every entry after `position`, in order and without gaps. Yields `[]` while idle."""
+        is_clustered = leaders.is_clustered(self._nc)
+        if not is_clustered or await self.head() > position + FETCH:
+            async with aclosing(self._pull(position)) as batches:
+                async for entries in batches:
+                    yield entries
+                    position += len(entries)
+                    if is_clustered and position >= self._head:
+                        break
+        async with aclosing(self._ask_leader(position)) as batches:
+            async for entries in batches:
+                yield entries
 
-        FastStream's subscribers drop or reorder entries when a handler fails, so this is a plain
-        pull loop on a throwaway consumer, and the caller's checkpoint is the only position.
-        """
-        start, name = position, secrets.token_hex(12)
-        config = ConsumerConfig(
-            name=name,
-            deliver_policy=DeliverPolicy.BY_START_SEQUENCE,
-            opt_start_seq=position + 1,
-            ack_policy=AckPolicy.NONE,
-            inactive_threshold=60,
-            mem_storage=True,
-        )
-        js = self._nc.jetstream(timeout=_PLACING) if leaders.is_clustered(self._nc) else self._js
-        try:
-            await js.add_consumer(bus.LOG_STREAM, config)
-        except TimeoutError:
-            await self.head()  # If NATS is away, this says so.
-            raise Interrupted from None
+    async def _ask_leader(self, position: int) -> AsyncGenerator[list[Entry]]:
+        """A cluster's consumer lives on one node, and dies with it, so it serves only to catch up.
+        A reader's look at the head ends the wait here, and only reactions wait for the poll."""
+        clock = asyncio.get_running_loop().time
+        quiet_since = clock()
+        while True:
+            self._grown.clear()
+            if self._head <= position:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_POLL):
+                        await self._grown.wait()
+            head = self._head if self._head > position else await self.head()
+            wanted = range(position + 1, min(head, position + _ASKED_AT_ONCE) + 1)
+            found = await asyncio.gather(
+                *(leaders.message(self._nc, bus.LOG_STREAM, seq=seq) for seq in wanted)
+            )
+            if None in found:
+                raise _missing(seq := wanted[found.index(None)], seq)
+            if found or clock() > quiet_since + _IDLE:
+                position, quiet_since = position + len(found), clock()
+                yield [Entry.decode(data, seq) for seq, data in filter(None, found)]
+
+    async def _pull(self, position: int) -> AsyncGenerator[list[Entry]]:
+        """FastStream's subscribers drop or reorder entries when a handler fails, so this is a plain
+        pull loop on a throwaway consumer, and the caller's checkpoint is the only position."""
+        start, name = position, await streams.new_consumer(self._nc, bus.LOG_STREAM, position)
         async with pulling.pulls(self._nc, bus.LOG_STREAM, name, _IDLE) as pulls:
             while True:
                 try:
@@ -154,10 +177,7 @@ class Log:
                     seq, number = map(int, message.reply.rsplit(".", 4)[1:3])
                     if seq != position + 1:
                         if position == start and number == 1 and seq > position:
-                            raise Unavailable(
-                                f"Entries {position + 1} to {seq - 1} are missing from the log.",
-                                hint="Run `alaya audit verify`, and restore NATS's store.",
-                            )
+                            raise _missing(position + 1, seq - 1)
                         raise Interrupted
                     entries.append(Entry.decode(message.data, seq))
                     position = seq

@@ -107,7 +107,7 @@ async def _lags(nc: Client, stream: str, after: int, until: int, subject: str) -
     return following is not None and following[0] <= until
 
 
-async def _create(nc: Client, stream: str, after: int, subject: str, **more: bool) -> str:
+async def new_consumer(nc: Client, stream: str, after: int, subject: str = "", **more: bool) -> str:
     """A throwaway consumer's name. A cluster may put one on a lost node, so it is asked again."""
     config = {
         "deliver_policy": "by_start_sequence",
@@ -124,7 +124,7 @@ async def _create(nc: Client, stream: str, after: int, subject: str, **more: boo
 async def reader(
     nc: Client, stream: str, after: int, subject: str = "", **more: bool
 ) -> JetStreamContext.PullSubscription:
-    name = await _create(nc, stream, after, subject, **more)
+    name = await new_consumer(nc, stream, after, subject, **more)
     return await nc.jetstream(timeout=bus.TIMEOUT).pull_subscribe_bind(name, stream)
 
 
@@ -149,7 +149,7 @@ class _Consumer:
         self._done = asyncio.Event()
 
     async def __aenter__(self) -> "_Consumer":
-        name = await _create(self._nc, self._stream, *self._from)
+        name = await new_consumer(self._nc, self._stream, *self._from)
         self._next = f"$JS.API.CONSUMER.MSG.NEXT.{self._stream}.{name}"
         self._subscription = await self._nc.subscribe(self._inbox, cb=self._take)
         if isinstance(self._nc, _Reading):
