@@ -14,7 +14,8 @@ def line(recovery: Recovery) -> str:
     fault = recovery.fault
     lasting = f" for {fault.seconds:.1f} s" if fault.seconds else ""
     others = f"taken over in {recovery.taken_over:.1f} s, " if recovery.taken_over else ""
-    return f"{fault.kind} of {fault.victim}{lasting}: {others}whole in {recovery.whole:.1f} s"
+    whole = f"whole in {recovery.whole:.1f} s" + f" ({recovery.last} last)" * bool(recovery.last)
+    return f"{fault.kind} of {fault.victim}{lasting}: {others}{whole}"
 
 
 def _row(name: str, recoveries: Sequence[Recovery]) -> str:

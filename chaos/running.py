@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 
 from chaos import faults, history, observing, planting
@@ -23,6 +24,7 @@ _RAFT = "/_js_/"
 class Recovery:
     fault: Fault
     whole: float  # Seconds from the fault's end until it serves, and every part is healthy.
+    last: str  # What came back last.
     taken_over: float | None = None  # Or from its start until the other copies serve.
 
     @property
@@ -67,12 +69,18 @@ class Run:
             wait(probes[-1:], _PATIENCE)
         return _HOPELESS
 
-    def _until_healthy(self, since: float) -> float:
-        deployment = self._deployment
-        for name in deployment.names:
-            wait_for(lambda: deployment.healthy(name), since + _HOPELESS - time.monotonic())  # noqa: B023
-        wait_for(lambda: deployment.get(f"{deployment.url}/readyz"), _HOPELESS)
-        return time.monotonic() - since
+    def _until_healthy(self, since: float) -> tuple[float, str]:
+        """And what was waited for last."""
+        deployment, last = self._deployment, ""
+        checks: dict[str, Callable[[], object]] = {
+            name: partial(deployment.healthy, name) for name in deployment.names
+        }
+        checks["/readyz"] = partial(deployment.get, f"{deployment.url}/readyz")
+        for name, check in checks.items():
+            if not check():
+                last = name
+                wait_for(check, since + _HOPELESS - time.monotonic())
+        return time.monotonic() - since, last
 
     def suffer(self, fault: Fault) -> Recovery:
         taken_over, has_copies = None, len(self._deployment.nodes) > 1
@@ -84,7 +92,7 @@ class Run:
         ended = time.monotonic()
         healthy = self._pool.submit(self._until_healthy, ended)
         served = self._until_served(ended, streak=3 if has_copies else 1)
-        return Recovery(fault, max(served, healthy.result()), taken_over)
+        return Recovery(fault, *max((served, "calls"), healthy.result()), taken_over)
 
     def through(
         self,

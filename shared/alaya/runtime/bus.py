@@ -80,7 +80,7 @@ def make_broker(settings: Settings, name: str) -> Broker:
         nonlocal last_trouble
         if str(error) != last_trouble:  # It recurs four times a second until NATS is back.
             last_trouble = str(error)
-            logger.warning("%s cannot use NATS: %s", name, error or type(error).__name__)
+            logger.warning("%s cannot use NATS: %s", name, str(error) or type(error).__name__)
 
     async def lost() -> None:
         for nc in _connections:
