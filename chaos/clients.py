@@ -152,7 +152,7 @@ class Client:
 class Team:
     def __init__(self, url: str, token: str, seed: int) -> None:
         self.history: list[Record] = []
-        self.workspace, self._token = f"chaos {seed}", token
+        self.workspace, self._token, self._seed = f"chaos {seed}", token, seed
         self.owner = Client(url, token, str(seed), self.workspace, self.history)
         self.owner.must("policy.set", preset="solo")
         self.agent, self.rival = (
@@ -165,6 +165,10 @@ class Team:
 
     def client(self, name: str) -> Client:
         return self.owner.using(self._token, name)
+
+    def _with_own_token(self, name: str) -> Client:
+        made = self.owner.must("token.create", name=f"{name}-{self._seed}", role="admin")
+        return self.owner.using(made["token"], name)
 
     def settle(self) -> None:
         """Until every projection, reaction and erasure has caught up."""
@@ -181,17 +185,17 @@ class Team:
         """Each client rests between its steps, or they would starve a process that is starting."""
         steps: dict[str, tuple[Callable[[Client], object], float]] = {
             "remember": (Client.remember, 0.7),
-            "remember too": (Client.remember, 0.7),
+            "remember-too": (Client.remember, 0.7),
             "capture": (Client.capture, 1.5),
             "signal": (Client.signal, 2),
             "race": (lambda client: client.race(self.agent, self.rival), 1.5),
             "forget": (Client.forget, 5),
             "revoke": (Client.revoke, 2),
         }
-        stop = threading.Event()
+        stop, clients = threading.Event(), {name: self._with_own_token(name) for name in steps}
 
         def work(name: str) -> None:
-            client, (step, rest) = self.client(name), steps[name]
+            client, (step, rest) = clients[name], steps[name]
             while not stop.is_set():
                 step(client)
                 stop.wait(client.random.uniform(0, 2 * rest))

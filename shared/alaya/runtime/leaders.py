@@ -9,9 +9,9 @@ import asyncio
 import base64
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import nats.errors
@@ -20,10 +20,12 @@ from nats.aio.client import Client
 from alaya.errors import START_HINT, Unavailable
 
 Json = dict[str, Any]
+Answer = TypeVar("Answer")
 
 TIMEOUT = 5.0
 LEASE = 3.0  # Seconds. A follower waits at least 4 after the leader's last word before it stands.
 _RESEND = 0.5  # A question that went to a lost node is never answered.
+_CALL_AGAIN = 2.0
 _PAUSE = 0.1
 _JUST_NOW = 0.2
 _NO_LEADER = (10008, 10118)  # "Temporarily unavailable", and "stream is offline".
@@ -107,6 +109,35 @@ async def ask(
         for task in attempts:
             task.cancel()
     return answer.result()
+
+
+async def resent(
+    nc: Client, send: Callable[[], Coroutine[Any, Any, Answer]], timeout: float
+) -> Answer:
+    """A call to a service. On a cluster it is sent again while it has no answer, since it may have
+    gone to a copy that hangs, or through a node that is lost. It keeps its id, so is done once."""
+    if not is_clustered(nc):
+        return await send()
+    first = asyncio.create_task(send())
+    pending = {first}
+    try:
+        async with asyncio.timeout(timeout):
+            while True:
+                done, pending = await asyncio.wait(
+                    pending, timeout=_CALL_AGAIN, return_when=asyncio.FIRST_COMPLETED
+                )
+                for attempt in done:
+                    error = attempt.exception()
+                    # Only the first can say that nobody took it.
+                    if not error or (attempt is first and not isinstance(error, TimeoutError)):
+                        return attempt.result()
+                await asyncio.sleep(_PAUSE if done else 0)
+                while not nc.is_connected:  # noqa: ASYNC110
+                    await asyncio.sleep(_PAUSE)
+                pending.add(asyncio.create_task(send()))
+    finally:
+        for attempt in pending:
+            attempt.cancel()
 
 
 def checked(reply: Json) -> Json:
