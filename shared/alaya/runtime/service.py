@@ -67,7 +67,7 @@ class Service:
         self.settings = settings
         self.database = Database(settings, self.name)
         self.started = False
-        self._in_flight = 0
+        self._in_flight: dict[bytes, asyncio.Future[bytes]] = {}
         self._projection = projection
         self._routes = routes
         self._reactions = {everywhere.SCRUB: self._scrub, **(reactions or {})}
@@ -142,11 +142,14 @@ class Service:
             await asyncio.sleep(0.01)
 
     async def _answer(self, message: bytes) -> bytes:
-        self._in_flight += 1
+        if earlier := self._in_flight.get(message):  # The gateway has sent it again.
+            return await asyncio.shield(earlier)
+        answer = self._in_flight[message] = asyncio.get_running_loop().create_future()
         try:
-            return await self._serve(message)
+            answer.set_result(await self._serve(message))
+            return answer.result()
         finally:
-            self._in_flight -= 1
+            self._in_flight.pop(message).cancel()
 
     async def _serve(self, message: bytes) -> bytes:
         call = Call.model_validate_json(message)
