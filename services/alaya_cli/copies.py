@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from alaya.errors import Invalid
+from alaya.errors import Forbidden, Invalid
 from alaya_cli import newfiles, packing, passphrases, terminal
 from alaya_cli.client import Client, Json
 from alaya_cli.hosts.dialogue import is_at_terminal
@@ -22,9 +22,17 @@ from alaya_maintenance import app
 Progress = Callable[[float, float], None]
 
 
-def asker(client: Client) -> Callable[[str, Json], Json]:
+def asker(run: Invocation, client: Client) -> Callable[[str, Json], Json]:
     client.timeout, client.signer = patience("audit.export"), None
-    return client.call
+
+    def ask(operation: str, body: Json) -> Json:
+        try:
+            return client.call(operation, body)
+        except Forbidden as error:  # Its user has never heard of the step.
+            error.message = error.message.replace(operation, f"`alaya {run.args.verb}`")
+            raise
+
+    return ask
 
 
 def save(

@@ -62,7 +62,11 @@ def test_a_workspace_keeps_its_ids_and_history_and_is_stored_once(
     file, far = from_afar(origin.file, tmp_path)
     assert "zanzibar" not in file.read_text()
     head = owner.settle()["head"]
-    assert bring(alaya, file, owner, "--dry-run")["memories"] == 8
+    assert bring(alaya, file, owner, "--dry-run")["standing"] == {
+        "active": 4,
+        "locked": 1,
+        "global": 0,
+    }
     assert stores.head() == head
 
     reply = bring(alaya, file, owner)
@@ -181,6 +185,12 @@ def test_a_file_changes_nothing_that_it_did_not_bring(alaya, origin, owner, agen
 
     assert bring(alaya, file, owner)["new_ids"]
     assert owner.standing(draft) == "draft"
+
+
+def test_anothers_file_cannot_speak_for_the_admin_who_imports_it(alaya, origin, owner, tmp_path):
+    heading, *lines = lines_of(origin.file)
+    (file := tmp_path / "theirs").write_bytes(signed_off([heading | {"person": "mei"}, *lines]))
+    assert alaya.fails("import", file, "--workspace", owner.workspace)["code"] == "NAME_TAKEN"
 
 
 def test_a_bad_file_is_refused_before_anything_is_stored(alaya, origin, owner, stores, tmp_path):

@@ -1,5 +1,6 @@
 """Which format a file is in, by what it holds."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +18,7 @@ TRANSCRIPTS = ("claude-code", "codex", "gemini-cli")
 WORKSPACE = "workspace"
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _OF_JSON = ("turns", *TRANSCRIPTS, "chatgpt", "claude-ai", "mem0", "mcp-memory")
-_OF_A_COPY = ('{"alaya_workspace":', '{"alaya_backup":', '{"alaya_audit":')
+_OF_A_COPY = re.compile(r'\[?{[^{}]*"alaya_(workspace|backup|audit)":')
 _ENCRYPTED = (b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED FILE-----")
 _LOOKED_AT = 100  # Values. A transcript may begin with bookkeeping of a kind not yet known.
 
@@ -59,7 +60,7 @@ def is_a_copy(name: str) -> bool:
             if head.startswith(b"\x1f\x8b"):
                 head = zlib.decompressobj(31).decompress(head, HEAD)
             start = "".join(decoded(head).split())
-            return head.startswith(_ENCRYPTED) or start.startswith(_OF_A_COPY)
+            return head.startswith(_ENCRYPTED) or bool(_OF_A_COPY.match(start))
     return False
 
 

@@ -15,7 +15,7 @@ from alaya_maintenance import app
 
 
 def backup(run: Invocation) -> None:
-    ask, report = copies.asker(run.connect(run.settings.token, "-").anywhere()), Json()
+    ask, report = copies.asker(run, run.connect(run.settings.token, "-").anywhere()), Json()
 
     def make(progress: copies.Progress) -> Iterator[bytes]:
         return packing.compressed(app.back_up(ask, progress, report))

@@ -71,8 +71,8 @@ def _is_a_workspace(invocation: Invocation) -> bool:
         return True
     if args.renames or args.same_people or args.passphrase or args.identity:
         raise Invalid(
-            "--as, --same-people, --passphrase and --identity are for an export of a workspace.",
-            hint="Leave them out, or name a file that `alaya export` wrote.",
+            "That does not begin as a file from `alaya export` does.",
+            hint="--as, --same-people, --passphrase and --identity are only for one of those.",
         )
     return False
 

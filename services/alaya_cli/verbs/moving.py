@@ -16,7 +16,7 @@ from alaya_maintenance import app
 
 def export(run: Invocation) -> None:
     name, report = run.args.target, Json()
-    ask = copies.asker(run.client)
+    ask = copies.asker(run, run.client)
 
     def make(progress: copies.Progress) -> Iterator[bytes]:
         ask("transfer.check", {"ids": []})  # It refuses whoever may not export, before any wait.
@@ -54,7 +54,7 @@ def import_(run: Invocation) -> None:
     args, renames = run.args, _renames(run.args.renames or [])
     with copies.opened(run, args.paths[0]) as file, terminal.progress("Importing") as progress:
         job = app.Import(file, run.workspace, renames, args.same_people, args.dry_run)
-        reply = app.import_workspace(copies.asker(run.client), progress, job)
+        reply = app.import_workspace(copies.asker(run, run.client), progress, job)
     if reply["imported"] and not args.dry_run:
         head = run.client.call("status")["head"]
         stack.wait_until(run, lambda now: now["services"]["recall"]["position"] >= head)
@@ -92,13 +92,13 @@ def _describe_import(reply: Json) -> None:
         if old not in reply["people"]
     )
     standing = ", ".join(
-        f"{number:,} {name}" for name, number in reply["approved"].items() if number
+        f"{number:,} {name}" for name, number in reply["standing"].items() if number
     )
     terminal.facts(
         {
             "People": ", ".join(people),
             "Tokens": ", ".join(tokens),
-            "Approved": standing and f"{standing}, on the file's word and with no review here",
+            "Standing": standing and f"{standing}, on the file's word and with no review here",
             "Ids": reply["new_ids"] and "New, since this server has the old. Short ids stay.",
             "Overruled": reply["overruled"]
             and f"{count(reply['overruled'], 'change')} to what was decided or forgotten here",

@@ -10,14 +10,13 @@ from pydantic_core import from_json
 from alaya import ids, transfers
 from alaya.errors import NotFound, Refused
 from alaya.events import Entry, Event, TextRef, Worded
-from alaya.events.governance import MemoryDrafted
-from alaya.events.perception import TurnCaptured
 from alaya_maintenance.copies import fetching, inventory, lines
 from alaya_maintenance.copies.fetching import Ask, Server
 from alaya_maintenance.copies.inventory import Inventory
 from alaya_maintenance.copies.lines import Json, Progress
 from alaya_maintenance.rules import entries
 from alaya_maintenance.rules.leaving import Sieve
+from alaya_maintenance.rules.tallies import Tally
 
 _AT_ONCE = 200  # Entries whose texts are asked for together.
 _MOST_TEXTS = 1000
@@ -40,7 +39,8 @@ def make(
         heading = {"workspace": workspace, "person": person, "source": export.source}
         heading["key"] = server.keys([id]).get(id)
         yield from lines.written(lines.WORKSPACE, heading, export.body(progress))
-    report |= {name: export.counts[name] for name in ("entries", "texts", "memories", "turns")}
+    counts = export.counts + export.tally.without()
+    report |= {name: counts[name] for name in ("entries", "texts", "memories", "turns")}
     report["withheld"] = export.sieve.withheld
 
 
@@ -57,7 +57,7 @@ class _Export:
         self._server, self._spool, self._wanted, self.sieve = server, spool, wanted, sieve
         self._used: set[str] = set()
         self._spooled = self._done = 0
-        self.source, self.counts = "", Counter[str]()
+        self.source, self.counts, self.tally = "", Counter[str](), Tally()
 
     def read_on(self) -> None:
         place = self._spool.tell()
@@ -78,6 +78,7 @@ class _Export:
                     self.counts["texts"] += 1
                     yield {"text": id, "words": words[id]}
                 self.counts["entries"] += 1
+                self.tally.note(entry)
                 yield {"entry": transfers.fields_of(entry)}
             progress(self._spooled + self._done, 2 * self._spooled)
 
@@ -95,8 +96,6 @@ class _Export:
         """A text comes with the first event that is kept and points to it."""
         new = dict[str, tuple[str, ...]]()
         for place, event in enumerate(events):
-            self.counts["memories"] += type(event) is MemoryDrafted
-            self.counts["turns"] += type(event) is TurnCaptured
             if isinstance(event, Worded) and event.text and event.text not in self._used:
                 held, about = self._wanted.held(event.text), self._wanted.about(event.text)
                 if held and not self.sieve.shows_words(event, held.person, about):

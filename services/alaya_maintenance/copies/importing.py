@@ -10,8 +10,8 @@ from pydantic_core import to_json
 
 from alaya import ids, inbound, limits, transfers
 from alaya.errors import AlayaError, Refused, TooLarge
-from alaya.events import Entry, Event
-from alaya.events.governance import Forgotten, MemoryActivated, MemoryDrafted, MemoryLocked
+from alaya.events import Entry
+from alaya.events.governance import Forgotten
 from alaya.events.perception import TurnCaptured
 from alaya.operations import copies as ops
 from alaya_maintenance.copies import exporting, lines
@@ -20,13 +20,9 @@ from alaya_maintenance.copies.lines import File, Json, Progress
 from alaya_maintenance.copies.sending import LARGEST, Sender
 from alaya_maintenance.rules import aftermath, arriving
 from alaya_maintenance.rules.arriving import Cast, Here, Translation
+from alaya_maintenance.rules.tallies import Tally
 
 FORGOTTEN_HERE = "import"  # The rule under which a copy goes of what this server has forgotten.
-_COUNTED: dict[type[Event], str] = {
-    MemoryDrafted: "memories",
-    MemoryActivated: "accepted",
-    MemoryLocked: "locked",
-}
 
 
 class _Heading(BaseModel):
@@ -62,8 +58,9 @@ def run(ask: Ask, progress: Progress, job: Import) -> Json:
     contents = _survey(job.file, heading, here)
     renames = {old or heading.person: new for old, new in job.renames.items()}
     known = [one["person"] for one in ask("people.list", {})["people"]]
-    importer = ask("whoami", {})["person"]
-    arriving.check_people(contents.cast, renames, importer, known, same=job.same_people)
+    if not renames and heading.person == ask("whoami", {})["person"]:  # It is their own file.
+        known = [one for one in known if one != heading.person]
+    arriving.check_people(contents.cast, renames, known, same=job.same_people)
     held = {one["name"]: one["person"] for one in ask("token.list", {})["tokens"]}
     tokens = arriving.token_names(contents.cast, renames, held)
     salt, lapsed = _placing(ask, job, heading, here, contents)
@@ -81,7 +78,7 @@ def run(ask: Ask, progress: Progress, job: Import) -> Json:
         "import_id": heading.source,
         **{name: counts[name] for name in ("imported", "skipped", "memories", "turns")},
         "by_role": {"user": counts["user"], "assistant": counts["assistant"]},
-        "approved": {name: counts[name] for name in ("accepted", "locked")},
+        "standing": {name: counts[name] for name in ("active", "locked", "global")},
         "from_workspace": heading.workspace,
         "people": {name: renames.get(name, name) for name in contents.cast.persons},
         "renamed_tokens": {old: new for old, new in tokens.items() if old != new},
@@ -201,7 +198,7 @@ def _send(
     sender: Sender,
     progress: Progress,
 ) -> tuple[Counter[str], set[str]]:
-    counts, settings = Counter[str](), set[str]()
+    counts, settings, tally = Counter[str](), set[str](), Tally()
     gone = {*map(into.id, contents.forgotten | lapsed), *here.forgotten}
     for number, (entry, words) in enumerate(_entries(job.file), 1):
         progress(number, len(contents.entries))
@@ -221,17 +218,11 @@ def _send(
         sender.add(entry, {id: one for id, one in said.items() if id not in dead})
         here.queue.note(entry)
         counts["imported"] += 1
-        counts.update(name for one in events for name in _counted(one))
+        tally.note(entry)
     late = sorted({*map(into.id, lapsed - contents.forgotten)} - here.forgotten)
     closing = [Forgotten(object_id=id, rule=FORGOTTEN_HERE) for id in late]
     events = (*closing, *here.queue.close(gone))
     for entry in aftermath.own_entries(ids.of_workspace(job.workspace), events, datetime.now(UTC)):
         sender.add(entry, {})
     sender.flush()
-    return counts, settings
-
-
-def _counted(event: Event) -> tuple[str, ...]:
-    if type(event) is TurnCaptured:
-        return "turns", event.role
-    return (name,) if (name := _COUNTED.get(type(event))) else ()
+    return counts + tally.without(gone), settings

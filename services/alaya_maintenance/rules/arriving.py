@@ -94,7 +94,7 @@ class Cast:
 
 
 def check_people(
-    cast: Cast, renames: Mapping[str, str], importer: str, known: Collection[str], *, same: bool
+    cast: Cast, renames: Mapping[str, str], known: Collection[str], *, same: bool
 ) -> None:
     """A file could say that anybody approved anything, so the admin says whom it speaks for."""
     if strangers := sorted(set(renames) - cast.people):
@@ -102,7 +102,7 @@ def check_people(
             f"Nobody in the file is called {strangers[0]}.",
             hint=f"Its people are: {', '.join(cast.persons)}.",
         )
-    clashing = [one for one in cast.persons if one in known and one not in (*renames, importer)]
+    clashing = [one for one in cast.persons if one in known and one not in renames]
     if clashing and not same:
         raise Refused(
             f"The file speaks in the name of {', '.join(clashing)}, as somebody here is called. "
