@@ -15,6 +15,7 @@ from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 _DIALECT = PGDialect_psycopg(paramstyle="pyformat")  # type: ignore[no-untyped-call]
+_UNUSABLE = (psycopg.pq.TransactionStatus.ACTIVE, psycopg.pq.TransactionStatus.UNKNOWN)
 
 
 class Planned:
@@ -35,7 +36,7 @@ class Planned:
 
 
 async def run(db: AsyncConnection, query: str, values: Any = None, **options: bool) -> list[Any]:
-    driver = db.info.get("driver")
+    driver: Any = db.info.get("driver")
     if driver is None:
         driver = db.info["driver"] = (await db.get_raw_connection()).driver_connection
     try:
@@ -46,9 +47,6 @@ async def run(db: AsyncConnection, query: str, values: Any = None, **options: bo
         raise
     rows: list[Any] = await cursor.fetchall()
     return rows
-
-
-_UNUSABLE = (psycopg.pq.TransactionStatus.ACTIVE, psycopg.pq.TransactionStatus.UNKNOWN)
 
 
 def one_of(name: str) -> ColumnElement[Any]:

@@ -144,7 +144,7 @@ class Service:
     async def _answer(self, message: bytes) -> bytes:
         if earlier := self._in_flight.get(message):  # The gateway has sent it again.
             return await asyncio.shield(earlier)
-        answer = self._in_flight[message] = asyncio.get_running_loop().create_future()
+        answer = self._in_flight[message] = asyncio.Future[bytes]()
         try:
             answer.set_result(await self._serve(message))
             return answer.result()
