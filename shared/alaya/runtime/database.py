@@ -89,6 +89,7 @@ class Database:
         async with self.engine.connect() as db:
             if self.changes - db.info.setdefault("planned_at", 0) > _REPLANNED_AFTER:
                 await db.exec_driver_sql("DISCARD PLANS")
+                await db.commit()  # Or SQLAlchemy takes a transaction to be open, and begins none.
                 db.info["planned_at"] = self.changes
             yield db
 
