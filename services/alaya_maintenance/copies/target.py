@@ -23,11 +23,14 @@ from alaya.vocabulary import SERVICES
 from alaya_maintenance.garden.ledger import SCHEMA
 from alaya_maintenance.rules import emptiness, entries
 
-_SCHEMAS = (*(f"alaya_{service}" for service in SERVICES), SCHEMA)
+_SCHEMAS = [*(f"alaya_{service}" for service in SERVICES), SCHEMA]
 _LOG, _ASIDE = "alaya.log.>", bus.RESTORING
 _BATCH_BYTES = 4_000_000
-# A tenth of a second apart. A projector's request lasts a second, and the next follows at once.
-_LOOKS, _QUIET = 25, 4
+_CONNECTED = """
+    SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = ANY(%s)
+"""
+# A tenth of a second apart. An idle service drops its connections and opens another at once.
+_LOOKS, _QUIET = 30, 3
 _PATIENCE = 30.0  # Deleting or placing a large stream takes longer than a request usually does.
 
 
@@ -88,14 +91,15 @@ class Target:
     async def check_unused(self) -> None:
         """A running service would keep what it knows of the log that is being replaced."""
         quiet = 0
-        for _ in range(_LOOKS):
-            listed = (await self._api(f"CONSUMER.LIST.{bus.LOG_STREAM}"))["consumers"] or ()
-            quiet = 0 if any(one["num_waiting"] for one in listed) else quiet + 1
-            if not listed or quiet == _QUIET:
-                return
-            await asyncio.sleep(0.1)
+        async with self._postgres() as db:
+            for _ in range(_LOOKS):
+                quiet = 0 if (await db.execute(_CONNECTED, [_SCHEMAS])).rowcount else quiet + 1
+                if quiet == _QUIET:
+                    return
+                await db.rollback()  # A transaction sees the sessions as they first were.
+                await asyncio.sleep(0.1)
         raise Refused(
-            "A service is still running on this NATS, so nothing was restored.",
+            "A service is still running, so nothing was restored.",
             hint="Stop every part but NATS and Postgres, and run this again.",
             code="STILL_RUNNING",
         )
