@@ -55,9 +55,9 @@ def test_the_first_admin_and_a_teammate_each_take_one_command(deployment, tmp_pa
 
 def test_a_stopping_part_answers_the_call_in_flight_and_is_then_named_as_stopped(deployment):
     owner, stores = deployment.owner("stopped"), deployment.stores
-    owner.settle()
     visitor, parts = Visitor(owner), ("gateway", "governance")
-    waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'AS head'"
+    owner.settle()
+    waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'commands'"
     with ThreadPoolExecutor() as pool, psycopg.connect(stores.database_url) as db:
         db.execute("LOCK alaya_governance.commands")
         answer = pool.submit(owner.remember, "Mine alone", scope="personal")
