@@ -9,17 +9,20 @@ import asyncio
 import base64
 import json
 import math
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import nats.errors
 from nats.aio.client import Client
+from nats.aio.msg import Msg
+from pydantic_core import from_json, to_json
 
 from alaya.errors import START_HINT, Unavailable
 
 Json = dict[str, Any]
+Stored = tuple[int, bytes]  # A sequence and a body.
 Answer = TypeVar("Answer")
 
 TIMEOUT = 5.0
@@ -27,6 +30,7 @@ LEASE = 3.0  # Seconds. A follower waits at least 4 after the leader's last word
 _RESEND = 0.5  # A question that went to a lost node is never answered.
 _CALL_AGAIN = 2.0
 _PAUSE = 0.1
+_FEW = 2
 _JUST_NOW = 0.2
 _NO_LEADER = (10008, 10118)  # "Temporarily unavailable", and "stream is offline".
 _NO_MESSAGE = 10037
@@ -161,12 +165,59 @@ def distrust(nc: Client) -> None:
     _leases.pop(nc, None)
 
 
-async def message(nc: Client, stream: str, **which: int | str) -> tuple[int, bytes] | None:
-    """A sequence and a body, by `seq`, `last_by_subj`, or `next_by_subj` from `seq`."""
+async def gathered(
+    nc: Client, questions: Sequence[tuple[str, bytes]], timeout: float
+) -> dict[int, bytes]:
+    """The answers that come in time, by their question's place. They share one subscription,
+    since a task for each is most of a read's cost."""
+    inbox, answers, done = nc.new_inbox(), dict[int, bytes](), asyncio.Event()
+
+    async def take(answer: Msg) -> None:
+        answers[int(answer.subject[len(inbox) + 1 :])] = answer.data
+        if len(answers) == len(questions):
+            done.set()
+
+    subscription = await nc.subscribe(f"{inbox}.*", cb=take)
+    try:
+        for place, (subject, data) in enumerate(questions):
+            await nc.publish(subject, data, reply=f"{inbox}.{place}")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                await done.wait()
+    finally:
+        with suppress(nats.errors.Error):
+            await subscription.unsubscribe()
+    return answers
+
+
+async def _renew(nc: Client, stream: str) -> None:
     if is_clustered(nc) and _leases.get(nc, {}).get(stream, 0) < asyncio.get_running_loop().time():
         await info(nc, stream)
-    reply = await ask(nc, f"STREAM.MSG.GET.{stream}", which)
+
+
+def _stored(reply: Json) -> Stored | None:
     if reply.get("error", {}).get("err_code") == _NO_MESSAGE:
         return None
     stored = checked(reply)["message"]
     return stored["seq"], base64.b64decode(stored.get("data", ""))
+
+
+async def message(nc: Client, stream: str, **which: int | str) -> Stored | None:
+    """By `seq`, `last_by_subj`, or `next_by_subj` from `seq`."""
+    await _renew(nc, stream)
+    return _stored(await ask(nc, f"STREAM.MSG.GET.{stream}", which))
+
+
+async def messages(nc: Client, stream: str, wanted: Sequence[Json]) -> list[Stored | None]:
+    """The same for many. Whatever is not answered at once is asked for by itself."""
+    found: dict[int, Stored | None] = {}
+    if len(wanted) > _FEW:
+        await _renew(nc, stream)
+        questions = [(f"$JS.API.STREAM.MSG.GET.{stream}", to_json(one)) for one in wanted]
+        for place, answer in (await gathered(nc, questions, 2 * _RESEND)).items():
+            with suppress(ValueError, Unavailable):
+                found[place] = _stored(from_json(answer))
+    rest = [place for place in range(len(wanted)) if place not in found]
+    asking = (message(nc, stream, **wanted[place]) for place in rest)
+    found |= zip(rest, await asyncio.gather(*asking), strict=True)
+    return [found[place] for place in range(len(wanted))]

@@ -150,9 +150,7 @@ class Log:
                         await self._grown.wait()
             head = self._head if self._head > position else await self.head()
             wanted = range(position + 1, min(head, position + _ASKED_AT_ONCE) + 1)
-            found = await asyncio.gather(
-                *(leaders.message(self._nc, bus.LOG_STREAM, seq=seq) for seq in wanted)
-            )
+            found = await leaders.messages(self._nc, bus.LOG_STREAM, [{"seq": n} for n in wanted])
             if None in found:
                 raise _missing(seq := wanted[found.index(None)], seq)
             if found or clock() > quiet_since + _IDLE:

@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import nats.errors
 from nats.aio.client import Client
-from nats.aio.msg import Msg
 from pydantic_core import from_json, to_json
 
 from alaya.errors import Unavailable
@@ -110,35 +108,24 @@ class Texts:
         found: dict[str, bytes] = {}
         for start in range(0, len(ids), _READS_AT_ONCE):
             some = ids[start : start + _READS_AT_ONCE]
-            if len(some) > 1 and not leaders.is_clustered(self._nc):
-                found |= await self._read_many(some)
-            missing = [id for id in some if id not in found]
-            records = await asyncio.gather(*(self._read(PREFIX + id) for id in missing))
-            found |= {id: data for id, data in zip(missing, records, strict=True) if data}
+            found |= await self._read_many(some)
         return {id: found[id] for id in ids if id in found}
 
-    async def _read_many(self, ids: Sequence[str]) -> dict[str, bytes]:
-        """With one subscription for all the answers. A task for each is most of a read's cost."""
-        inbox, answers, done = self._nc.new_inbox(), dict[str, bytes](), asyncio.Event()
-        wanted = dict.fromkeys(ids)
-
-        async def take(message: Msg) -> None:
-            answers[message.subject[len(inbox) + 1 :]] = message.data
-            if len(answers) == len(wanted):
-                done.set()
-
-        subscription = await self._nc.subscribe(f"{inbox}.*", cb=take)
-        try:
-            for id in wanted:
-                await self._nc.publish(_DIRECT + PREFIX + id, reply=f"{inbox}.{id}")
-            async with asyncio.timeout(bus.TIMEOUT):
-                await done.wait()
-        except TimeoutError:
-            raise nats.errors.TimeoutError from None
-        finally:
-            with suppress(nats.errors.Error):
-                await subscription.unsubscribe()
-        return {id: data for id, data in answers.items() if data}
+    async def _read_many(self, ids: Sequence[str], prefix: str = PREFIX) -> dict[str, bytes]:
+        found: dict[str, bytes] = {}
+        # Any replica may answer a direct get, with words that have since been masked or erased.
+        if not leaders.is_clustered(self._nc):
+            questions = [(_DIRECT + prefix + id, b"") for id in ids]
+            if len(ids) == 1:
+                answers = {0: (await self._nc.request(*questions[0], bus.TIMEOUT)).data}
+            else:
+                answers = await leaders.gathered(self._nc, questions, bus.TIMEOUT)
+            found = {ids[place]: data for place, data in answers.items() if data}
+        if missing := [id for id in ids if id not in found]:
+            wanted = [{"last_by_subj": prefix + id} for id in missing]
+            stored = await leaders.messages(self._nc, bus.TEXT_STREAM, wanted)
+            found |= {id: one[1] for id, one in zip(missing, stored, strict=True) if one and one[1]}
+        return found
 
     async def revision(self, id: str, digest: str) -> bytes | None:
         """The one with that digest, which a scan may have followed with another."""
@@ -148,15 +135,6 @@ class Texts:
             if hashlib.sha256(data).hexdigest() == digest:
                 return data
         return None
-
-    async def _read(self, subject: str) -> bytes | None:
-        # Any replica may answer a direct get, with words that have since been masked or erased.
-        if not leaders.is_clustered(self._nc) and (
-            data := (await self._nc.request(_DIRECT + subject, b"", bus.TIMEOUT)).data
-        ):
-            return data
-        stored = await leaders.message(self._nc, bus.TEXT_STREAM, last_by_subj=subject)
-        return stored[1] if stored else None
 
     async def revise(self, text: Text) -> bool:
         """Readers get this in place of the stored text of its id, unless that has been erased."""
@@ -233,7 +211,7 @@ class Texts:
             await reader.unsubscribe()
 
     async def held_key(self, workspace: str) -> bytes | None:
-        return await self._read(KEYS + workspace)
+        return (await self._read_many([workspace], KEYS)).get(workspace)
 
     async def key(self, workspace: str, offered: str | None = None) -> bytes:
         """The workspace's key for ids that derive from words. The log never holds it.
