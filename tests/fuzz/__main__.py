@@ -12,7 +12,9 @@ import atheris
 
 name, place, what = sys.argv[1:4]
 # The masks are left out: they have tests of their own, and would be most of the time.
-with atheris.instrument_imports(include=["alaya_cli", "alaya"], exclude=["alaya.redaction"]):
+with atheris.instrument_imports(
+    include=["alaya_cli", "alaya_maintenance", "alaya"], exclude=["alaya.redaction"]
+):
     target = import_module(f"tests.fuzz.{name}")
     for format in getattr(target, "FORMATS", ()):
         import_module("alaya_cli.readers.detection").reader(format)

@@ -15,10 +15,10 @@ from alaya_cli import agents
 from alaya_cli.hooks import chores, spool
 from alaya_cli.readers.selection import Selection, records
 from tests import samples
-from tests.fuzz import files, hook, mutating
+from tests.fuzz import copies, files, hook, mutating
 from tests.support import turn, variants
 
-TARGETS = {"files": files, "hook": hook}
+TARGETS = {"files": files, "hook": hook, "copies": copies}
 
 
 @pytest.mark.parametrize("cases", variants([250, 20_000], usual=[250]))
@@ -39,6 +39,10 @@ def test_any_field_may_hold_anything(name, tmp_path):
     for seed in TARGETS[name].seeds():
         for data in mutating.each_field(seed, mutating.ODD):
             TARGETS[name].check(data, tmp_path)
+
+
+def test_the_copies_that_are_damaged_are_sound_to_begin_with(tmp_path):
+    assert all(copies.check(seed, tmp_path) for seed in copies.seeds())
 
 
 def test_any_byte_of_a_zip_or_of_a_databases_schema_may_be_wrong(tmp_path):
