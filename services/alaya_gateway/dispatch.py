@@ -78,7 +78,7 @@ class Dispatcher:
         return await credentials.token(self.log, secret, joining=joining)
 
     async def call(self, caller: Caller, operation: Operation[Any, Any], body: Any) -> bytes:
-        async with self._admission.turn(caller.token.name, operation):
+        async with self._admission.turn(caller.token.name, operation, body):
             return await self._call(caller, operation, body)
 
     async def _call(self, caller: Caller, operation: Operation[Any, Any], body: Any) -> bytes:

@@ -99,7 +99,7 @@ def test_an_agent_with_a_full_queue_adds_nothing_until_a_person_reviews(
 
 def test_one_token_cannot_fill_a_service_and_another_is_served_meanwhile(owner, chat_server):
     noisy, quiet = owner.invite("reviewer"), at(owner.url, owner.invite("reviewer"))
-    place, most = urlsplit(owner.url), limits.CALLS_AT_ONCE * limits.ALONE_FACTOR
+    place, most = urlsplit(owner.url), limits.CALLS_AT_ONCE
 
     def sent(caller, body):
         connection = stack.enter_context(socket.create_connection((place.hostname, place.port)))
@@ -116,21 +116,21 @@ def test_one_token_cannot_fill_a_service_and_another_is_served_meanwhile(owner, 
     chat_server.answering.clear()  # Each call that gets as far as the model stays there.
     with ExitStack() as stack:
         stack.callback(chat_server.answering.set)
-        held = [sent(noisy, {"message": "noise"}) for _ in range(most)]
-        until(lambda: len(chat_server.seen) >= limits.CALLS_AT_ONCE)
+        held = [sent(noisy, {"message": "noise"}) for _ in range(most + 1)]
+        until(lambda: len(chat_server.seen) >= most)
         at(owner.url, noisy).recall("its own recalls go on")
         # These have no message, so that they cost nothing when their turn comes.
-        behind = [sent(noisy, {}) for _ in range(limits.CALLS_WAITING + 1)]
+        behind = [sent(noisy, {}) for _ in range(limits.CALLS_WAITING)]
         refused = select.select(behind, [], [], 60)[0][0]
         assert status(refused) == 429
         behind.remove(refused)
 
         held.append(sent(quiet, {"message": "a quiet question"}))
         until(lambda: "a quiet question" in str(chat_server.seen))
+        assert len(chat_server.seen) == most + 1
         chat_server.answering.set()
         assert {status(one) for one in held} == {200}
-        statuses = [status(one) for one in behind]
-    assert statuses.count(400) >= limits.CALLS_WAITING - most and set(statuses) <= {400, 429}
+        assert {status(one) for one in behind} == {400}
 
 
 def test_too_large_a_request_to_mcp_has_the_usual_shape(agent):

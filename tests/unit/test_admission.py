@@ -98,6 +98,7 @@ async def test_a_token_has_more_room_only_while_it_is_alone():
     await turns.enter(QUIET._replace(service="all"), 0)
     flood = await entering(turns, NOISY, 100)
     assert len(through(flood)) == alone
+    assert len(through(await entering(turns, NOISY._replace(is_slow=True), 100))) == 2
 
     await turns.enter(QUIET, 1)
     for _ in range(alone - 1):

@@ -23,9 +23,12 @@ class Admission:
         self._backlogs = Backlogs(settings.pending_items, count)
 
     @asynccontextmanager
-    async def turn(self, token: str, operation: Operation[Any, Any]) -> AsyncIterator[None]:
+    async def turn(
+        self, token: str, operation: Operation[Any, Any], body: Any
+    ) -> AsyncIterator[None]:
         """A token is known by its name, which lasts across a refresh, and covers its browsers."""
-        is_slow = operation.patience > limits.WAIT_SECONDS
+        is_of_the_past = isinstance(body, dict) and bool(body.get("as_of"))  # It builds an index.
+        is_slow = operation.patience > limits.WAIT_SECONDS or is_of_the_past
         lane = Lane(token, operation.owner, operation.effect != "reads", is_slow)
         try:
             if wait := self._rates.take(token, now := monotonic()):

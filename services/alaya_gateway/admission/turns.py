@@ -67,7 +67,8 @@ class Turns:
 
     def _room(self, lane: Lane, now: float) -> float:
         other_at = self._other_at if lane.token == self._latest else self._latest_at
-        is_alone = now - other_at > limits.ALONE_SECONDS
+        # A slow call would not give its place back in time for whoever comes next.
+        is_alone = now - other_at > limits.ALONE_SECONDS and not lane.is_slow
         return self._at_once * (limits.ALONE_FACTOR if is_alone else 1)
 
     def _start(self, lane: Lane, line: _Line) -> None:
@@ -83,7 +84,7 @@ class Turns:
     async def _wait(self, lane: Lane, line: _Line, now: float) -> bool:
         loop = asyncio.get_running_loop()
         line.waiting.append(turn := loop.create_future())
-        timer = loop.call_later(self._patience, lambda: turn.done() or turn.set_result(False))
+        timer = loop.call_later(self._patience, _give_up, turn)
         try:
             return bool(await turn)
         except asyncio.CancelledError:
@@ -94,6 +95,11 @@ class Turns:
             timer.cancel()
             if (turn.cancelled() or not turn.result()) and turn in line.waiting:
                 line.waiting.remove(turn)
+
+
+def _give_up(turn: asyncio.Future[bool]) -> None:
+    if not turn.done():
+        turn.set_result(False)
 
 
 def _crowded(lane: Lane, why: str) -> TooFast:
