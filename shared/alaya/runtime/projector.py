@@ -26,6 +26,7 @@ logger = logging.getLogger("alaya")
 
 _RETRY = 0.25
 _RETRY_AFTER_FAULT = 5.0
+_ANOTHERS_BATCH = 0.5
 _POLL = 0.05
 _LINGER = 0.1  # Unless a reader is waiting, entries that come this close share a transaction.
 # A delivery's answer is still on its way out when its entry arrives, and shares the process.
@@ -156,10 +157,21 @@ class Projector:
         self._moved.set()
         self._moved = asyncio.Event()
 
+    async def _watch_another_replay(self, position: int) -> None:
+        """For as long as it moves. Racing it would double the work, and gain nothing."""
+        before = -1
+        while before < position < self._began_at:
+            await asyncio.sleep(_ANOTHERS_BATCH)
+            async with self._database.connect() as db:
+                before, position = position, (await checkpoints.read(db)).position
+
     async def _take_up_after_another(self, entries: Sequence[Entry]) -> None:
         """Copies of a service race for each entry, and the loser goes on from the winner's."""
         async with self._database.connect() as db:
             position = (await checkpoints.read(db)).position
+        if entries[0].seq <= position and entries[-1].seq + FETCH < self._began_at:
+            await self._watch_another_replay(position)
+            raise Interrupted
         if not entries[0].seq <= position <= entries[-1].seq + FETCH:
             raise Interrupted
         if rest := [entry for entry in entries if entry.seq > position]:
