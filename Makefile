@@ -80,8 +80,8 @@ snapshot: $(READY)  ## Record what was added to the interfaces; it refuses a bre
 	$(BIN)/python -m tests.snapshots
 
 fuzz: $(READY) $(PEERS)/atheris/.ready  ## Fuzz the importers and the hook, for FUZZ_SECONDS each
-	PYTHONPATH=$(PEERS)/atheris $(BIN)/python -m tests.fuzz files $(PEERS)/fuzz $(FUZZ_SECONDS)
-	PYTHONPATH=$(PEERS)/atheris $(BIN)/python -m tests.fuzz hook $(PEERS)/fuzz $(FUZZ_SECONDS)
+	for target in files hook copies; do PYTHONPATH=$(PEERS)/atheris \
+		$(BIN)/python -m tests.fuzz $$target $(PEERS)/fuzz $(FUZZ_SECONDS) || exit; done
 
 $(PEERS)/atheris/.ready:
 	$(BIN)/pip install -q --target $(@D) atheris==3.0.0

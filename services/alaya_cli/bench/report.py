@@ -114,7 +114,7 @@ def _tables(report: Json) -> Iterator[str]:
     lived = ([row[name] for name in _YEAR] for row in report.get("year", ()))
     yield _table("A year", list(_YEAR.values()), lived)
     for part in (
-        *("scale", "footprint", "hooks", "contention"),
+        *("scale", "footprint", "hooks", "contention", "fairness"),
         *("redaction", "erasure", "audit", "history", "upkeep", "code", "graph"),
         *("inspector", "load", "million"),
     ):

@@ -7,7 +7,7 @@ from alaya_cli.grammar import Verb
 PARTS = (
     *("quality", "ablations", "speed", "footprint", "scale", "hooks"),
     *("extraction", "conflicts", "contention", "redaction", "erasure", "audit", "history"),
-    *("year", "upkeep", "code", "graph", "inspector", "load", "million"),
+    *("year", "upkeep", "code", "graph", "inspector", "load", "million", "fairness"),
 )
 VERBS = (
     Verb(

@@ -19,6 +19,7 @@ from alaya_cli.bench import (
     contention,
     datasets,
     erasure,
+    fairness,
     footprint,
     harness,
     history,
@@ -42,7 +43,7 @@ from alaya_cli.grammar.benching import PARTS
 from alaya_cli.invocation import Invocation
 
 _WITHOUT_SETS = {"extraction", "conflicts", "contention", "audit", "history", "year", "upkeep"}
-_WITHOUT_SETS |= {"code", "graph", "inspector", "million"}
+_WITHOUT_SETS |= {"code", "graph", "inspector", "million", "fairness"}
 
 
 def run(invocation: Invocation) -> None:
@@ -114,6 +115,10 @@ def run(invocation: Invocation) -> None:
         terminal.note(f"Racing {contention.AGENTS} agents and {contention.REVIEWERS} reviewers.")
         with harness.running(settings) as alaya:
             keep("contention", contention.measure(alaya))
+    if "fairness" in parts:
+        terminal.note("Timing a quiet agent beside a flood, with the limits on and off.")
+        with harness.running(settings) as alaya:
+            keep("fairness", fairness.measure(alaya))
     if "footprint" in parts:
         terminal.note("Measuring import, start-up and idle memory.")
         with harness.running(settings) as alaya:
