@@ -83,7 +83,7 @@ def test_a_batch_that_another_copy_has_written_changes_nothing(alaya, owner, sto
     assert not on_a_database(alaya, lambda database: batches.write(database, batch))
 
     key = next(iter(table.primary_key)).name
-    assert stores.sql(f"SELECT FROM alaya_perception.{table.name} WHERE {key} = 'late'") == []
+    assert stores.sql(f"SELECT 1 FROM alaya_perception.{table.name} WHERE {key} = 'late'") == []
 
 
 def test_a_transaction_is_still_one_after_its_connection_s_plans_were_discarded(alaya):
