@@ -130,4 +130,4 @@ class Run:
         planted = planting.plant(self._deployment, team)
         caught = history.check(team.history, observing.observe(self._deployment, team, result))
         missed = sorted(planted - {(one.kind, one.subject) for one in caught})
-        return Outcome(recoveries, records, violations + found, len(planted), missed, compacted)
+        return Outcome(recoveries, records, found + violations, len(planted), missed, compacted)

@@ -7,9 +7,10 @@ from itertools import count
 
 import pytest
 
-from alaya.runtime import bus, leaders
+from alaya import ids
 from chaos import composing
 from chaos.networks import Loopback
+from chaos.observing import on_nats
 from tests.mcp_support import over_http
 from tests.support import files_holding, unique, until
 
@@ -60,10 +61,28 @@ def test_an_erasure_waits_for_a_node_that_is_down_and_then_leaves_every_replica(
         until(lambda n=node: not files_holding(cluster.folder / n / "jetstream/ALAYA", marker))
 
 
+def test_a_write_that_a_deposed_leader_refuses_and_the_present_one_takes_keeps_its_text(cluster):
+    owner = cluster.owner("deposed")
+    until(lambda: owner("policy.set", preset="solo"))
+
+    async def write_while_refused(nc):
+        async def refuse(message):
+            await message.respond(b'{"error": {"code": 400, "err_code": 10071}}')
+
+        await nc.subscribe(f"alaya.log.{ids.of_workspace('deposed')}.>", cb=refuse)
+        await nc.flush()
+        return [await asyncio.to_thread(owner.remember, text) for text in texts]
+
+    texts = [unique("Kept ") for _ in range(5)]
+    written = on_nats(cluster, write_while_refused)
+
+    assert [owner("show", object_id=id)["text"] for id in written] == texts
+    assert owner("audit.verify")["ok"]
+
+
 def test_a_rolling_restart_under_load_gives_no_error(cluster):
     owner, stop = cluster.owner("rolling"), threading.Event()
     owner.patience = 0
-    until(lambda: cluster.stores.on_nats(lambda nc: leaders.info(nc, bus.LOG_STREAM)))
     until(lambda: owner("policy.set", preset="solo"))
 
     def write():

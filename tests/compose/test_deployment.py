@@ -57,7 +57,7 @@ def test_a_stopping_part_answers_the_call_in_flight_and_is_then_named_as_stopped
     owner, stores = deployment.owner("stopped"), deployment.stores
     visitor, parts = Visitor(owner), ("gateway", "governance")
     owner.settle()
-    waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'commands'"
+    waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'commands'"
     with ThreadPoolExecutor() as pool, psycopg.connect(stores.database_url) as db:
         db.execute("LOCK alaya_governance.commands")
         answer = pool.submit(owner.remember, "Mine alone", scope="personal")

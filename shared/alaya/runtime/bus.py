@@ -36,11 +36,11 @@ _OLDEST_SERVER = (2, 12)  # Atomic batches.
 _WRONG_SEQUENCE = (10071, 10164)  # The second is a cluster's, while another write is in flight.
 _HEADER_ROOM = 1024  # nats-py counts only the body, and the server hangs up if headers overflow.
 _NO_PEERS = (10005, 10074)  # Too few nodes for the replicas, or no cluster at all.
-_BEAT = 0.5
-_ADRIFT = 4  # Beats with no leader's answer, after which another node is tried.
+GUARD = "Nats-Expected-Last-Subject-Sequence"
+_DECIDING = 3.0
 _DOUBT = 30.0  # Seconds for which a failed write speaks against the next, if none follows it.
 
-_connections: WeakSet[Client] = WeakSet()
+connections: WeakSet[Client] = WeakSet()
 
 
 @dataclass(slots=True)
@@ -83,7 +83,7 @@ def make_broker(settings: Settings, name: str) -> Broker:
             logger.warning("%s cannot use NATS: %s", name, str(error) or type(error).__name__)
 
     async def lost() -> None:
-        for nc in _connections:
+        for nc in connections:
             if nc.is_reconnecting:
                 _give_up_waiting(nc)
 
@@ -162,7 +162,48 @@ async def publish(nc: Client, messages: Sequence[Message]) -> int:
     check_connected(nc)
     for message in messages:
         check_size(nc, message.data)
-    stream = LOG_STREAM if messages[0].subject.startswith("alaya.log.") else TEXT_STREAM
+    stream = TEXT_STREAM if messages[0].subject.startswith("alaya.text.") else LOG_STREAM
+    deadline = asyncio.get_running_loop().time() + _DECIDING
+    while True:
+        try:
+            return await _publish(nc, stream, messages)
+        except Conflict:
+            if not leaders.is_clustered(nc) or GUARD not in messages[0].headers:
+                raise
+            if seq := await _stored_after_all(nc, stream, messages):
+                return seq
+            if asyncio.get_running_loop().time() > deadline:
+                if messages[1:]:  # The guard that fails is a later message's.
+                    raise
+                raise _unconfirmed() from None
+            await asyncio.sleep(0.02)
+
+
+async def _stored_after_all(nc: Client, stream: str, messages: Sequence[Message]) -> int | None:
+    """When a partition heals, a deposed leader may refuse a write that the present one takes.
+    So only the stream says who won: this gives our sequence, `Conflict`, or nothing as yet."""
+    first = messages[0]
+    expected = int(first.headers[GUARD])
+    guarded = first.headers.get(f"{GUARD}-Subject", first.subject)
+    if winner := await leaders.message(nc, stream, seq=expected + 1, next_by_subj=guarded):
+        seq = winner[0] + len(messages) - 1
+        last = await leaders.message(nc, stream, seq=seq) if messages[1:] else winner
+        if winner[1] == first.data and last == (seq, messages[-1].data):
+            return seq
+        raise Conflict
+    if expected and not await leaders.message(nc, stream, seq=expected):
+        raise Conflict  # It has been erased.
+    return None
+
+
+def _unconfirmed() -> Unavailable:
+    return Unavailable(
+        "NATS did not confirm the write, so it may or may not be stored.",
+        hint="Send it again with the same Idempotency-Key; it is stored once.",
+    )
+
+
+async def _publish(nc: Client, stream: str, messages: Sequence[Message]) -> int:
     try:
         try:
             ack = await _send(nc, messages)
@@ -172,10 +213,7 @@ async def publish(nc: Client, messages: Sequence[Message]) -> int:
             await leaders.info(nc, stream)  # Nobody took it, so it can go to the next leader.
             ack = await _send(nc, messages)
     except (nats.errors.TimeoutError, nats.errors.NoRespondersError):
-        failure = Unavailable(
-            "NATS did not confirm the write, so it may or may not be stored.",
-            hint="Send it again with the same Idempotency-Key; it is stored once.",
-        )
+        failure = _unconfirmed()
     else:
         if not (error := ack.get("error")):
             return int(ack["seq"])
@@ -227,7 +265,7 @@ async def check_writable(nc: Client) -> None:
 async def connect(broker: Broker, *, may_create: bool = True) -> Client:
     """Wait for NATS for as long as it takes: processes may be started in any order."""
     nc: Client = await broker.connect()
-    _connections.add(nc)
+    connections.add(nc)
     while True:
         try:
             if may_create:
@@ -261,40 +299,3 @@ async def stop_taking(subscriber: Any) -> None:
     with suppress(nats.errors.Error):
         await subscription.drain()
     await asyncio.sleep(0.01)  # They pass through a queue on their way to the handler.
-
-
-async def watch() -> None:
-    """Moves this process's connections off a node that is cut off from the others. It fails, for
-    a supervisor to start the process again, if one is closed for good."""
-    probes: dict[Client, tuple[asyncio.Task[bool], int]] = {}
-
-    async def answers(nc: Client) -> bool:
-        try:
-            await leaders.ask(nc, f"STREAM.INFO.{LOG_STREAM}", None, lambda i: leaders.lease(i) > 0)
-        except (Unavailable, nats.errors.Error):
-            return False
-        return True
-
-    try:
-        while True:
-            await asyncio.sleep(_BEAT)
-            for nc in list(_connections):
-                if nc.is_closed:
-                    raise Unavailable(
-                        f"NATS has closed the connection ({nc.last_error}).",
-                        hint="Check ALAYA_NATS_URL and the server's log, and start this again.",
-                    )
-                if not (nc.is_connected and leaders.is_clustered(nc)):
-                    continue
-                # Counted in beats, so that a stall of this process is not taken for the node's.
-                probe, beats = probes.get(nc, (None, 0))
-                beats = 0 if probe is None or (probe.done() and probe.result()) else beats + 1
-                if beats >= (1 if leaders.is_cut_off(nc) else _ADRIFT):
-                    beats = 0
-                    await nc.force_reconnect()
-                if probe is None or probe.done():
-                    probe = asyncio.create_task(answers(nc))
-                probes[nc] = probe, beats
-    finally:
-        for probe, _ in probes.values():
-            probe.cancel()

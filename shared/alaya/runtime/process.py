@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from alaya.errors import AlayaError
-from alaya.runtime import bus
+from alaya.runtime import watching
 
 logger = logging.getLogger("alaya")
 
@@ -74,7 +74,7 @@ async def _serve(parts: Sequence[Part], health_file: Path | None, linger: float)
     async with asyncio.TaskGroup() as tasks:
         for part in parts:
             tasks.create_task(part.run())
-        watches = [tasks.create_task(bus.watch())]
+        watches = [tasks.create_task(watching.run())]
         watches += [tasks.create_task(_tell_health(parts, health_file))] if health_file else []
         await stopping.wait()
         # A thread that is stuck, or a server that is away, must not keep the process.

@@ -55,7 +55,7 @@ async def _state(nc: Client, stream: str) -> Json | None:
 
 
 def _mark(state: Json | None) -> tuple[object, ...]:
-    return tuple((state or {}).get(key) for key in ("messages", "last_seq", "last_ts"))
+    return tuple((state or {}).get(key) for key in ("messages", "last_seq", "bytes"))
 
 
 async def _move(old: Client, new: Client) -> None:
