@@ -21,7 +21,7 @@ from alaya.operations.copies import APPEND
 from alaya.operations.identity import REDEEM
 from alaya.operations.perception import IMPORT
 from alaya.operations.shapes import Operation, validated
-from alaya.runtime import bus, calls, checkups, servers, tracing
+from alaya.runtime import bus, calls, checkups, leaders, servers, tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.log import Log
 from alaya.settings import Settings
@@ -31,6 +31,7 @@ from alaya_gateway.admission.calls import Admission
 
 _ANSWER = 15.0
 _REPORT = 3.0
+_LIGHT = 32_000  # Bytes.
 _COUNT = 1.0
 _REACTION = {"maintenance": 0.5}  # A slow garden slows nothing else for longer than this.
 _DEFAULT_WORKSPACE = "default"
@@ -172,8 +173,11 @@ class Dispatcher:
         message = call.model_dump_json().encode()
         bus.check_connected(self._broker.connection)
         bus.check_size(self._broker.connection, message)
+        send = partial(self._broker.request, message, calls.subject(service), timeout=timeout)
+        is_light = timeout <= _ANSWER and len(message) <= _LIGHT  # Two copies may both work on it.
         try:
-            answer = await self._broker.request(message, calls.subject(service), timeout=timeout)
+            nc = self._broker.connection
+            answer = await (leaders.resent(nc, send, timeout) if is_light else send())
         except (nats.errors.NoRespondersError, SubscriberNotFound):
             raise Unavailable(
                 f"The {service} service is not running.",
