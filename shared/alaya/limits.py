@@ -46,8 +46,8 @@ SIGN_IN_BURST_SECONDS = 30
 
 # Queues.
 CALLS_AT_ONCE = 2  # One is worked on while the other waits for a disk or a database.
-ALONE_FACTOR = 8  # So many times that while no other token is calling, so that syncs are shared.
-ALONE_SECONDS = 2
+WIDENING = 16  # Up to so many times that, for as long as more at once hold nobody up.
+OVERDUE_SECONDS = 2  # A call that has taken this long no longer keeps its token's next one waiting.
 CALLS_WAITING = 256
 WAIT_SECONDS = 15  # As long as the gateway waits for a service.
 SERVICE_CALLS = 1024  # A service answers 256 at once, and these within that wait.

@@ -64,13 +64,17 @@ def test_keys_that_have_rested_are_dropped_and_no_other():
     assert len(rates) <= 1024
 
 
-async def entering(turns, lane, many, now=0.0):
-    calls = [asyncio.ensure_future(turns.enter(lane, now)) for _ in range(many)]
-    return await settled(calls)
+class Gate(Turns):
+    def __init__(self, at_once, tick=0):
+        self.now = 0.0
+        super().__init__(at_once, lambda: self.now, tick=tick)
+
+    async def entering(self, lane, many):
+        return await settled([asyncio.ensure_future(self.enter(lane)) for _ in range(many)])
 
 
 async def settled(calls):
-    for _ in range(3):
+    for _ in range(10):
         await asyncio.sleep(0)
     return calls
 
@@ -81,74 +85,91 @@ def through(calls):
 
 @in_a_loop
 async def test_a_flood_waits_in_order_and_holds_up_nobody_else():
-    turns = Turns(2)
-    await turns.enter(QUIET, 0)
-    flood = await entering(turns, NOISY, 100)
+    turns = Gate(2)
+    await turns.enter(QUIET)
+    flood = await turns.entering(NOISY, 100)
     assert through(flood) == [0, 1]
 
     for other in (QUIET, NOISY._replace(writes=True), NOISY._replace(service="maintenance")):
-        assert through(await entering(turns, other, 1)) == [0]
+        assert through(await turns.entering(other, 1)) == [0]
     turns.leave(NOISY, 0)
-    assert through(await settled(flood)) == [0, 1, 2]
+    assert through(await settled(flood)) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("lane", "beside", "seconds", "widths"),
+    [
+        (NOISY, None, lambda _: 0.3, [32]),
+        (NOISY, QUIET, lambda _: 0.3, [32]),
+        (NOISY._replace(is_slow=True), None, lambda _: 0.3, [2]),
+        (NOISY, None, lambda at_once: 0.2 * at_once, [2, 3, 4]),
+        (NOISY, QUIET, lambda at_once: 0.004 * at_once, [2, 3, 4]),
+        (NOISY, QUIET._replace(service="all"), lambda at_once: 0.002 * at_once, [32]),
+    ],
+    ids=["waiting", "waiting beside", "slow", "costly", "cheap beside", "cheap alone"],
+)
+@in_a_loop
+async def test_a_lane_widens_only_while_that_holds_nobody_up(lane, beside, seconds, widths):
+    """Calls end in the order in which they began, after a time that may depend on how many run."""
+    turns = Gate(2, tick=60)
+    flood = await turns.entering(lane, 100)
+    for done in range(1, 51):
+        began, at_once = flood[done - 1].result(), len(through(flood)) - done + 1
+        turns.now = max(turns.now, began + seconds(at_once))
+        if beside:
+            turns.leave(beside, await turns.enter(beside))
+        turns.leave(lane, began)
+        await settled(flood)
+    assert len(through(flood)) - 50 in widths
 
 
 @in_a_loop
-async def test_a_token_has_more_room_only_while_it_is_alone():
-    turns, alone = Turns(2), 2 * limits.ALONE_FACTOR
-    await turns.enter(QUIET._replace(service="all"), 0)
-    flood = await entering(turns, NOISY, 100)
-    assert len(through(flood)) == alone
-    assert len(through(await entering(turns, NOISY._replace(is_slow=True), 100))) == 2
-
-    await turns.enter(QUIET, 1)
-    for _ in range(alone - 1):
-        turns.leave(NOISY, 1)
-    assert len(through(await settled(flood))) == alone + 1
-    turns.leave(NOISY, 2 + limits.ALONE_SECONDS)
-    assert len(through(await settled(flood))) == 2 * alone
+async def test_calls_that_are_never_answered_do_not_block_their_tokens_next():
+    turns = Gate(2)
+    calls = await turns.entering(NOISY, 10)
+    turns.now = limits.OVERDUE_SECONDS + 0.1
+    assert len(through(await settled(calls))) == 3
+    turns.leave(NOISY, calls[2].result())
+    assert len(through(await settled(calls))) == 4
 
 
 @in_a_loop
 async def test_a_full_line_refuses_and_so_does_too_long_a_wait():
-    turns = Turns(1)
-    await turns.enter(QUIET, 0)
-    flood = await entering(turns, NOISY, limits.CALLS_WAITING + 2)
+    turns, lane = Gate(1), NOISY._replace(is_slow=True)
+    flood = await turns.entering(lane, limits.CALLS_WAITING + 2)
     assert through(flood) == [0, limits.CALLS_WAITING + 1]
     assert (flood[-1].exception().code, flood[-1].exception().retry_after) == ("TOO_MANY_CALLS", 1)
 
-    turns = Turns(1, patience=0)
-    await turns.enter(QUIET, 0)
-    await turns.enter(NOISY, 0)
-    with pytest.raises(TooFast, match="behind its others"):
-        await turns.enter(NOISY, 0)
-    turns.leave(NOISY, 0)
-    await turns.enter(NOISY, 0)
+    turns.now = limits.WAIT_SECONDS
+    assert all("behind its others" in one.exception().message for one in await settled(flood[1:-1]))
+    turns.leave(lane, 0)
+    assert through(await turns.entering(lane, 2)) == [0]
 
 
 @in_a_loop
 async def test_a_call_that_is_given_up_loses_no_turn():
-    turns = Turns(1)
-    await turns.enter(QUIET, 0)
-    calls = await entering(turns, NOISY, 4)
+    turns, lane = Gate(1), NOISY._replace(is_slow=True)
+    calls = await turns.entering(lane, 4)
     calls[1].cancel()
-    turns.leave(NOISY, 0)
+    await settled(calls)
+    turns.leave(lane, 0)
     calls[2].cancel()  # It has been given the turn, and does not know yet.
     assert through(await settled(calls)) == [0, 3]
-    turns.leave(NOISY, 0)
-    assert through(await entering(turns, NOISY, 2)) == [0]
+    turns.leave(lane, 0)
+    assert through(await turns.entering(lane, 2)) == [0]
 
 
 @in_a_loop
 async def test_a_service_with_too_many_calls_is_busy_and_no_other_is():
-    turns = Turns(0)
+    turns = Gate(0)
     for _ in range(limits.SERVICE_CALLS):
-        await turns.enter(NOISY, 0)
+        await turns.enter(NOISY)
     with pytest.raises(Unavailable) as refused:
-        await turns.enter(QUIET, 0)
+        await turns.enter(QUIET)
     assert (refused.value.code, refused.value.retry_after) == ("BUSY", 1)
-    await turns.enter(QUIET._replace(service="governance"), 0)
+    await turns.enter(QUIET._replace(service="governance"))
     turns.leave(NOISY, 0)
-    await turns.enter(QUIET, 0)
+    await turns.enter(QUIET)
 
 
 class Governance:

@@ -16,6 +16,7 @@ from alaya_cli.client import Client, Json
 CONNECTIONS = 64  # Each sends its next call as soon as it has an answer, whatever that says.
 _TURNS = 5000
 _SAMPLES = 200
+_HEAD_START = 3.0  # So that the first sample meets a flood that has had the gateway to itself.
 _BETWEEN = 0.02
 _LONGEST = 30.0  # Seconds for one flood, in case each sample is slow.
 _UNGUARDED = {f"ALAYA_{name}": "0" for name in ("RATE_LIMIT", "SIGN_IN_RATE", "CALLS_AT_ONCE")}
@@ -95,12 +96,17 @@ async def _during(
         if status != 200:
             raise Unavailable(f"The quiet agent got status {status}.", hint="Run it again.")
         seconds.append(took)
-        if len(seconds) == _SAMPLES or clock() > began + _LONGEST:
+        if len(seconds) == _SAMPLES or clock() > began + _HEAD_START + _LONGEST:
             ended = clock()
         return -1 if ended else _BETWEEN
 
     floods = [_calling(noisy, flood, flooded) for _ in range(CONNECTIONS)] if flood else []
-    await asyncio.gather(*floods, _calling(quiet, calls, sampled))
+
+    async def quietly() -> None:
+        await asyncio.sleep(_HEAD_START)
+        await _calling(quiet, calls, sampled)
+
+    await asyncio.gather(*floods, quietly())
     return seconds, statuses[200] / (clock() - began)
 
 

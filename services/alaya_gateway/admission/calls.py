@@ -19,7 +19,7 @@ from alaya_gateway.admission.turns import Lane, Turns
 class Admission:
     def __init__(self, settings: Settings, count: Callable[[Call], Awaitable[Backlog]]) -> None:
         self._rates = Rates(settings.rate_limit, limits.BURST_SECONDS)
-        self._turns = Turns(settings.calls_at_once)
+        self._turns = Turns(settings.calls_at_once, monotonic)
         self._backlogs = Backlogs(settings.pending_items, count)
 
     @asynccontextmanager
@@ -31,18 +31,18 @@ class Admission:
         is_slow = operation.patience > limits.WAIT_SECONDS or is_of_the_past
         lane = Lane(token, operation.owner, operation.effect != "reads", is_slow)
         try:
-            if wait := self._rates.take(token, now := monotonic()):
+            if wait := self._rates.take(token, monotonic()):
                 raise TooFast(
                     f"The token {token} is past its {self._rates.per_second:,} calls a second, "
                     "so nothing was done.",
                     hint="Slow down, or raise ALAYA_RATE_LIMIT on the server.",
                     retry_after=wait,
                 )
-            await self._turns.enter(lane, now)
+            began = await self._turns.enter(lane)
             try:
                 yield
             finally:
-                self._turns.leave(lane, monotonic())
+                self._turns.leave(lane, began)
         except AlayaError as error:
             if error.retry_after is not None:
                 await pause()
