@@ -4,7 +4,8 @@ ARG BASE=python:3.12-slim
 FROM ${BASE} AS build
 RUN python3 -m venv /opt/alaya
 COPY requirements.lock /src/
-RUN /opt/alaya/bin/pip install --no-cache-dir --require-hashes -r /src/requirements.lock
+# The lock is complete, and before 23.1 pip takes a dependency with extras for one that it lacks.
+RUN /opt/alaya/bin/pip install --no-cache-dir --no-deps --require-hashes -r /src/requirements.lock
 COPY pyproject.toml README.md /src/
 COPY shared /src/shared
 COPY services /src/services
