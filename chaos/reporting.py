@@ -14,20 +14,22 @@ def line(recovery: Recovery) -> str:
     fault = recovery.fault
     lasting = f" for {fault.seconds:.1f} s" if fault.seconds else ""
     others = f"taken over in {recovery.taken_over:.1f} s, " if recovery.taken_over else ""
-    whole = f"whole in {recovery.whole:.1f} s" + f" ({recovery.last} last)" * bool(recovery.last)
-    return f"{fault.kind} of {fault.victim}{lasting}: {others}{whole}"
+    healthy = f"healthy in {recovery.healthy:.1f} s" + f" ({recovery.last})" * bool(recovery.last)
+    return f"{fault.kind} of {fault.victim}{lasting}: {others}served in {recovery.served:.1f} s, {healthy}"
 
 
 def _row(name: str, recoveries: Sequence[Recovery]) -> str:
-    seconds = [one.seconds for one in recoveries]
-    return f"| {name} | {len(seconds)} | {median(seconds):.1f} s | {max(seconds):.1f} s |"
+    outages, seconds = [one.outage for one in recoveries], [one.seconds for one in recoveries]
+    figures = (f"{figure(times):.1f} s" for times in (outages, seconds) for figure in (median, max))
+    return f"| {name} | {len(seconds)} | {' | '.join(figures)} |"
 
 
 def report(outcome: Outcome) -> Iterator[str]:
     by_kind = defaultdict(list)
     for recovery in outcome.recoveries:
         by_kind[recovery.fault.kind].append(recovery)
-    yield "| Fault | Times | Recovery, p50 | Longest |\n|---|--:|--:|--:|"
+    yield "| Fault | Times | Serving, p50 | Longest | Recovered, p50 | Longest |"
+    yield "|---|--:|--:|--:|--:|--:|"
     yield from (_row(kind.capitalize(), by_kind[kind]) for kind in sorted(by_kind))
     yield _row("All", outcome.recoveries)
 

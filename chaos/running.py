@@ -23,13 +23,18 @@ _RAFT = "/_js_/"
 @dataclass(frozen=True, slots=True)
 class Recovery:
     fault: Fault
-    whole: float  # Seconds from the fault's end until it serves, and every part is healthy.
-    last: str  # What came back last.
-    taken_over: float | None = None  # Or from its start until the other copies serve.
+    served: float  # Seconds from the fault's end until calls succeed.
+    healthy: float  # And until every process passes its check.
+    last: str  # To do so.
+    taken_over: float | None = None  # From its start until the other copies serve.
+
+    @property
+    def outage(self) -> float:
+        return max(self.served, self.taken_over or 0)
 
     @property
     def seconds(self) -> float:
-        return max(self.whole, self.taken_over or 0)
+        return max(self.outage, self.healthy)
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,7 @@ class Run:
         ended = time.monotonic()
         healthy = self._pool.submit(self._until_healthy, ended)
         served = self._until_served(ended, streak=3 if has_copies else 1)
-        return Recovery(fault, *max((served, "calls"), healthy.result()), taken_over)
+        return Recovery(fault, served, *healthy.result(), taken_over)
 
     def through(
         self,
@@ -109,7 +114,11 @@ class Run:
                 if recovery.seconds >= _HOPELESS:
                     break
         violations = [
-            Violation("slow", f"fault {number}", f"{one.fault.kind} of {one.fault.victim}")
+            Violation(
+                "slow",
+                f"fault {number}",
+                f"{one.fault.kind} of {one.fault.victim}, {one.seconds:.1f} s",
+            )
             for number, one in enumerate(recoveries, 1)
             if one.seconds >= bound
         ]
