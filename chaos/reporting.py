@@ -15,7 +15,8 @@ def line(recovery: Recovery) -> str:
     lasting = f" for {fault.seconds:.1f} s" if fault.seconds else ""
     others = f"taken over in {recovery.taken_over:.1f} s, " if recovery.taken_over else ""
     healthy = f"healthy in {recovery.healthy:.1f} s" + f" ({recovery.last})" * bool(recovery.last)
-    return f"{fault.kind} of {fault.victim}{lasting}: {others}served in {recovery.served:.1f} s, {healthy}"
+    served = f"served in {recovery.served:.1f} s"
+    return f"{fault.kind} of {fault.victim}{lasting}: {others}{served}, {healthy}"
 
 
 def _row(name: str, recoveries: Sequence[Recovery]) -> str:
