@@ -1,6 +1,7 @@
 """What of a workspace's log can move to another workspace, and in what shape."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from alaya.errors import Invalid
@@ -50,6 +51,7 @@ SETTINGS: Mapping[type[Event], str] = {
 CODE = (code.FileRead, code.FileDropped, code.CodeChanged, code.AnchorsChanged, code.AnchorsChecked)
 
 _LONGEST_NAME = 256
+_TEXT_ID = re.compile("[0-9a-f]{32}")
 
 
 def read_entry(fields: Any, workspace: str, what: str) -> Entry:
@@ -78,11 +80,26 @@ def _flaw(entry: Entry) -> str | None:
     names = (entry.actor.name, entry.actor.person)
     if not all(0 < len(name) <= _LONGEST_NAME and name.isprintable() for name in names):
         return "has a name that is empty, too long or not printable"
+    # Such an id becomes a subject in NATS, where `*` would stand for everybody's texts.
+    if not all(map(_TEXT_ID.fullmatch, _texts_named(entry))):
+        return "names a text by what is not an id"
     if entry.time.tzinfo is None:
         return "has a time with no zone"
     if entry.kind not in KINDS or not entry.events:
         return "is of an unknown kind, or has no events"
     return None
+
+
+def _texts_named(entry: Entry) -> Iterator[str]:
+    named: list[str | None] = [ref.id for ref in entry.texts]
+    for event in entry.events:
+        fields = vars(event)
+        named += (fields.get("text"), fields.get("wording"), *fields.get("texts", ()))
+        named += fields.get("overridden", {}).values()
+        restored = fields["revert"].restorations if fields.get("revert") else ()
+        for one in filter(None, (fields.get("restoration"), *restored)):
+            named += (one.wording, one.reworded_from)
+    return (id for id in named if id is not None)
 
 
 def fields_of(entry: Entry) -> dict[str, Any]:

@@ -207,6 +207,7 @@ def test_a_bad_file_is_refused_before_anything_is_stored(alaya, origin, owner, s
         (signed_off(with_event(lines, {"type": "memory.dreamt", "version": 1})), "a newer Alaya"),
         (signed_off(with_event(lines, token | {"role": "admin"})), "no part of a workspace's"),
         (signed_off([*lines, lines[-1]]), "an entry twice"),
+        (signed_off(with_event(lines, huge | {"text": "*"}, "recall")), "what is not an id"),
         (BACKUP.read_bytes(), "is a backup"),
         # A projector never skips, so this one would have stopped recall for good.
         (signed_off(with_event(lines, huge, "recall")), "cannot take one of these entries"),

@@ -36,7 +36,7 @@ class HomeStores:
             try:
                 yield _once_ready(Settings(self._environ | urls))
             except AlayaError as error:
-                if error.code == "NOT_EMPTY" or not self._mark.exists():
+                if error.code in ("NOT_EMPTY", "STILL_RUNNING") or not self._mark.exists():
                     self._put_back(set(running))
                 raise
 
@@ -47,11 +47,11 @@ class HomeStores:
         else:
             processes.stop(self._home, *({"nats", "postgres"} - running))
 
-    def was_begun(self, head: str) -> bool:
-        return self._mark.exists() and self._mark.read_text() == head
+    def was_begun(self, what: str) -> bool:
+        return self._mark.exists() and self._mark.read_text() == what
 
-    def pause(self, head: str) -> None:
-        write(self._mark, head)
+    def pause(self, what: str) -> None:
+        write(self._mark, what)
         processes.stop(self._home, CORE, "garden")
         # The backup does not know these. Each host makes another when it next needs one.
         for file in self._home.path.glob("agent*.token"):

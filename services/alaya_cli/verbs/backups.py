@@ -76,10 +76,10 @@ class _Given:
             )
         yield self._settings
 
-    def was_begun(self, head: str) -> bool:
+    def was_begun(self, what: str) -> bool:
         return False
 
-    def pause(self, head: str) -> None:
+    def pause(self, what: str) -> None:
         pass
 
     def resume(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import TypeAdapter, ValidationError
 
-from alaya.errors import Invalid
+from alaya.errors import Invalid, Unavailable
 from alaya.operations.shapes import Name
 from alaya_cli import change_formats, copies, packing, terminal
 from alaya_cli.client import Json
@@ -20,7 +20,10 @@ def export(run: Invocation) -> None:
 
     def make(progress: copies.Progress) -> Iterator[bytes]:
         ask("transfer.check", {"ids": []})  # It refuses whoever may not export, before any wait.
-        stack.wait_until(run, _has_reacted)
+        try:
+            stack.wait_until(run, _has_reacted)
+        except Unavailable as error:
+            terminal.note(f"{error.message} The latest turns may lack their drafts.", "yellow")
         chunks = app.export_workspace(
             ask, progress, report, run.workspace, everyone=run.args.everyone
         )

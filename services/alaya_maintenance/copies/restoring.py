@@ -12,7 +12,7 @@ from typing import Protocol
 import nats.errors
 from pydantic_core import from_json
 
-from alaya import privacy
+from alaya import ids, privacy
 from alaya.errors import AlayaError, Unavailable
 from alaya.events import Event
 from alaya.events.governance import Forgotten
@@ -36,10 +36,10 @@ class Stores(Protocol):
     def opened(self) -> AbstractContextManager[Settings]:
         """Settings that reach both servers as their operator."""
 
-    def was_begun(self, head: str) -> bool:
-        """Whether a restore of that head was begun here, and did not see its end."""
+    def was_begun(self, what: str) -> bool:
+        """Whether that restore was begun here, and did not see its end."""
 
-    def pause(self, head: str) -> None:
+    def pause(self, what: str) -> None:
         """Stop the services."""
 
     def resume(self) -> None: ...
@@ -90,10 +90,12 @@ async def _connected(job: Restore, found: Survey, settings: Settings) -> list[st
 
 
 async def _into(target: Target, job: Restore, found: Survey, settings: Settings) -> list[str]:
-    if job.stores.was_begun(found.head) and await target.holds(found.entries, found.last_id):
+    since = (entry.id for entry in (*found.erasures, *found.revocations))
+    what = ids.derive(found.head, *since, *found.masked)
+    if job.stores.was_begun(what) and await target.holds(found.entries, found.last_id):
         return []
     await target.check_empty()
-    await asyncio.to_thread(job.stores.pause, found.head)
+    await asyncio.to_thread(job.stores.pause, what)
     await target.check_unused()
     tokens = await target.check_empty()  # Again, now that nothing can write.
     try:

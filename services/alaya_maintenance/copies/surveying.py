@@ -1,5 +1,6 @@
 """Reading a whole backup, and any newer audit, before a restore changes anything."""
 
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ from alaya_maintenance.copies.lines import File
 from alaya_maintenance.rules import aftermath
 from alaya_maintenance.rules.entries import LogCheck
 
+_PLAIN = re.compile(r"[\w.-]+", re.ASCII).fullmatch  # It becomes a subject in NATS.
 _NEVER = datetime.fromtimestamp(0, UTC)
 
 
@@ -59,11 +61,13 @@ def contents(file: File) -> Iterator[tuple[int, str, int | str, str, bytes]]:
     next(every)
     for number, line in every:
         match line:
-            case {"seq": int(seq), "subject": str(subject), "data": str(data)} if 0 < seq < 2**63:
+            case {"seq": int(seq), "subject": str(subject), "data": str(data)} if (
+                0 < seq < 2** 63 and _PLAIN(subject)
+            ):
                 yield number, "entry", seq, subject, data.encode()
-            case {"text": str(id), "data": str(data)}:
+            case {"text": str(id), "data": str(data)} if _PLAIN(id):
                 yield number, "text", id, "", data.encode()
-            case {"key": str(id), "data": str(data)} if id.isalnum() and id.isascii():
+            case {"key": str(id), "data": str(data)} if _PLAIN(id):
                 yield number, "key", id, "", data.encode()
             case _:
                 raise lines.damaged(file, f"line {number:,} is no entry, text or key")
