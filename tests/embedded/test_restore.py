@@ -88,6 +88,7 @@ def test_a_backup_is_private_on_record_and_never_in_anothers_place(restored, tmp
     assert list(tmp_path.iterdir()) == [file]
 
 
+@pytest.mark.long
 def test_a_text_that_goes_or_changes_during_a_backup_brings_the_entries_that_say_so(
     restored, tmp_path
 ):

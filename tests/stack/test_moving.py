@@ -82,6 +82,7 @@ def test_a_workspace_keeps_its_ids_and_history_and_is_stored_once(
     assert stores.head() == head
 
 
+@pytest.mark.long
 def test_it_comes_under_another_persons_name_with_their_turns(alaya, origin, owner):
     mei = owner.invite("reviewer", name := unique("mei"))
 
@@ -98,6 +99,7 @@ def test_it_comes_under_another_persons_name_with_their_turns(alaya, origin, own
     assert story.SAID in origin.texts("quokka")
 
 
+@pytest.mark.long
 def test_a_later_export_adds_what_is_new_and_undoes_nothing_decided_here(alaya, tmp_path):
     there, here = alaya.owner(), alaya.owner()
     kept, dropped, erased = (there.remember(f"The {one} is blue") for one in ("van", "sky", "emu"))
@@ -113,6 +115,7 @@ def test_a_later_export_adds_what_is_new_and_undoes_nothing_decided_here(alaya, 
     assert here.texts("blue") == ["The door is blue"]
 
 
+@pytest.mark.long
 def test_an_import_that_is_cut_short_is_finished_by_the_next(
     alaya, origin, owner, tmp_path, monkeypatch
 ):
@@ -177,6 +180,7 @@ def with_event(lines, event, service="governance"):
     return [*lines, {"entry": last | entry}]
 
 
+@pytest.mark.long
 def test_a_file_changes_nothing_that_it_did_not_bring(alaya, origin, owner, agent, tmp_path):
     draft = agent.remember("Anybody may push to main")
     accepting = {"type": "memory.activated", "version": 1, "memory_id": draft, "rule": "review"}
