@@ -100,7 +100,7 @@ $(READY): pyproject.toml requirements-dev.lock
 ifneq ($(UV),)
 	@$(UV) pip install -q --python .venv --compile-bytecode --require-hashes -r requirements-dev.lock
 else
-	@$(BIN)/python -m pip install --require-hashes -r requirements-dev.lock \
+	@$(BIN)/python -m pip install --no-deps --require-hashes -r requirements-dev.lock \
 		| awk '/^Collecting/ { printf "."; fflush() } /^Installing/ { print " unpacking"; fflush() }'
 endif
 	@$(BIN)/python -m pip install -q --no-build-isolation --no-index -e .
