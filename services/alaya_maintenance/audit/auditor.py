@@ -78,4 +78,4 @@ class Auditor:
         unlimited.admit(call)
         if not (request.cursor or request.after or request.here):
             await self._seal(nc)
-        return await exports.piece(nc, request, call.workspace)
+        return await exports.piece(nc, request.cursor, request.after, call.workspace * request.here)

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
 from alaya.events import Entry
-from alaya.operations.audit import Export, Piece, Verdict
+from alaya.operations.audit import Piece, Verdict
 from alaya.runtime import bus, streams
 from alaya.runtime.streams import Stored
 from alaya_maintenance.audit import checking
@@ -37,11 +37,11 @@ def heading(last: int) -> str:
     return json.dumps({_NAME: FORMAT, "entries": last}, separators=(",", ":")) + "\n"
 
 
-async def piece(nc: Client, request: Export, workspace: str) -> Piece:
+async def piece(nc: Client, cursor: str | None, start: int = 0, workspace: str = "") -> Piece:
     """A piece may end inside a line, since the largest entry would not fit in a reply."""
-    cursor, head = request.cursor, await bus.last_sequence(nc, bus.LOG_STREAM)
-    subject = f"alaya.log.{workspace}.>" if request.here else ""
-    last, after, given = map(int, cursor.split(".")) if cursor else (head, request.after, 0)
+    head = await bus.last_sequence(nc, bus.LOG_STREAM)
+    subject = f"alaya.log.{workspace}.>" if workspace else ""
+    last, after, given = map(int, cursor.split(".")) if cursor else (head, start, 0)
     if not after <= last <= head:
         raise Invalid("That cursor is not of this log.", hint="Start again without one.")
     parts, room = [] if cursor else [heading(last)], nc.max_payload // 3  # It is escaped again.
