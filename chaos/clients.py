@@ -24,16 +24,27 @@ _GIVING_UP = 0.1  # Of writes, which are sent only once, and so may stay unknown
 class Client:
     """One thread's. The same seed gives the same requests, whatever the answers take."""
 
-    def __init__(self, url: str, token: str, seed: str, workspace: str, history: list[Record]):
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        seed: str,
+        workspace: str,
+        history: list[Record],
+        given_up: threading.Event,
+    ):
         self._connection = Connection(url, token, workspace)
         self._connection.timeout, self._connection.patience = _TIMEOUT, 0
         self._seed, self._keys, self._history = seed, count(), history
+        self._given_up = given_up
         self.random = random.Random(seed)
         self.patience, self.giving_up = _INSISTING, _GIVING_UP
 
     def using(self, token: str, name: str) -> "Client":
         at = self._connection
-        return Client(at.url, token, f"{self._seed} {name}", at.workspace, self._history)
+        return Client(
+            at.url, token, f"{self._seed} {name}", at.workspace, self._history, self._given_up
+        )
 
     def call(
         self, operation: str, body: Json, *, may_be: tuple[int, ...] = (), once: bool = False
@@ -44,7 +55,7 @@ class Client:
             try:
                 return "acknowledged", self._connection.call(operation, body, key=key)
             except (Unavailable, TooFast):
-                if once or time.monotonic() >= deadline:
+                if once or self._given_up.is_set() or time.monotonic() >= deadline:
                     return "unknown", {}
                 time.sleep(0.3)
             except AlayaError as error:
@@ -152,8 +163,9 @@ class Client:
 class Team:
     def __init__(self, url: str, token: str, seed: int) -> None:
         self.history: list[Record] = []
+        self.given_up = threading.Event()
         self.workspace, self._token, self._seed = f"chaos {seed}", token, seed
-        self.owner = Client(url, token, str(seed), self.workspace, self.history)
+        self.owner = Client(url, token, str(seed), self.workspace, self.history, self.given_up)
         self.owner.must("policy.set", preset="solo")
         self.agent, self.rival = (
             self.owner.using(self.owner.must("token.create", **who)["token"], who["name"])

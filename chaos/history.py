@@ -58,7 +58,8 @@ class Result:
 
     stored: Mapping[str, int]  # By marker: the events in the log that point to its text.
     decisions: Mapping[str, Sequence[str]]  # By item: its verdicts in the log.
-    shown: Mapping[str, tuple[str, str]]  # By object: its text and standing, as the API has them.
+    # By object: its text and standing, as the API has them. None if the API never came back.
+    shown: Mapping[str, tuple[str, str]] | None
     files: Mapping[str, Sequence[str]]  # By marker: the servers' files and logs that hold it.
 
 
@@ -91,7 +92,7 @@ def check(history: Sequence[Record], result: Result) -> list[Violation]:
 
 def _of_text(write: Write, marker: str, erasure: Outcome, result: Result) -> Iterator[Violation]:
     times = result.stored.get(marker, 0)
-    is_shown = marker in result.shown.get(write.object_id or "", ("", ""))[0]
+    is_shown = marker in (result.shown or {}).get(write.object_id or "", ("", ""))[0]
     if times > 1:
         yield Violation("doubled", marker, f"{times} events in the log hold it")
     if write.outcome == "refused" and times:
@@ -104,7 +105,7 @@ def _of_text(write: Write, marker: str, erasure: Outcome, result: Result) -> Ite
     elif write.outcome == "acknowledged" and erasure == "refused":
         if not times:
             yield Violation("lost", marker, "the log does not hold it")
-        elif write.object_id and not is_shown:
+        elif write.object_id and result.shown is not None and not is_shown:
             yield Violation("lost", marker, "the log holds it, and the API does not show it")
 
 
@@ -122,7 +123,7 @@ def _of_race(item: str, verdicts: Sequence[Verdict], result: Result) -> Iterator
     won = [one.verdict for one in verdicts if one.outcome == "acknowledged"]
     possible = [one.verdict for one in verdicts if one.outcome != "refused"]
     logged = result.decisions.get(item, ())
-    standing = result.shown.get(item, ("", ""))[1]
+    standing = (result.shown or {}).get(item, ("", ""))[1]
     if len(won) > 1:
         yield Violation("decided twice", item, "two reviewers were told that they decided it")
     elif len(logged) > 1:
@@ -131,5 +132,9 @@ def _of_race(item: str, verdicts: Sequence[Verdict], result: Result) -> Iterator
         yield Violation("lost", item, f"it was {won[0]}, and the log has {list(logged)}")
     elif logged and logged[0] not in possible:
         yield Violation("decided twice", item, f"{logged[0]} was refused, and is in the log")
-    elif won and standing != {"accepted": "active", "rejected": "retired"}[won[0]]:
+    elif (
+        won
+        and result.shown is not None
+        and standing != {"accepted": "active", "rejected": "retired"}[won[0]]
+    ):
         yield Violation("lost", item, f"it was {won[0]}, and is shown as {standing or 'missing'}")

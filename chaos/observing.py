@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 from nats.aio.client import Client
@@ -13,7 +14,7 @@ from nats.aio.client import Client
 from alaya.events import Entry
 from alaya.events.governance import ItemDecided, MemoryDrafted
 from alaya.events.perception import SignalEmitted, TurnCaptured
-from alaya.runtime import bus, streams
+from alaya.runtime import bus, leaders, streams
 from alaya.runtime.texts import PREFIX
 from chaos.clients import MARKER, Team
 from chaos.deployment import Deployment
@@ -31,6 +32,8 @@ def on_nats(deployment: Deployment, work: Callable[[Client], Awaitable[Found]]) 
 
 
 async def stream(nc: Client, name: str) -> list[streams.Stored]:
+    if (await leaders.ask(nc, f"STREAM.INFO.{name}")).get("error", {}).get("code") == 404:
+        return []  # The whole of it was lost.
     async with streams.read(nc, name, 0, await bus.last_sequence(nc, name)) as batches:
         return [one async for batch in batches for one in batch]
 
@@ -48,8 +51,7 @@ def files(deployment: Deployment) -> dict[str, Sequence[str]]:
     return dict(found)
 
 
-def observe(deployment: Deployment, team: Team, earlier: Result | None = None) -> Result:
-    """With an `earlier` result, the API is asked only about what that does not have."""
+def in_stores(deployment: Deployment) -> Result:
     log = on_nats(deployment, entries)
     texts = on_nats(deployment, lambda nc: stream(nc, bus.TEXT_STREAM))
     words = {subject.removeprefix(PREFIX): data.decode() for _, subject, data in texts}
@@ -62,13 +64,18 @@ def observe(deployment: Deployment, team: Team, earlier: Result | None = None) -
                 stored.update(set(MARKER.findall(words.get(getattr(event, "text", ""), ""))))
             elif isinstance(event, ItemDecided):
                 decisions[event.item_id].append(str(event.verdict))
+    return Result(stored, decisions, None, files(deployment))
+
+
+def observe(deployment: Deployment, team: Team, earlier: Result | None = None) -> Result:
+    """With an `earlier` result, the API is asked only about what that does not have."""
 
     def show(id: str) -> tuple[str, tuple[str, str]]:
         _, reply = team.client(f"show {id}").call("show", {"object_id": id}, may_be=(404,))
         return id, (reply.get("text") or "", reply.get("standing") or "")
 
-    shown = dict(earlier.shown) if earlier else {}
+    shown = dict(earlier.shown or {}) if earlier else {}
     ids = {one.object_id for one in team.history if isinstance(one, Write) and one.object_id}
     with ThreadPoolExecutor(4) as pool:
         shown.update(pool.map(show, ids - set(shown)))
-    return Result(stored, decisions, shown, files(deployment))
+    return replace(in_stores(deployment), shown=shown)

@@ -7,7 +7,7 @@ from statistics import median
 from chaos.history import Erasure, Look, Verdict, Write
 from chaos.running import Outcome, Recovery
 
-_LISTED = 40
+_LISTED = 20  # Of each kind.
 
 
 def line(recovery: Recovery) -> str:
@@ -52,10 +52,14 @@ def report(outcome: Outcome) -> Iterator[str]:
     )
     if outcome.compacted:
         yield f"The Raft logs held erased text for {outcome.compacted:.0f} s more."
-    caught = outcome.planted - len(outcome.missed)
-    yield f"Planted afterwards: {outcome.planted} violations, of which the checker caught {caught}."
+    if planted := outcome.planted:
+        caught = planted - len(outcome.missed)
+        yield f"Planted afterwards: {planted} violations, of which the checker caught {caught}."
+    else:
+        yield "It never recovered from the last fault, so only the stores were checked."
     yield from (f"- missed: {kind} {subject}" for kind, subject in outcome.missed)
     kinds = Counter(one.kind for one in outcome.violations)
     yield f"Violations: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items()) or 'none'}."
-    for one in outcome.violations[:_LISTED]:
-        yield f"- {one.kind}: {one.subject}: {one.detail}"
+    for kind in kinds:
+        for one in [one for one in outcome.violations if one.kind == kind][:_LISTED]:
+            yield f"- {kind}: {one.subject}: {one.detail}"

@@ -14,7 +14,7 @@ from chaos.disks import Disk
 from chaos.faults import Fault
 from chaos.history import Record, Violation
 
-_HOPELESS = 90.0
+_HOPELESS = 60.0
 _REST, _PATIENCE = 0.1, 0.6  # Between two probes: at least the one, and at most both.
 _COMPACTING = 420.0  # Two of a node's rounds.
 _RAFT = "/_js_/"
@@ -112,6 +112,7 @@ class Run:
                 recoveries.append(recovery := self.suffer(fault))
                 tell(recovery)
                 if recovery.seconds >= _HOPELESS:
+                    team.given_up.set()
                     break
         violations = [
             Violation(
@@ -120,8 +121,11 @@ class Run:
                 f"{one.fault.kind} of {one.fault.victim}, {one.seconds:.1f} s",
             )
             for number, one in enumerate(recoveries, 1)
-            if one.seconds >= bound
+            if one.seconds >= min(bound, _HOPELESS)
         ]
+        if team.given_up.is_set():
+            found = history.check(team.history, observing.in_stores(self._deployment))
+            return Outcome(recoveries, team.history, found + violations, 0, [], None)
         team.settle()
         settled = time.monotonic()
         for finding in team.audit():
