@@ -20,6 +20,7 @@ logger = logging.getLogger("alaya")
 DRAIN = 6.0  # Seconds for the calls in flight. With the parting, it fits a supervisor's usual 10.
 LINGER = 2.0  # Before that, a gateway behind a balancer goes on serving until that has noticed.
 _PARTING = 3.0
+_TIDYING = 2.2  # Enough for the last seal.
 _PROBING = 4.0
 _HEARTBEAT = 2.0
 _UNTIL_HEALTHY = 0.1
@@ -75,10 +76,12 @@ async def _serve(parts: Sequence[Part], health_file: Path | None, linger: float)
         for part in parts:
             tasks.create_task(part.run())
         watches = [tasks.create_task(watching.run())]
-        watches += [tasks.create_task(_tell_health(parts, health_file))] if health_file else []
+        watches += (
+            [tasks.create_task(_tell_health(parts, health_file, stopping))] if health_file else []
+        )
         await stopping.wait()
         # A thread that is stuck, or a server that is away, must not keep the process.
-        last_resort = threading.Timer(linger + DRAIN + _PARTING, os._exit, [1])
+        last_resort = threading.Timer(linger + DRAIN + _PARTING, _give_up)
         last_resort.daemon = True
         last_resort.start()
         for watch in watches:
@@ -91,13 +94,28 @@ async def _serve(parts: Sequence[Part], health_file: Path | None, linger: float)
         except TimeoutError:
             logger.warning("Some calls were still in flight after %.0f s, and were cut.", DRAIN)
         main.cancel()
+        asyncio.get_running_loop().call_later(_TIDYING, _cancel_again)
 
 
-async def _tell_health(parts: Sequence[Part], file: Path) -> None:
+def _give_up() -> None:
+    logger.warning("It did not stop in time, and is ended as it stands. Nothing stored is lost.")
+    os._exit(1)
+
+
+def _cancel_again() -> None:
+    """Python 3.11's `wait_for`, which every request to NATS uses, drops a cancellation that comes
+    together with the answer. That task would then go on for good."""
+    for task in asyncio.all_tasks():
+        if task.cancelling():
+            task.cancel()
+    asyncio.get_running_loop().call_later(0.1, _cancel_again)
+
+
+async def _tell_health(parts: Sequence[Part], file: Path, stopping: asyncio.Event) -> None:
     """The file is there, and fresh, only while a request would be served."""
     try:
-        while True:
-            is_healthy = await _are_healthy(parts)
+        while not stopping.is_set():
+            is_healthy = await _are_healthy(parts) and not stopping.is_set()
             await asyncio.to_thread(_mark, file, is_healthy)
             await asyncio.sleep(_HEARTBEAT if is_healthy else _UNTIL_HEALTHY)
     finally:
