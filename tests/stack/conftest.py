@@ -69,6 +69,7 @@ def alaya(stores, triage_server, chat_server, tmp_path_factory):
         ALAYA_NATS_URL=stores.nats_url,
         ALAYA_DATABASE_URL=stores.database_url,
         ALAYA_LOG_MISSES="1",
+        ALAYA_SIGN_IN_RATE="1000",  # Tests try bad tokens on every operation.
         ALAYA_TRIAGE_URL=triage_server.url,
         ALAYA_TRIAGE_MODEL="small",
         ALAYA_TRIAGE_KEY="k",

@@ -1,6 +1,7 @@
 """Hosts, origins and proxies, on loopback and under a public name with two gateways."""
 
 import asyncio
+import json
 from contextlib import ExitStack, contextmanager
 
 import httpx2
@@ -139,4 +140,5 @@ def test_a_gateway_stops_quietly_while_streams_are_open(alaya, owner):
                 return await asyncio.to_thread(process.communicate, timeout=30)
 
     with gateway(alaya) as process:
-        assert asyncio.run(listen(process))[1] == ""
+        logged = asyncio.run(listen(process))[1].splitlines()
+        assert {json.loads(line)["level"] for line in logged} == {"info"}
