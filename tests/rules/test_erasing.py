@@ -4,7 +4,7 @@ import pytest
 
 from alaya import privacy
 from alaya.privacy import PrivacyTerms
-from alaya.runtime.failures import _Wordless
+from alaya.runtime.logs import Wordless
 from alaya_governance.rules import erasing
 from alaya_maintenance.rules import receipts
 
@@ -78,5 +78,5 @@ def test_a_librarys_log_line_and_any_exception_lose_their_words(message, values)
     except ValueError as error:
         fault = (type(error), error, error.__traceback__)
     record = logging.LogRecord("asyncio", logging.ERROR, "loop.py", 7, message, values, fault)
-    line = _Wordless().format(record)
+    line = Wordless("core").format(record)
     assert ("loop.py:7" in line, "ValueError" in line, "walrus" in line) == (True, True, False)

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from alaya import limits
 from tests.models import reply
 from tests.support import until
 
@@ -81,8 +82,11 @@ def test_when_the_model_fails_the_memories_are_the_answer(owner, model, says, pr
 def test_a_model_that_thinks_holds_no_connection_and_few_workers(owner, model):
     owner.remember(DEPLOYS)
     model.answering.clear()
+    callers = [owner.invite("admin") for _ in range(16 // limits.CALLS_AT_ONCE)]
     with ThreadPoolExecutor(16) as pool:
-        waiting = [pool.submit(owner, "chat", message=QUESTION) for _ in range(16)]
+        waiting = [
+            pool.submit(one, "chat", message=QUESTION) for one in callers * limits.CALLS_AT_ONCE
+        ]
         until(lambda: len(model.seen) == 16)
         assert owner.texts(QUESTION) == [DEPLOYS]
         assert "busy" in owner("chat", message=QUESTION)["problem"]
