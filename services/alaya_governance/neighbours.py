@@ -17,7 +17,8 @@ async def around(
 ) -> list[Neighbour]:
     """Closest first."""
     pairs = await _pairs(at, text, among)
-    opinions = await second_opinion.of(at.settings).on(comparing.doubtful(pairs))
+    model = second_opinion.of(at.settings)
+    opinions = await model.on(comparing.doubtful(pairs), for_agent=not at.actor.is_person)
     return comparing.judge(pairs, opinions, corrects=corrects)
 
 
@@ -30,7 +31,7 @@ async def prepare(service: Service, call: Call, text: str) -> None:
     model = second_opinion.of(service.settings)
     if call.actor.is_person or not model.is_ready:
         return
-    async with model.line:
+    async with model.in_line():
         async with service.reading(call) as at:
             lookup, text = (
                 await Lookup.open(at),
@@ -38,4 +39,4 @@ async def prepare(service: Service, call: Call, text: str) -> None:
             )
             found = [await _pairs(at, text, those) for those in lookup.comparable]
         for pairs in found:
-            await model.on(comparing.doubtful(pairs))
+            await model.on(comparing.doubtful(pairs), for_agent=True)

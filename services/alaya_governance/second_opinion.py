@@ -4,8 +4,10 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from functools import cache
+from itertools import islice
 
 from alaya import inference_model
 from alaya.errors import Unavailable
@@ -18,6 +20,7 @@ logger = logging.getLogger("alaya")
 FETCHING = "fetching"
 _IDLE = 5.0
 _REMEMBERED = 1000
+_CROWD = 16  # With three pairs each, the last of so many waits about five seconds.
 
 
 class SecondOpinion:
@@ -26,7 +29,7 @@ class SecondOpinion:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.state = FETCHING if inference_model.needs_fetching(settings) else self._look()
-        self.line = asyncio.Lock()  # For those who ask ahead of their turn.
+        self._line, self._in_line = asyncio.Lock(), 0
         self._loading = threading.Lock()
         self._loaded: tuple[Tokenizer, Model] | None = None
         self._answers: dict[int, Odds] = {}  # By a hash, so that no words stay here.
@@ -60,10 +63,23 @@ class SecondOpinion:
         if self.state != "off":
             logger.warning("%s Comparing is by words alone.", self.state)
 
-    async def on(self, pairs: Mapping[str, Pair]) -> dict[str, Odds]:
-        """Nothing, without a model that works: a statement is never refused for want of one."""
+    @asynccontextmanager
+    async def in_line(self) -> AsyncIterator[None]:
+        """For agents, who ask ahead of their turn in the workspace."""
+        self._in_line += 1
+        try:
+            async with self._line:
+                yield
+        finally:
+            self._in_line -= 1
+
+    async def on(self, pairs: Mapping[str, Pair], *, for_agent: bool) -> dict[str, Odds]:
+        """Nothing, without a model that works: a statement is never refused for want of one.
+        While agents crowd the line, only the first pair of each is read: the most doubtful."""
         if not (pairs and self.is_ready):
             return {}
+        if for_agent and self._in_line > _CROWD:
+            pairs = dict(islice(pairs.items(), 1))
         self._asked_at = time.monotonic()
         try:
             return {id: await self._odds(pair) for id, pair in pairs.items()}
