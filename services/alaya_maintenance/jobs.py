@@ -41,7 +41,7 @@ async def erase(service: Service, todo_id: str) -> None:
         for text_id, object_id in await at.db.execute(about.order_by(mentions.c.text_id)):
             texts[object_id].append(text_id)
 
-    await service.texts.check_all_follow()
+    await service.texts.check_can_erase()
     await service.texts.erase({text for own in texts.values() for text in own})
     await service.texts.erase_earlier(todo.data["masked"])
     done = [Erased(object_id=id, texts=tuple(own)) for id, own in texts.items()]
@@ -55,7 +55,7 @@ async def _erase_late(service: Service, late: dict[str, str]) -> None:
         at.record(Erased(object_id=id, texts=(text,)) for text, id in late.items())
         return Done()
 
-    await service.texts.check_all_follow()
+    await service.texts.check_can_erase()
     await service.texts.erase(late)
     call = own_call("sweep").model_copy(update={"command": ids.derive("late", *sorted(late))})
     await service.decide(call, record, Done)
@@ -74,7 +74,7 @@ async def erase_strays(service: Service, objects: Collection[str]) -> None:
                 known = select(mentions.c.text_id).where(among(mentions.c.text_id, kin))
                 kin -= set(await at.db.scalars(known))
         if kin:
-            await service.texts.check_all_follow()
+            await service.texts.check_can_erase()
             await service.texts.erase(kin)
 
 
@@ -97,7 +97,7 @@ async def sweep(service: Service, now: datetime | None = None) -> None:
             known = select(mentions.c.text_id).where(among(mentions.c.text_id, (t.id for t in old)))
             mentioned = set(await at.db.scalars(known))
         if orphans := sweeping.orphans(old, mentioned):
-            await service.texts.check_all_follow()
+            await service.texts.check_can_erase()
             await service.texts.erase(orphans)
         mark = insert(swept).values(id=bus.TEXT_STREAM, seq=old[-1].seq)
         async with service.database.engine.connect() as db:

@@ -145,7 +145,15 @@ class Texts:
                 return True
         return False
 
-    async def check_all_follow(self) -> None:
+    async def check_can_erase(self) -> None:
+        """NATS marks a text as deleted, and then writes its file anew. If that fails, as on a full
+        disk, the bytes stay for good. So a text with no words goes first, and takes that fall."""
+        await self._check_all_follow()
+        await self.store([trial := prepare({})])
+        await self.erase([trial.id])
+        await self._check_all_follow()
+
+    async def _check_all_follow(self) -> None:
         """A replica that misses an erasure, and later catches up from a snapshot, only marks the
         text as deleted. Its bytes would stay on that disk for good."""
         for _ in range(_LOOKS):
