@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import text
 
 from alaya.access import ALAYA
+from alaya.errors import Refused
 from alaya.events import TYPES
 from alaya.events.governance import PolicySet
 from alaya.runtime import batches, tables
@@ -15,7 +16,7 @@ from alaya.settings import Settings
 from alaya.vocabulary import SERVICES
 from alaya_governance.projection import PROJECTION
 from tests.scenarios import live_through_everything
-from tests.support import refusal
+from tests.support import refusal, unique
 
 
 def test_rebuilding_gives_the_same_rows_and_no_new_events(alaya, owner, stores):
@@ -93,3 +94,31 @@ def test_a_transaction_is_still_one_after_its_connection_s_plans_were_discarded(
             return {await db.scalar(text("SELECT txid_current()")) for _ in range(2)}
 
     assert len(on_a_database(alaya, two_transaction_ids)) == 1
+
+
+class Said(Done):
+    by: str
+
+
+@pytest.mark.parametrize("refuses", [True, False])
+def test_an_attempt_that_its_twin_overtakes_gives_the_twin_s_answer(alaya, refuses):
+    call = Call(operation="test", workspace=unique("w"), actor=ALAYA, command=unique("c"))
+
+    async def race():
+        slow, quick = (Service(Settings(alaya.env), PROJECTION, {}) for _ in range(2))
+
+        async def first(at):
+            at.events.append(PolicySet(preset="solo"))
+            return Said(by="the twin")
+
+        async def overtaken(at):
+            await quick.decide(call, first, Said)
+            async with quick.reading(call):
+                if refuses:
+                    raise Refused("That is done already.", hint="Stop.")
+            return Said(by="the late one")
+
+        async with slow.connected(), quick.connected():
+            return await slow.decide(call, overtaken, Said)
+
+    assert asyncio.run(race()).by == "the twin"

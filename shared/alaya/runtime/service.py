@@ -221,21 +221,23 @@ class Service:
             while datetime.now(UTC) < deadline:
                 async with self.reading(call) as at:
                     # Read before the state, so that newer state can only make the guard fail.
-                    (earlier,) = await _EARLIER(at.db, aggregate=name, command=call.command)
-                    if earlier.id and earlier.fingerprint != call.fingerprint:
-                        raise Refused(
-                            "This Idempotency-Key was already used for a different request.",
-                            hint="Use a new key for each write, and the same key for its retries.",
-                            code="KEY_REUSED",
-                        )
-                    if earlier.id:
+                    if (earlier := await _earlier(at, name)).id:
                         return reply_type.model_validate(earlier.reply)
                     decision = Decision(at.db, call, at.now, at.settings, self.texts)
                     if call.workspace != ids.SYSTEM:
                         decision.masking = await self.masking(call, at.db)
-                    reply = _telling_masked(await handler(decision), decision)
-                    await self.conclude(decision)
+                    # Another attempt at this command may land meanwhile. With nothing to append,
+                    # no guard would say that the handler has seen its own command's outcome.
+                    try:
+                        reply = _telling_masked(await handler(decision), decision)
+                        await self.conclude(decision)
+                    except AlayaError:
+                        if (await _earlier(at, name)).id:
+                            continue
+                        raise
                     if not decision.allowed:
+                        if (await _earlier(at, name)).id:
+                            continue
                         return reply
                     decision.keep_signed_words()
                     storing = await decision.worth_storing()
@@ -328,6 +330,18 @@ class Service:
             models=models.of(self.name, self.settings) if at.actor.is_person else {},
             erasure=self._scrubber.state,
         )
+
+
+async def _earlier(at: Reading, aggregate: str) -> Any:
+    """The aggregate's `head`; and the `id` and `reply` of this command, if it has been decided."""
+    (earlier,) = await _EARLIER(at.db, aggregate=aggregate, command=at.call.command)
+    if earlier.id and earlier.fingerprint != at.call.fingerprint:
+        raise Refused(
+            "This Idempotency-Key was already used for a different request.",
+            hint="Use a new key for each write, and the same key for its retries.",
+            code="KEY_REUSED",
+        )
+    return earlier
 
 
 def _telling_masked(reply: Out, decision: Decision) -> Out:
