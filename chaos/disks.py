@@ -39,8 +39,14 @@ class Disk:
                     step //= 2
 
     def free(self) -> None:
+        """Synced, or a power cut soon afterwards would bring the filler back."""
         with suppress(FileNotFoundError):
             self._filler.unlink()
+        descriptor = os.open(self._folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
     def cut_power(self) -> None:
         """Whatever has not been synced is lost, with the journal's open transaction."""
