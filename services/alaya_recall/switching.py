@@ -4,7 +4,6 @@ While they are off its texts stay in the queue, parked behind a priority that is
 switching on again has nothing to look for, and a rebuild arrives at the same vectors.
 """
 
-from collections.abc import Iterable
 from typing import Literal
 
 from sqlalchemy import Integer, cast, delete, exists, func, select, update
@@ -19,7 +18,6 @@ from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
-from alaya.runtime.tables import among
 from alaya.settings import Settings
 from alaya_recall.tables import objects, switches, unembedded, vectors
 
@@ -29,10 +27,6 @@ _PARKED = 10  # Added to a text's priority.
 OFF = select(switches.c.id).where(switches.c.is_off)
 LAST_SWITCH = select(func.coalesce(func.max(switches.c.seq), 0))
 IS_DUE = unembedded.c.priority < _PARKED
-
-
-async def off_among(db: AsyncConnection, workspaces: Iterable[str]) -> set[str]:
-    return set(await db.scalars(OFF.where(among(switches.c.id, workspaces))))
 
 
 async def follow(db: AsyncConnection, *, has_moved: bool) -> None:
@@ -60,7 +54,8 @@ def _described(settings: Settings, chosen: Literal["on", "off"]) -> ops.Embeddin
 
 @routes.query(ops.SHOW_EMBEDDINGS)
 async def show(at: Reading, _: ops.ShowEmbeddings) -> ops.Embeddings:
-    return _described(at.settings, "off" if await off_among(at.db, [at.workspace]) else "on")
+    is_off = await at.db.scalar(OFF.where(switches.c.id == at.workspace))
+    return _described(at.settings, "off" if is_off else "on")
 
 
 async def switch(service: Service, call: Call, request: ops.SetEmbeddings) -> ops.Embeddings:
