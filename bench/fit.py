@@ -15,11 +15,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from alaya import embedding_model
+from alaya.models import embedding_model
 from alaya.settings import Settings
 from alaya_cli.bench import datasets
 from alaya_cli.bench.datasets import DataSet, Haystack, Question
-from alaya_recall.model import Model
+from alaya_recall.meaning.model import Model
 from alaya_recall.rules import gate, weights
 from alaya_recall.rules.corpus import Numbers
 from alaya_recall.rules.meaning import Embedded

@@ -14,12 +14,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from alaya import inference_model
+from alaya.models import inference_model
 from alaya.settings import Settings
 from alaya_cli.bench import datasets
-from alaya_governance.inference import Floats, Tokenizer
 from alaya_governance.rules import comparing
 from alaya_governance.rules.comparing import Odds, Pair
+from alaya_governance.statements.inference import Floats, Tokenizer
 from bench import tuning
 
 _HIDDEN, _STEPS, _SHRINK = 128, 1200, 2e-4

@@ -11,7 +11,7 @@ from pathlib import Path
 from alaya.access import ALAYA
 from alaya.events import Entry
 from alaya.events.recall import Delivered
-from alaya.runtime import service, telemetry, tracing  # noqa: F401  # A process has it anyway.
+from alaya.runtime.telemetry import exporting, tracing
 
 _RECALLS = 3000
 _BURST = 100  # With a pause after each, so that the exporter's queue drops nothing.
@@ -40,7 +40,7 @@ def _recall() -> None:
 
 def main() -> None:
     began = time.process_time()
-    with telemetry.running(["recall"], Path()):
+    with exporting.running(["recall"], Path()):
         started = time.process_time()
         for _ in range(_RECALLS // _BURST):
             for _ in range(_BURST):

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from alaya_governance.inference import LAYERS, Floats, Model, Tokens
+from alaya_governance.statements.inference import LAYERS, Floats, Model, Tokens
 
 _RANK, _EPOCHS, _ROWS, _RATE = 8, 4, 16, 1.5e-3
 _DROPPED, _SMOOTHED = 0.1, 0.02

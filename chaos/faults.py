@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from chaos.deployment import Deployment
 from chaos.disks import Disk
 from chaos.networks import Namespaces

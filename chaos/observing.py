@@ -14,7 +14,7 @@ from nats.aio.client import Client
 from alaya.events import Entry
 from alaya.events.governance import ItemDecided, MemoryDrafted
 from alaya.events.perception import SignalEmitted, TurnCaptured
-from alaya.runtime import bus, leaders, streams
+from alaya.runtime.jetstream import bus, leaders, streams
 from alaya.runtime.texts import PREFIX
 from chaos.clients import MARKER, Team
 from chaos.deployment import Deployment

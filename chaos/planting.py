@@ -5,7 +5,7 @@ import secrets
 from nats.aio.client import Client
 
 from alaya.events.governance import ItemDecided
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from alaya.runtime.log import message_of
 from alaya.runtime.texts import PREFIX, Texts, prepare
 from chaos import observing

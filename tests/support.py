@@ -22,7 +22,7 @@ import pytest
 
 from alaya.errors import AlayaError
 from alaya.events import Entry
-from alaya.runtime import bus, streams
+from alaya.runtime.jetstream import bus, streams
 from alaya.settings import Settings
 from alaya_cli.client import Client
 from alaya_cli.embedded import existing

@@ -15,8 +15,8 @@ from alaya.events.identity import Invited, KeyAdded, KeyRevoked, PersonRemoved, 
 from alaya.events.oauth import BrowserSignedIn
 from alaya.operations.shapes import Operation, Request
 from alaya.runtime.calls import Call, Signed
+from alaya.runtime.jetstream.sharing import Shared
 from alaya.runtime.log import Log
-from alaya.runtime.sharing import Shared
 from alaya.signing import claims
 
 HINT = "Send `Authorization: Bearer TOKEN`. Make one with `alaya token create`."

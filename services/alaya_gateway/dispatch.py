@@ -21,9 +21,11 @@ from alaya.operations.copies import APPEND
 from alaya.operations.identity import REDEEM
 from alaya.operations.perception import IMPORT
 from alaya.operations.shapes import Operation, validated
-from alaya.runtime import bus, calls, checkups, leaders, servers, tracing
+from alaya.runtime import calls, checkups
 from alaya.runtime.calls import Call
+from alaya.runtime.jetstream import bus, leaders, servers
 from alaya.runtime.log import Log
+from alaya.runtime.telemetry import tracing
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES, ServiceName
 from alaya_gateway import credentials, relaying

@@ -19,8 +19,10 @@ from alaya import ids, inbound, operations, reach
 from alaya.errors import NotFound, Unauthenticated, Unavailable
 from alaya.operations.admin import ServiceReport
 from alaya.operations.shapes import Operation
-from alaya.runtime import bus, process, tracing
+from alaya.runtime import process
 from alaya.runtime.failures import explain
+from alaya.runtime.jetstream import bus
+from alaya.runtime.telemetry import tracing
 from alaya.settings import Settings
 from alaya.vocabulary import Role
 from alaya_gateway import callers, messages, openapi, tools

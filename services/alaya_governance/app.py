@@ -16,40 +16,28 @@ from alaya.runtime.failures import explain
 from alaya.runtime.service import Service
 from alaya.runtime.tables import privacy_terms
 from alaya.settings import Settings
-from alaya_governance import (
-    backlogs,
-    consequences,
-    expiry,
-    forgetting,
-    lapses,
-    listings,
-    memories,
-    pending,
-    policies,
-    previews,
-    privacy,
-    proposals,
-    quarantine,
-    rereading,
-    resolutions,
-    retention,
-    revert,
-    review,
-    rulefiles,
-    second_opinion,
-    second_thoughts,
-    signals,
-    suggestions,
-    transfers,
-    undo,
-    verdicts,
-)
+from alaya_governance import consequences, policies, rulefiles, transfers
+from alaya_governance.erasure import forgetting, previews, privacy, retention
 from alaya_governance.identity import routes as identity
 from alaya_governance.identity import tokens
 from alaya_governance.oauth import routes as oauth
 from alaya_governance.projection import PROJECTION
+from alaya_governance.repair import quarantine, revert, undo
+from alaya_governance.review import (
+    backlogs,
+    deciding,
+    expiry,
+    lapses,
+    listings,
+    pending,
+    proposals,
+    resolutions,
+    second_thoughts,
+    suggestions,
+)
+from alaya_governance.review.triage import Triage
+from alaya_governance.statements import memories, rereading, second_opinion, signals, verdicts
 from alaya_governance.tables import endings, items, terms
-from alaya_governance.triage import Triage
 
 _SHORTEST_OWNER_TOKEN = 32  # Only a fast hash of it is stored, so it must not be guessable.
 
@@ -108,7 +96,7 @@ def build(settings: Settings) -> Service:
         listings,
         pending,
         policies,
-        review,
+        deciding,
         second_thoughts,
         undo,
         revert,

@@ -8,11 +8,13 @@ from alaya.events.repair import MemoryRestored
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.tables import among
-from alaya_governance import capsules, footings, stating
 from alaya_governance.identity import confinement
 from alaya_governance.lookup import Lookup, is_live
+from alaya_governance.repair import footings
+from alaya_governance.review import capsules
 from alaya_governance.rules import undoing
 from alaya_governance.rules.state import Item
+from alaya_governance.statements import stating
 from alaya_governance.tables import items, moves, objects
 
 

@@ -22,9 +22,9 @@ from alaya.events import Event
 from alaya.events.governance import ItemOpened, PolicyTerms
 from alaya.likeness import fingerprint
 from alaya.places import Place
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
-from alaya.runtime.planned import Planned, one_of
+from alaya.runtime.postgres.database import one, starts_with
+from alaya.runtime.postgres.planned import Planned, one_of
 from alaya.runtime.tables import among, policies, words
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import HELD, PERSON, WORKSPACE, viewing, visible, visible_to_any

@@ -13,12 +13,14 @@ from alaya.events.perception import Observed, PairJudged, SignalEmitted, TurnCap
 from alaya.events.privacy import TextMasked
 from alaya.events.recall import Delivered, DomainJoined, ExcerptOffered, FeedbackGiven, ReceiptGiven
 from alaya.events.repair import AgentQuarantined
-from alaya.runtime.changes import Change, patch, put
+from alaya.runtime.postgres.changes import Change, patch, put
 from alaya.runtime.projections import Projection
 from alaya.runtime.todos import close_todo, open_todo, origin_of
-from alaya_governance import clues, journal, structures, triage
 from alaya_governance.identity import projection as identity
 from alaya_governance.oauth import projection as oauth
+from alaya_governance.repair import journal
+from alaya_governance.review import triage
+from alaya_governance.statements import clues, structures
 from alaya_governance.tables import (
     deliveries,
     drawings,

@@ -13,8 +13,8 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import holds_at
-from alaya_governance import cards
 from alaya_governance.lookup import Lookup, is_guess, memory_of
+from alaya_governance.review import cards
 from alaya_governance.tables import items, objects
 
 routes = Routes()

@@ -8,9 +8,10 @@ from sqlalchemy import select, union
 from alaya import ids
 from alaya.operations import copies as ops
 from alaya.operations.shapes import Written
-from alaya.runtime import arrivals, bus, masks, texts, unlimited
+from alaya.runtime import arrivals, masks, texts, unlimited
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Reading
+from alaya.runtime.jetstream import bus
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import among, commands, forgotten, mentions

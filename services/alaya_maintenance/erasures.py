@@ -8,8 +8,8 @@ from sqlalchemy import Row, Select, func, select
 from alaya.errors import NotFound
 from alaya.events.privacy import SCRUBBED
 from alaya.operations import erasure as ops
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
+from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import Id, among
 from alaya_maintenance.rules import receipts

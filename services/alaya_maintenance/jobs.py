@@ -9,9 +9,9 @@ from sqlalchemy.dialects.postgresql import insert
 from alaya import ids
 from alaya.access import ALAYA
 from alaya.events.maintenance import Erased
-from alaya.runtime import bus
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
+from alaya.runtime.jetstream import bus
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import among, condemned, mentions, todos
 from alaya.runtime.texts import family

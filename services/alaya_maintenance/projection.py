@@ -8,7 +8,7 @@ from alaya.events.governance import Forgotten, PresenceRequested
 from alaya.events.maintenance import Erased, PresenceChanged
 from alaya.events.privacy import SCRUBBED, ScrubBegan, ScrubEnded, TablesScrubbed, TextMasked
 from alaya.events.recall import FeedbackGiven, ReceiptGiven
-from alaya.runtime.changes import Change, patch, put
+from alaya.runtime.postgres.changes import Change, patch, put
 from alaya.runtime.projections import Projection
 from alaya.runtime.todos import close_todo, open_todo
 from alaya.vocabulary import Presence

@@ -3,7 +3,7 @@
 import psycopg
 
 from alaya.events.privacy import Gap
-from alaya.runtime.database import Database
+from alaya.runtime.postgres.database import Database
 
 _SETTINGS = """
     SELECT current_setting('wal_recycle') = 'on', current_setting('archive_mode') != 'off',

@@ -24,10 +24,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya import ids
 from alaya.operations import checkup
-from alaya.runtime import checkups, tracing
-from alaya.runtime.database import Database
+from alaya.runtime import checkups
 from alaya.runtime.failures import explain
+from alaya.runtime.postgres.database import Database
 from alaya.runtime.service import Service
+from alaya.runtime.telemetry import tracing
 from alaya.settings import Settings
 from alaya_maintenance import jobs, scrubs
 from alaya_maintenance.garden import scheduler

@@ -1,6 +1,6 @@
 """The perception service."""
 
-from alaya import extractors
+from alaya.models import extractors
 from alaya.operations.admin import ServiceReport
 from alaya.runtime.decision import Reading
 from alaya.runtime.service import Service

@@ -7,10 +7,11 @@ from typing import Any
 
 from sqlalchemy import Row, Select, false, select
 
-from alaya import extractors, ids
+from alaya import ids
 from alaya.access import ALAYA
 from alaya.errors import Invalid, Unavailable
 from alaya.events.garden import GistWritten
+from alaya.models import extractors
 from alaya.operations import perception as ops
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.service import Done, Service

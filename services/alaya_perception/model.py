@@ -2,9 +2,9 @@
 
 from typing import get_args
 
-from alaya.chat import Chat
 from alaya.errors import Unavailable
-from alaya.grounding import is_grounded
+from alaya.models.chat import Chat
+from alaya.models.grounding import is_grounded
 from alaya.settings import Settings
 from alaya.vocabulary import Dimension
 from alaya_perception.rules import findings

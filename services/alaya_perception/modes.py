@@ -2,9 +2,9 @@
 
 from sqlalchemy import bindparam, select
 
-from alaya import models
 from alaya.errors import Refused
 from alaya.events.perception import ExtractionSet
+from alaya.models import configured
 from alaya.operations import compute as ops
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
@@ -24,7 +24,7 @@ async def _chosen(at: Reading) -> Extraction | None:
 
 def _in_force(settings: Settings, chosen: Extraction | None) -> Extraction:
     """If the model has been taken away since, its turns go to nobody in its place."""
-    if chosen == "official_api" and not models.extraction(settings):
+    if chosen == "official_api" and not configured.extraction(settings):
         return "local_heuristics"
     return chosen or settings.default_extraction
 
@@ -39,7 +39,7 @@ def _described(settings: Settings, chosen: Extraction | None) -> ops.ExtractionM
         mode=_in_force(settings, chosen),
         chosen=chosen or "default",
         default=settings.default_extraction,
-        model=models.extraction(settings),
+        model=configured.extraction(settings),
     )
 
 
@@ -50,7 +50,7 @@ async def show(at: Reading, _: ops.ShowExtraction) -> ops.ExtractionMode:
 
 @routes.command(ops.SET_EXTRACTION)
 async def choose(at: Decision, request: ops.SetExtraction) -> ops.ExtractionMode:
-    if request.mode == "official_api" and not models.extraction(at.settings):
+    if request.mode == "official_api" and not configured.extraction(at.settings):
         raise Refused(
             "No extraction model is configured, and `official_api` needs one.",
             hint="Set ALAYA_EXTRACTION_URL and ALAYA_EXTRACTION_MODEL for the server, and "

@@ -6,9 +6,10 @@ from typing import Any
 
 from sqlalchemy import Row, Select, and_, false, select
 
-from alaya import extractors, ids
+from alaya import ids
 from alaya.errors import Invalid
 from alaya.events.perception import PairJudged
+from alaya.models import extractors
 from alaya.operations import perception as ops
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import condemned, mentions

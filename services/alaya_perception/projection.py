@@ -33,7 +33,7 @@ from alaya.events.perception import (
 )
 from alaya.events.recall import AxisOpened, ExcerptOffered
 from alaya.events.repair import MemoryHeld, MemoryReleased, MemoryRestored
-from alaya.runtime.changes import Change, drop, patch, put
+from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.projections import Projection
 from alaya.runtime.tables import Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo, origin_of

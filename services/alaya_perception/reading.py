@@ -5,10 +5,10 @@ import shlex
 from collections import Counter
 from typing import Literal
 
-from alaya import extractors
 from alaya.errors import Unavailable
 from alaya.events.envelope import read_event
 from alaya.events.perception import TaskFinished, TaskOpened
+from alaya.models import extractors
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service

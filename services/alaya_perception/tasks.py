@@ -7,15 +7,16 @@ from typing import Any
 
 from sqlalchemy import Row, Select, func, or_, select, union_all
 
-from alaya import extractors, ids
+from alaya import ids
 from alaya.errors import Invalid
 from alaya.events.perception import TaskFinished
+from alaya.models import extractors
 from alaya.operations import perception as ops
 from alaya.operations.shapes import Request
 from alaya.redaction import redact_json
 from alaya.runtime.calls import Call
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import words

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from alaya import extractors, ids
+from alaya import ids
 from alaya.events.perception import TaskOpened, TurnCaptured
+from alaya.models import extractors
 from alaya.operations.perception import Turn
 from alaya.redaction import redact
 from alaya.runtime.decision import Decision, Reading

@@ -21,26 +21,22 @@ from alaya.runtime.service import Service
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.settings import Settings
 from alaya_recall import (
-    briefing,
     browsing,
-    context,
     domains,
-    duplicates,
     exporting,
     feedback,
     objects,
-    preview,
     projection,
-    results,
     summaries,
-    switching,
     tables,
 )
-from alaya_recall.chatting import Chatting
-from alaya_recall.embeddings import FETCHING, Embeddings
+from alaya_recall.answers import briefing, context, duplicates, preview, results
+from alaya_recall.answers.chatting import Chatting
 from alaya_recall.graph import anchoring, editing, manifest, reasoning, serving, traffic, warming
 from alaya_recall.history import deliveries, diff, feed, impact, why
-from alaya_recall.search import Search, Searching
+from alaya_recall.meaning import switching
+from alaya_recall.meaning.embeddings import FETCHING, Embeddings
+from alaya_recall.searching.search import Search, Searching
 
 
 class Recall(Service):

@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, Index, Row, func, select, tuple_
 from alaya import ids
 from alaya.errors import NotFound
 from alaya.operations import browsing as ops
-from alaya.runtime.database import starts_with
 from alaya.runtime.decision import Reading
+from alaya.runtime.postgres.database import starts_with
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import words
 from alaya.runtime.visibility import viewer_of, visible

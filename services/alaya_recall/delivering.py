@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from alaya.events import Entry
 from alaya.events.recall import Delivered, ReceiptGiven
-from alaya.runtime.changes import Change, patch, put
+from alaya.runtime.postgres.changes import Change, patch, put
 from alaya_recall.history.tables import handed
 from alaya_recall.tables import AFRESH, deliveries, given, lenders, listeners, received, uses
 

@@ -7,7 +7,7 @@ from alaya.operations import scopes as ops
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.visibility import viewer_of
-from alaya_recall.outside import DOMAIN, joined, offered
+from alaya_recall.searching.outside import DOMAIN, joined, offered
 from alaya_recall.tables import domains, objects
 
 routes = Routes()

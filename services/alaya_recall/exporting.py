@@ -17,7 +17,7 @@ from alaya_recall import relations
 from alaya_recall.objects import anchor_columns, moves_of
 from alaya_recall.rules.filters import Filter
 from alaya_recall.rules.ranking import Tuning
-from alaya_recall.search import Search, Wanted
+from alaya_recall.searching.search import Search, Wanted
 from alaya_recall.tables import edges, is_governed, objects
 
 _PAGE = 500

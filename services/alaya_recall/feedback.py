@@ -11,12 +11,12 @@ from alaya.operations import recall as ops
 from alaya.operations.objects import Belief
 from alaya.operations.scopes import read_only
 from alaya.operations.trust import FEEDBACK, FeedbackNoted, GiveFeedback
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision
+from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among
 from alaya.runtime.visibility import in_quarantine
-from alaya_recall import excerpts
+from alaya_recall.answers import excerpts
 from alaya_recall.objects import find_own
 from alaya_recall.rules import receipts, trust
 from alaya_recall.tables import deliveries, objects, uses, verdicts

@@ -15,19 +15,20 @@ from alaya.operations import objects as ops
 from alaya.operations.recall import Source
 from alaya.operations.scopes import read_only
 from alaya.places import Place
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
-from alaya.runtime.planned import Planned, one_of
+from alaya.runtime.postgres.database import one, starts_with
+from alaya.runtime.postgres.planned import Planned, one_of
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import PERSON, in_quarantine, viewer_of, visible_to_any
 from alaya.runtime.words import read
 from alaya.validity import Validity
 from alaya.vocabulary import OPPOSING_EDGES
-from alaya_recall import outside, relations
-from alaya_recall.outside import seeing, seen, seen_by_any
+from alaya_recall import relations
 from alaya_recall.rules import precedence, trust
 from alaya_recall.rules.filters import Filter
+from alaya_recall.searching import outside
+from alaya_recall.searching.outside import seeing, seen, seen_by_any
 from alaya_recall.tables import anchoring, asked, edges, is_governed, lenders, objects
 
 routes = Routes()

@@ -29,7 +29,7 @@ from alaya.events.repair import (
     MemoryReleased,
     MemoryRestored,
 )
-from alaya.runtime.changes import Change, drop, patch, put
+from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.projections import Projection
 from alaya.runtime.texts import Words
 from alaya.vocabulary import Standing

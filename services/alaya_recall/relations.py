@@ -23,11 +23,11 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya import ids
 from alaya.runtime.decision import Reading
-from alaya.runtime.planned import Planned, one_of
+from alaya.runtime.postgres.planned import Planned, one_of
 from alaya.runtime.visibility import holds_at
-from alaya_recall.outside import seeing, seen_by_any
 from alaya_recall.rules.disputes import Disputes, Side
 from alaya_recall.rules.filters import Filter
+from alaya_recall.searching.outside import seeing, seen_by_any
 from alaya_recall.tables import asked, disputes, objects, supports
 
 SIDES = objects.alias("later"), objects.alias("earlier")  # Making one takes a millisecond.

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from alaya.runtime import bus, leaders
+from alaya.runtime.jetstream import bus, leaders
 from chaos import composing
 from tests import story
 from tests.files import BACKUP, EXPORT

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from alaya.runtime.texts import PREFIX
 from alaya_cli.bench import longlog
 from alaya_cli.embedded import nats, processes

@@ -6,7 +6,8 @@ import nats
 import pytest
 
 from alaya.errors import Unavailable
-from alaya.runtime import bus, texts
+from alaya.runtime import texts
+from alaya.runtime.jetstream import bus
 from alaya.settings import Settings
 from alaya_cli.embedded.stack import Stack
 from chaos.disks import Disk

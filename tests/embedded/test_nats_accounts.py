@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import nats as client
 import pytest
 
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from alaya_cli.embedded import accounts, nats, processes
 from tests.support import Alaya, Stores
 

@@ -8,7 +8,7 @@ from threading import Event
 
 import pytest
 
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from alaya_cli.bench import longlog
 from alaya_cli.embedded import processes
 from alaya_maintenance import app

@@ -11,7 +11,7 @@ import psutil
 import psycopg
 import pytest
 
-from alaya.runtime.metrics import METRICS
+from alaya.runtime.telemetry.metrics import METRICS
 from alaya.settings import Settings
 from alaya_cli.embedded import nats, processes, stack
 from tests.collector import collecting

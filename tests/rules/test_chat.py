@@ -2,7 +2,7 @@
 
 import pytest
 
-from alaya import models
+from alaya.models import configured
 from alaya.operations.chat import Given, Said
 from alaya.redaction import redact
 from alaya.settings import Settings
@@ -88,4 +88,4 @@ def test_the_conversation_is_bounded_and_masked_before_it_is_cut():
 )
 def test_of_a_models_address_only_its_origin_is_told(url, server, tmp_path):
     given = {"ALAYA_HOME": str(tmp_path), "ALAYA_CHAT_URL": url, "ALAYA_CHAT_MODEL": "small"}
-    assert models.of("recall", Settings(given))["chat"].server == server
+    assert configured.of("recall", Settings(given))["chat"].server == server

@@ -4,7 +4,7 @@ import pytest
 
 from alaya import privacy
 from alaya.privacy import PrivacyTerms
-from alaya.runtime.logs import Wordless
+from alaya.runtime.telemetry.logs import Wordless
 from alaya_governance.rules import erasing
 from alaya_maintenance.rules import receipts
 

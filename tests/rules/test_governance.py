@@ -17,7 +17,7 @@ from alaya.events.governance import (
     MemoryRetired,
     PresenceRequested,
 )
-from alaya.runtime.changes import merge
+from alaya.runtime.postgres.changes import merge
 from alaya_governance import projection, tables
 from alaya_governance.lookup import item_of, memory_of
 from alaya_governance.rules import queue, resolutions, statements

@@ -10,7 +10,7 @@ from alaya.events import Entry
 from alaya.events import governance as gov
 from alaya.events.envelope import read_event
 from alaya.places import Place
-from alaya.runtime.changes import merge
+from alaya.runtime.postgres.changes import merge
 from alaya_governance import projection, tables
 from alaya_governance.lookup import item_of, memory_of
 from alaya_governance.rules import (

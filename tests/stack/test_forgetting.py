@@ -2,7 +2,7 @@
 
 import pytest
 
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from tests.support import Caller, refusal, signal, turn, unique, until
 from tests.terminals import at_terminal
 

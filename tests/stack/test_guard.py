@@ -5,8 +5,8 @@ import asyncio
 from alaya import ids
 from alaya.access import ALAYA
 from alaya.events.governance import ItemDecided
-from alaya.runtime import bus
 from alaya.runtime.calls import Call
+from alaya.runtime.jetstream import bus
 from alaya.runtime.service import Done, Service
 from alaya.settings import Settings
 from alaya_governance.projection import PROJECTION

@@ -2,7 +2,7 @@
 
 import re
 
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from tests.support import refusal, signal, turn, unique
 
 CONTACT = "Ask mei@example.org or call +1 415 555 0134 about invoices"

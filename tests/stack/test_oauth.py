@@ -12,7 +12,7 @@ from mcp.client.auth import OAuthClientProvider
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from tests.mcp_support import HELLO, answer, names
 from tests.oauth_support import CALLBACK, App, Browser, query
 from tests.support import Caller, refusal, unique

@@ -3,7 +3,8 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
-from alaya.runtime import bus, texts
+from alaya.runtime import texts
+from alaya.runtime.jetstream import bus
 from alaya.runtime.service import Service
 from alaya.settings import Settings
 from alaya_maintenance import jobs

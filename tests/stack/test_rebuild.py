@@ -9,8 +9,8 @@ from alaya.events import TYPES
 from alaya.events.governance import PolicySet
 from alaya.runtime import batches, tables
 from alaya.runtime.calls import Call
-from alaya.runtime.changes import put
-from alaya.runtime.database import Database
+from alaya.runtime.postgres.changes import put
+from alaya.runtime.postgres.database import Database
 from alaya.runtime.service import Done, Service
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES

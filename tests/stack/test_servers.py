@@ -4,8 +4,9 @@ import asyncio
 
 import pytest
 
-from alaya.runtime import database, leaders
-from alaya.runtime.database import Database
+from alaya.runtime.jetstream import leaders
+from alaya.runtime.postgres import database
+from alaya.runtime.postgres.database import Database
 from alaya.runtime.texts import Texts, prepare
 from alaya.settings import Settings
 from alaya_maintenance.workers import Worker

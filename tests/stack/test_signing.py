@@ -15,7 +15,7 @@ from alaya import ids
 from alaya.events import governance as gov
 from alaya.operations.memories import REMEMBER, Remember
 from alaya.privacy import PrivacyTerms
-from alaya.runtime import bus
+from alaya.runtime.jetstream import bus
 from alaya.settings import Settings
 from alaya.signing import authorship, claims, words
 from alaya_cli import keys

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from alaya.runtime import bus, leaders
+from alaya.runtime.jetstream import bus, leaders
 from alaya.runtime.texts import PREFIX, Texts, prepare
 
 OUTDATED = {

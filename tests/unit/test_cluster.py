@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from alaya.runtime import leaders
+from alaya.runtime.jetstream import leaders
 from chaos import composing
 from tests.support import Alaya, InProcess
 

@@ -1,7 +1,7 @@
 import pytest
 
 from alaya.settings import Settings
-from alaya_recall.server import Server
+from alaya_recall.meaning.server import Server
 from tests.models import serving
 from tests.support import free_port, refusal
 

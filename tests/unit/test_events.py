@@ -8,7 +8,7 @@ from sqlalchemy import Column, Integer, MetaData, Table
 
 from alaya.events import TYPES, Entry, Event, UnknownFormat
 from alaya.events.envelope import read_event
-from alaya.runtime.changes import drop, merge, patch, put
+from alaya.runtime.postgres.changes import drop, merge, patch, put
 from alaya_governance.projection import PROJECTION as GOVERNANCE
 from alaya_maintenance.projection import PROJECTION as MAINTENANCE
 from alaya_perception.projection import PROJECTION as PERCEPTION

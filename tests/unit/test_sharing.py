@@ -5,7 +5,7 @@ import pytest
 
 from alaya.redaction import FLOOR, Masking
 from alaya.runtime import masks
-from alaya.runtime.sharing import Shared
+from alaya.runtime.jetstream.sharing import Shared
 
 
 def test_callers_share_an_asking_but_never_one_that_began_before_them():

@@ -10,8 +10,8 @@ import pytest
 import yaml
 
 from alaya import otel
-from alaya.runtime import logs, tracing
-from alaya.runtime.metrics import METRICS
+from alaya.runtime.telemetry import logs, tracing
+from alaya.runtime.telemetry.metrics import METRICS
 from alaya_cli import logfiles
 from tests.support import ROOT, Alaya, InProcess, clean_env, refusal
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from alaya.errors import AlayaError, Unavailable
-from alaya.runtime import bus, streams
+from alaya.runtime.jetstream import bus, streams
 from alaya.settings import Settings
 from alaya_cli.bench import longlog
 from alaya_cli.bench.harness import COMMAND, Alaya, figure, milliseconds, timed

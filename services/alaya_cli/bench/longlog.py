@@ -25,7 +25,8 @@ from alaya.events.envelope import Claim, Signature
 from alaya.events.governance import MemoryActivated, MemoryCompared, MemoryDrafted
 from alaya.events.perception import TurnCaptured
 from alaya.events.recall import Delivered, ReceiptGiven
-from alaya.runtime import bus, log, texts
+from alaya.runtime import log, texts
+from alaya.runtime.jetstream import bus
 from alaya.runtime.texts import Text, Texts
 from alaya.signing import claims, words
 from alaya.vocabulary import ServiceName

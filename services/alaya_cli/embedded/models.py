@@ -1,7 +1,7 @@
 """Getting the models before the services start, where progress shows. Alaya runs without them."""
 
-from alaya import embedding_model, inference_model
 from alaya.errors import Unavailable
+from alaya.models import embedding_model, inference_model
 from alaya.settings import Settings
 from alaya_cli import terminal
 

@@ -14,7 +14,7 @@ from functools import partial
 
 from alaya import __version__, ids, otel, reach
 from alaya.errors import AlayaError, Invalid, Unavailable
-from alaya.extractors import check as check_extraction
+from alaya.models.extractors import check as check_extraction
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES
 from alaya_cli import terminal

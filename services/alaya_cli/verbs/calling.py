@@ -9,16 +9,9 @@ from typing import Any
 from alaya import ids, inbound
 from alaya.encodings import encoding_of
 from alaya.errors import AlayaError, Invalid
-from alaya_cli import (
-    catalogue,
-    change_formats,
-    formats,
-    parser,
-    review_formats,
-    terminal,
-    whereabouts,
-)
+from alaya_cli import catalogue, formats, parser, terminal, whereabouts
 from alaya_cli.client import TIMEOUT, Json
+from alaya_cli.formats import changes, review
 from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
 
@@ -48,14 +41,14 @@ def operation(run: Invocation) -> None:
         body["prompt"] = data.decode(encoding_of(data), "replace")
     reply = call(run, name, whereabouts.placed(name, body))
     _copy_locks(run, name)
-    if name in change_formats.ASKS:
-        run.reply(reply, change_formats.Change(name, run.client, body).show)
+    if name in changes.ASKS:
+        run.reply(reply, changes.Change(name, run.client, body).show)
     elif name == "review.pending":
-        run.reply(reply, partial(review_formats.queue, wanted=body))
+        run.reply(reply, partial(review.queue, wanted=body))
     else:
         run.reply(reply, formats.FORMATS.get(name, formats.as_json))
         if name in formats.FORMATS and not run.as_json:
-            change_formats.masked(reply)
+            changes.masked(reply)
     if name == "policy.set" and not run.as_json:
         _check_quorum(run, reply)
     if name == "soul.recall" and reply["empty_reason"] and not run.as_json:

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from alaya.errors import Invalid, Unavailable
-from alaya_cli import change_formats, terminal, tree, workspaces
+from alaya_cli import terminal, tree, workspaces
 from alaya_cli.client import Json
 from alaya_cli.extracting.planning import Scope
 from alaya_cli.extracting.running import Extraction
+from alaya_cli.formats import changes
 from alaya_cli.hooks import following
 from alaya_cli.invocation import Invocation
 from alaya_cli.terminal import count
@@ -67,7 +68,7 @@ def _summary(reply: Json, workspace: str) -> None:
     )
     for note in reply["notes"]:
         terminal.note(note)
-    change_formats.masked(reply)
+    changes.masked(reply)
     if reply["facts"] and not (is_dry or reply["unchanged"]):
         print('Ask it: alaya search "who calls NAME", or alaya graph NAME --out graph.html')
 

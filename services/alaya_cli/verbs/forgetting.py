@@ -9,9 +9,10 @@ from alaya import ids, limits
 from alaya.encodings import encoding_of
 from alaya.errors import AlayaError, Forbidden, Invalid, NotFound, Refused
 from alaya.signing.words import strings
-from alaya_cli import privacy_formats, terminal
-from alaya_cli.change_formats import Change
+from alaya_cli import terminal
 from alaya_cli.client import Json
+from alaya_cli.formats import privacy
+from alaya_cli.formats.changes import Change
 from alaya_cli.hooks import chores, forgetting, lockcopy
 from alaya_cli.hosts import dialogue
 from alaya_cli.invocation import Invocation
@@ -37,7 +38,7 @@ def _forget(run: Invocation) -> None:
     run.client.timeout = calling.patience("forget")
     with suppress(AlayaError):  # So that the server finds what hooks have only just heard.
         chores.drain(run.settings, _SENDING, time.time() + _SENDING)
-    show = partial(privacy_formats.preview, chosen=chosen)
+    show = partial(privacy.preview, chosen=chosen)
     if run.args.dry_run:
         run.reply(run.client.call("erasure.preview", chosen), show)
         return
@@ -65,7 +66,7 @@ def _forget(run: Invocation) -> None:
     ):
         reply["receipt"] = _receipt(run, id)
     waits = Change("forget", run.client, request).show
-    run.reply(reply, waits if reply["review_id"] else privacy_formats.forgot)
+    run.reply(reply, waits if reply["review_id"] else privacy.forgot)
 
 
 def _request(run: Invocation) -> Json:

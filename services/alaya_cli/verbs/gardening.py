@@ -5,8 +5,9 @@ from collections import Counter
 
 from alaya.errors import AlayaError, Forbidden, NotFound, Refused
 from alaya.ids import short
-from alaya_cli import garden_formats, terminal
+from alaya_cli import terminal
 from alaya_cli.client import Json
+from alaya_cli.formats import garden
 from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
 from alaya_cli.verbs import calling
@@ -41,7 +42,7 @@ def run(run: Invocation) -> None:
     if not body.get("dry_run") and "end lock" in whole["counts"]:
         lockcopy.after_change(run.settings, run.client)
     if not (whole["failures"] and run.as_json):
-        run.reply(whole, garden_formats.passed)
+        run.reply(whole, garden.passed)
     if whole["failures"]:
         raise TaskFailed(whole)
 
@@ -50,7 +51,7 @@ def checkpoint(run: Invocation) -> None:
     """For bare `alaya checkpoint`. Away from a terminal, it lists."""
     agenda = run.client.call("checkpoint.list", calling.request_of(run))
     if not (agenda["memories"] and terminal.can_ask(run.as_json) and sys.platform != "win32"):
-        run.reply(agenda, garden_formats.agenda)
+        run.reply(agenda, garden.agenda)
         return
     from alaya_cli.keyboard import Keyboard
 

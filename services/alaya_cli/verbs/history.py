@@ -5,7 +5,8 @@ import time
 from datetime import UTC, datetime
 
 from alaya.errors import Invalid, Refused, Unavailable
-from alaya_cli import history_formats, repair_formats, terminal
+from alaya_cli import terminal
+from alaya_cli.formats import history, repair
 from alaya_cli.hooks import lockcopy
 from alaya_cli.hosts import dialogue
 from alaya_cli.invocation import Invocation
@@ -26,7 +27,7 @@ def feed(run: Invocation) -> None:
     request, is_down = calling.request_of(run), False
     page = calling.call(run, "feed", request)
     while True:
-        history_formats.sentences(page["events"])
+        history.sentences(page["events"])
         sys.stdout.flush()
         is_over = "until" in request and datetime.fromisoformat(request["until"]) < datetime.now(
             UTC
@@ -53,14 +54,14 @@ def revert(run: Invocation) -> None:
         )
     span = {name: value for name, value in request.items() if name != "reason"}
     if run.args.dry_run:
-        return run.reply(calling.call(run, "revert.preview", span), repair_formats.preview)
+        return run.reply(calling.call(run, "revert.preview", span), repair.preview)
     if not run.args.yes:
         if "agent" in span:  # So that what is reverted is what was shown.
             request["until"] = span.setdefault("until", datetime.now(UTC).isoformat())
         preview = calling.call(run, "revert.preview", span)
         if not run.as_json:
-            repair_formats.preview(preview)
-            if not repair_formats.would_change(preview):
+            repair.preview(preview)
+            if not repair.would_change(preview):
                 return None
         if not dialogue.is_at_terminal(run):
             raise dialogue.Unconfirmed("Nothing was reverted.", preview)
@@ -68,4 +69,4 @@ def revert(run: Invocation) -> None:
             raise Refused("Nothing was reverted.", hint="Run it again to see it.", code="DECLINED")
     reply = calling.call(run, "revert", request)
     lockcopy.after_change(run.settings, run.client)
-    return run.reply(reply, repair_formats.reverted)
+    return run.reply(reply, repair.reverted)

@@ -4,8 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from alaya.errors import Invalid
-from alaya_cli import change_formats, terminal
+from alaya_cli import terminal
 from alaya_cli.client import Json
+from alaya_cli.formats import changes
 from alaya_cli.hooks.marks import UNCAPTURED, Marks
 from alaya_cli.invocation import Invocation
 from alaya_cli.readers import history, selection
@@ -165,7 +166,7 @@ def _summary(reply: Json, invocation: Invocation) -> None:
     if dry and reply["masked"]:
         terminal.note(f"Would be masked: {', '.join(reply['masked'])}.", "yellow")
     elif not dry:
-        change_formats.masked(reply)
+        changes.masked(reply)
     if reply["offline"]:
         terminal.note("Alaya did not answer, so this also counts whatever is already stored.")
     if reply["imported"] and not dry:

@@ -16,8 +16,9 @@ import tomlkit
 from alaya.encodings import encoding_of
 from alaya.errors import AlayaError, Forbidden, Invalid, Refused, Unauthenticated, Unavailable
 from alaya.settings import Settings
-from alaya_cli import agents, identity_formats, terminal
+from alaya_cli import agents, terminal
 from alaya_cli.client import Client, Json
+from alaya_cli.formats import identity
 from alaya_cli.home import Home, account_of, read_json, write
 from alaya_cli.hooks import chores
 from alaya_cli.hosts import toml
@@ -76,7 +77,7 @@ def login(run: Invocation) -> None:
     write(home.login, json.dumps(login))
     write(home.config.resolve(), after)
     me = me or client.call("whoami")
-    run.reply({**me, "url": url}, identity_formats.identity)
+    run.reply({**me, "url": url}, identity.identity)
     terminal.note("Commands, attached agents and hooks now use this server.")
     if advice := key_advice(home, me, signs=home.signing_key.exists()):
         terminal.note(" ".join(advice), "yellow")
@@ -118,7 +119,7 @@ def logout(run: Invocation) -> None:
 
 def whoami(run: Invocation) -> None:
     me = run.client.anywhere().call("whoami")
-    run.reply({**me, "url": run.client.url}, identity_formats.identity)
+    run.reply({**me, "url": run.client.url}, identity.identity)
     if advice := key_advice(run.home, me, signs=run.signs):
         terminal.note(" ".join(advice), "yellow")
 

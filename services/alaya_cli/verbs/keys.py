@@ -16,8 +16,9 @@ from alaya.errors import AlayaError, Invalid, NotFound, Refused, Unavailable
 from alaya.events import Entry
 from alaya.operations.identity import Entries, HeldKey, StoredText, moment
 from alaya.signing import authorship, claims
-from alaya_cli import identity_formats, keys, terminal
+from alaya_cli import keys, terminal
 from alaya_cli.client import Client, Json
+from alaya_cli.formats import identity
 from alaya_cli.home import read_json, write
 from alaya_cli.invocation import Invocation
 
@@ -106,7 +107,7 @@ def show(run: Invocation) -> None:
         "key": own and claims.public(own),
         "pinned": {person: list(theirs) for person, theirs in pinned.items()},
     }
-    run.reply(reply, identity_formats.keys)
+    run.reply(reply, identity.keys)
 
 
 def export(run: Invocation) -> None:
@@ -182,7 +183,7 @@ def verify(run: Invocation) -> None:
         "server": run.server,
     }
     if not (failed and run.as_json):
-        run.reply(report, identity_formats.authorship)
+        run.reply(report, identity.authorship)
     if failed:
         raise NotVerified(report, len(failed))
 

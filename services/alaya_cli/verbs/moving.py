@@ -6,8 +6,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from alaya.errors import Invalid, Unavailable
 from alaya.operations.shapes import Name
-from alaya_cli import change_formats, copies, packing, terminal
+from alaya_cli import copies, packing, terminal
 from alaya_cli.client import Json
+from alaya_cli.formats import changes
 from alaya_cli.invocation import Invocation
 from alaya_cli.terminal import count
 from alaya_cli.verbs import stack
@@ -113,4 +114,4 @@ def _describe_import(reply: Json) -> None:
             and f"Its settings. See `alaya {'`, `alaya '.join(reply['settings'])}`.",
         }
     )
-    change_formats.masked(reply)
+    changes.masked(reply)

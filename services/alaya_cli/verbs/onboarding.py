@@ -4,8 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from alaya.errors import Invalid
-from alaya_cli import change_formats, formats, terminal, tree, workspaces
+from alaya_cli import formats, terminal, tree, workspaces
 from alaya_cli.client import Json
+from alaya_cli.formats import changes
 from alaya_cli.invocation import Invocation
 from alaya_cli.onboarding import survey
 from alaya_cli.onboarding.drafts import Draft, listed
@@ -110,7 +111,7 @@ def _summary(reply: Json, path: str) -> None:
     if reply["offline"]:
         terminal.note("Alaya did not answer, so this also counts whatever is already stored.")
     if not reply["dry_run"] and (reply["drafts"] or reply["evidence"]):
-        change_formats.masked(reply)
+        changes.masked(reply)
         _next_steps(reply, path)
 
 

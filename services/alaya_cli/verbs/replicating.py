@@ -8,7 +8,7 @@ from alaya_cli.invocation import Invocation
 
 
 def run(run: Invocation) -> None:
-    from alaya.runtime import bus, replicas
+    from alaya.runtime.jetstream import bus, replicas
 
     if not (url := run.settings.nats_url):
         raise Invalid(

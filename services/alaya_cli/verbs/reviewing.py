@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from alaya.errors import Invalid, Refused
-from alaya_cli import review_formats, terminal
+from alaya_cli import terminal
 from alaya_cli.client import Client, Json
+from alaya_cli.formats import review
 from alaya_cli.hooks import lockcopy
 from alaya_cli.invocation import Invocation
 from alaya_cli.verbs import calling
@@ -26,11 +27,11 @@ def walk(run: Invocation) -> None:
     if not (terminal.can_ask(run.as_json) and sys.platform != "win32"):
         calling.operation(run)
         return
-    from alaya_cli.review_walk import Walk
+    from alaya_cli.verbs.walking import Walk
 
     wanted = calling.request_of(run)
     if not (items := list(_queued(run.client, wanted))):
-        review_formats.queue(run.client.call("review.pending", wanted), wanted)
+        review.queue(run.client.call("review.pending", wanted), wanted)
         return
     changed = partial(lockcopy.after_change, run.settings, run.client)
     Walk(run.client, list(dict.fromkeys(item["id"] for item in items)), changed).run()
@@ -54,7 +55,7 @@ def _decide(run: Invocation, verdict: str) -> None:
     if len(args.ids) == 1:
         reply = run.client.call(f"review.{verdict}", {"id": args.ids[0], "reason": args.reason})
         lockcopy.after_change(run.settings, run.client)
-        run.reply(reply, review_formats.decided)
+        run.reply(reply, review.decided)
         return
     ids, left_out = _all(run, verdict) if args.all else (args.ids, [])
     done: Json = {"decided": [], "refused": [], "closed": [], "left_out": left_out}
@@ -73,7 +74,7 @@ def _decide(run: Invocation, verdict: str) -> None:
     finally:
         lockcopy.after_change(run.settings, run.client)
     if not (done["refused"] and run.as_json):
-        run.reply(done, review_formats.many_decided)
+        run.reply(done, review.many_decided)
     if done["refused"]:
         error = PartlyRefused(
             f"{len(done['refused']):,} of {len(ids):,} could not be {verdict}ed.",
@@ -92,7 +93,7 @@ def _all(run: Invocation, verdict: str) -> tuple[list[str], list[str]]:
     for id in left_out:
         del items[id]
     if items and terminal.can_ask(run.as_json) and not run.args.yes:
-        review_formats.listed(list(items.values()))
+        review.listed(list(items.values()))
         print(f"{verdict.capitalize()} {terminal.count(len(items), 'item')}? [y/N] ", end="")
         sys.stdout.flush()
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):

@@ -26,12 +26,13 @@ def serve(run: Invocation) -> None:
     if run.args.health_file:  # A container keeps its files when it is started again.
         with suppress(OSError):
             run.args.health_file.unlink()
-    from alaya.runtime import process, telemetry
+    from alaya.runtime import process
+    from alaya.runtime.telemetry import exporting
 
     # Those that call the others are the first to stop taking calls.
     names = sorted(dict.fromkeys(run.args.parts), key=lambda name: name != "gateway")
     linger = process.LINGER if run.args.balanced else 0
-    with telemetry.running(names, run.home.logs):
+    with exporting.running(names, run.home.logs):
         process.serve([_part(name, run) for name in names], run.args.health_file, linger)
 
 

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from alaya import limits
 from alaya.errors import TOO_MANY_FAILURES, AlayaError, TooFast
 from alaya.operations.oauth import SIGN_IN_PATH
-from alaya.runtime import tracing
+from alaya.runtime.telemetry import tracing
 from alaya.settings import Settings
 from alaya_gateway import messages, pages
 from alaya_gateway.admission.rates import Rates, pause

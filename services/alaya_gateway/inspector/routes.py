@@ -17,8 +17,8 @@ from alaya.controls import safe
 from alaya.errors import AlayaError, Invalid, NotFound, Unauthenticated
 from alaya.operations.oauth import SIGN_IN_PATH
 from alaya.operations.review import PENDING
-from alaya.runtime import tracing
 from alaya.runtime.failures import explain
+from alaya.runtime.telemetry import tracing
 from alaya_gateway import messages, pages
 from alaya_gateway.inspector import addresses
 from alaya_gateway.inspector.browsers import Browsers, check_outlasts_nothing, csrf_of

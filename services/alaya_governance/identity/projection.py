@@ -14,7 +14,7 @@ from alaya.events.identity import (
     TokenIssued,
     TokenRevoked,
 )
-from alaya.runtime.changes import Change, patch, put
+from alaya.runtime.postgres.changes import Change, patch, put
 from alaya.runtime.tables import Id, Time, key, required
 from alaya_governance.tables import metadata
 

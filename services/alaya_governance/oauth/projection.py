@@ -14,7 +14,7 @@ from alaya.events.oauth import (
     SignInCodeIssued,
     SignInLinkIssued,
 )
-from alaya.runtime.changes import Change, drop, patch, put
+from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.tables import Id, Time, key, required
 from alaya_governance.identity.projection import tokens
 from alaya_governance.tables import metadata

@@ -8,9 +8,10 @@ from nats.aio.client import Client
 
 from alaya.errors import AlayaError, Refused
 from alaya.operations import audit as ops
-from alaya.runtime import bus, unlimited
+from alaya.runtime import unlimited
 from alaya.runtime.calls import Call
 from alaya.runtime.failures import explain
+from alaya.runtime.jetstream import bus
 from alaya_maintenance.audit import checking, exports, sealing
 from alaya_maintenance.rules.entries import LogCheck
 

@@ -11,8 +11,8 @@ from nats.aio.client import Client
 
 from alaya.events import Entry
 from alaya.operations.audit import Verdict
-from alaya.runtime import bus, streams
-from alaya.runtime.streams import Stored
+from alaya.runtime.jetstream import bus, streams
+from alaya.runtime.jetstream.streams import Stored
 from alaya.runtime.texts import PREFIX
 from alaya_maintenance.audit import ledger
 from alaya_maintenance.audit.ledger import Ledger

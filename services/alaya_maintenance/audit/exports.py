@@ -13,8 +13,8 @@ from alaya.encodings import encoding_of
 from alaya.errors import Invalid
 from alaya.events import Entry
 from alaya.operations.audit import Piece, Verdict
-from alaya.runtime import bus, streams
-from alaya.runtime.streams import Stored
+from alaya.runtime.jetstream import bus, streams
+from alaya.runtime.jetstream.streams import Stored
 from alaya_maintenance.audit import checking
 from alaya_maintenance.rules.texts import Heads
 

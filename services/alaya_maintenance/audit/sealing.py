@@ -12,7 +12,7 @@ from alaya.access import ALAYA
 from alaya.errors import Refused
 from alaya.events import Entry, identity
 from alaya.events.maintenance import LogSealed
-from alaya.runtime import bus, streams
+from alaya.runtime.jetstream import bus, streams
 from alaya.runtime.log import Log
 from alaya_maintenance.rules import entries
 from alaya_maintenance.rules.chain import SEALED_AT_ONCE

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from alaya.errors import Refused, Unavailable
 from alaya.operations import audit
 from alaya.operations.copies import AT_ONCE, READ_TEXTS
-from alaya.runtime.streams import Stored
+from alaya.runtime.jetstream.streams import Stored
 from alaya_maintenance.audit import exports
 from alaya_maintenance.copies.inventory import Held
 from alaya_maintenance.copies.lines import Json, Progress

@@ -17,7 +17,8 @@ from alaya.errors import AlayaError, Unavailable
 from alaya.events import Event
 from alaya.events.governance import Forgotten
 from alaya.redaction import Masking
-from alaya.runtime import bus, log, streams, texts
+from alaya.runtime import log, texts
+from alaya.runtime.jetstream import bus, streams
 from alaya.runtime.tables import WORKSPACE_ITSELF
 from alaya.settings import Settings
 from alaya_maintenance.copies import inventory, lines, surveying

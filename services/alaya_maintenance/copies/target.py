@@ -17,7 +17,7 @@ from psycopg import sql
 
 from alaya.errors import Refused, Unavailable
 from alaya.events import Entry, identity
-from alaya.runtime import bus, streams
+from alaya.runtime.jetstream import bus, streams
 from alaya.runtime.log import Log
 from alaya.vocabulary import SERVICES
 from alaya_maintenance.garden.ledger import SCHEMA

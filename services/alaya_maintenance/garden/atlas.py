@@ -10,8 +10,8 @@ from alaya.errors import Invalid, Refused
 from alaya.events.garden import PathsChanged
 from alaya.operations import garden as ops
 from alaya.paths import Path, id_of
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import Id, among
 from alaya.vocabulary import AGREEING_EDGES

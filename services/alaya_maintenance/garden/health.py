@@ -11,8 +11,8 @@ from alaya.errors import NotFound, Refused
 from alaya.events.garden import CheckpointHeld, Kept, NoticeCleared
 from alaya.events.maintenance import PresenceChanged
 from alaya.operations import health as ops
-from alaya.runtime.database import starts_with
 from alaya.runtime.decision import Decision, Reading
+from alaya.runtime.postgres.database import starts_with
 from alaya.runtime.routes import Routes
 from alaya.vocabulary import Symptom
 from alaya_maintenance.garden import loading, staleness

@@ -31,7 +31,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from alaya.runtime.database import Database
+from alaya.runtime.postgres.database import Database
 from alaya.runtime.tables import Id, Time, among, checkpoint, key, required
 from alaya_maintenance.garden.planning import Task
 from alaya_maintenance.garden.tables import touched, workspaces

@@ -10,7 +10,7 @@ from alaya.events import governance as gov
 from alaya.events import repair as fix
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.recall import FeedbackGiven, ReceiptGiven
-from alaya.runtime.changes import Change, drop, patch, put
+from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.records import is_judgement
 from alaya_maintenance.garden import tables as t
 

@@ -14,12 +14,12 @@ from alaya.errors import Unavailable
 from alaya.events import Event
 from alaya.events.garden import GraphSnapshot, PathsChanged, Suggested
 from alaya.paths import Path
-from alaya.runtime import tracing
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.failures import explain
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import checkpoint
+from alaya.runtime.telemetry import tracing
 from alaya_maintenance.garden import ledger
 from alaya_maintenance.garden.ledger import Batch, Lease
 from alaya_maintenance.garden.planning import Look, Plan, Task

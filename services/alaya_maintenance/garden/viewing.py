@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, FromClause, Row, select
 
 from alaya.access import Viewer
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
+from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.tables import among, mentions
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.sizes import cut

@@ -6,7 +6,7 @@ from alaya import block
 from alaya.operations.context import Editing, Injected
 from alaya.places import is_within
 from alaya.runtime.calls import Call
-from alaya_recall import caveats, context
+from alaya_recall.answers import caveats, context
 from alaya_recall.graph import showing
 from alaya_recall.objects import worded
 from alaya_recall.rules import budget, passages
@@ -14,7 +14,7 @@ from alaya_recall.rules.corpus import Item
 from alaya_recall.rules.graph import names
 from alaya_recall.rules.graph.definitions import folders_of
 from alaya_recall.rules.graph.view import Graph
-from alaya_recall.search import Search, Wanted
+from alaya_recall.searching.search import Search, Wanted
 
 _KINDS = ("hazard", "constraint", "procedure", "preference", "decision")  # The most urgent first.
 

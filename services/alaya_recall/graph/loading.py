@@ -16,14 +16,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from alaya import anchors
 from alaya.anchors import Anchor
 from alaya.runtime import words as stored
-from alaya.runtime.planned import Planned
+from alaya.runtime.postgres.planned import Planned
 from alaya.runtime.tables import WORKSPACE_ITSELF, among, words
 from alaya.runtime.visibility import WORKSPACE
 from alaya_recall.graph.tables import codebases, files, maskings
-from alaya_recall.index import LATEST
 from alaya_recall.rules.graph.claims import Claim, Claims
 from alaya_recall.rules.graph.codebase import Codebase
 from alaya_recall.rules.graph.definitions import File
+from alaya_recall.searching.index import LATEST
 from alaya_recall.tables import anchoring, objects
 
 _WORKSPACES = 16  # A large project's takes a few hundred megabytes.

@@ -31,7 +31,7 @@ from alaya_recall.rules.graph import mapping
 from alaya_recall.rules.graph.claims import Claim, Claims
 from alaya_recall.rules.graph.view import Graph
 from alaya_recall.rules.ranking import Tuning
-from alaya_recall.search import Search, Wanted
+from alaya_recall.searching.search import Search, Wanted
 from alaya_recall.tables import disputes, edges, objects, paths
 
 _SPARE = 50  # Candidates past the limit, for those that turn out not to have stood at the time.

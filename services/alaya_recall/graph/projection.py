@@ -8,7 +8,7 @@ from alaya.events.governance import Forgotten
 from alaya.events.perception import TaskFinished
 from alaya.events.privacy import TextMasked
 from alaya.events.recall import AxisOpened
-from alaya.runtime.changes import Change, drop, patch, put
+from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.tables import WORKSPACE_ITSELF, words
 from alaya.runtime.texts import Words
 from alaya.runtime.todos import close_todo, open_todo

@@ -13,7 +13,7 @@ from alaya.operations import reasoning as ops
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
 from alaya.runtime.tables import condemned, mentions
-from alaya_recall.context import for_agents
+from alaya_recall.answers.context import for_agents
 from alaya_recall.graph import showing
 from alaya_recall.graph.serving import Browser, browsing
 from alaya_recall.graph.tables import axes
@@ -26,7 +26,7 @@ from alaya_recall.rules.graph.codebase import Link, Said
 from alaya_recall.rules.graph.reasoning import Case, Ground
 from alaya_recall.rules.graph.walking import Reached, Way
 from alaya_recall.rules.ranking import Ranked
-from alaya_recall.search import Search
+from alaya_recall.searching.search import Search
 
 _SEEDS = 5
 _WALK = Way(floor=0.3)

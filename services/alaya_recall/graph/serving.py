@@ -24,8 +24,8 @@ from alaya_recall.rules.graph.codebase import EXTERNAL
 from alaya_recall.rules.graph.view import Graph, is_memory
 from alaya_recall.rules.graph.walking import Reached, Way
 from alaya_recall.rules.ranking import Ranked, Tuning
-from alaya_recall.search import Search, Searching, Wanted
-from alaya_recall.searched import Searched
+from alaya_recall.searching.search import Search, Searching, Wanted
+from alaya_recall.searching.searched import Searched
 
 _MATCHES = 10
 _SEEDS = 3

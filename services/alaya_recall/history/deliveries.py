@@ -8,13 +8,13 @@ from sqlalchemy import ColumnElement, Row, Select, Table, any_, exists, select, 
 from alaya import ids
 from alaya.errors import NotFound
 from alaya.operations import history as ops
-from alaya.runtime.database import one, starts_with
 from alaya.runtime.decision import Reading
+from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.runtime.words import read
-from alaya_recall import corrections
+from alaya_recall.answers import corrections
 from alaya_recall.history import events, past
 from alaya_recall.history.tables import revisions
 from alaya_recall.rules import passages, receipts

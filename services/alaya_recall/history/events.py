@@ -12,9 +12,9 @@ from alaya.runtime.tables import among, words
 from alaya.runtime.words import read
 from alaya.sizes import cut
 from alaya_recall.history.tables import happenings
-from alaya_recall.outside import seen
 from alaya_recall.rules import sentences
 from alaya_recall.rules.filters import Filter
+from alaya_recall.searching.outside import seen
 from alaya_recall.tables import asked, objects
 
 START = 300  # Characters of a text that stands in a list.

@@ -16,7 +16,7 @@ from alaya.vocabulary import COMMITTER
 from alaya_recall.history import deliveries as delivered
 from alaya_recall.history import events
 from alaya_recall.objects import Found, find
-from alaya_recall.outside import seen
+from alaya_recall.searching.outside import seen
 from alaya_recall.tables import (
     ACTIONS,
     asked,

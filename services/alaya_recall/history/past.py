@@ -31,7 +31,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from alaya.events.governance import ItemDecided, ItemOpened
 from alaya.events.repair import AgentQuarantined, AgentReleased, ItemReopened
 from alaya.runtime.tables import quarantines
-from alaya_recall import corrections
+from alaya_recall.answers import corrections
 from alaya_recall.history.tables import happenings, revisions
 from alaya_recall.tables import (
     anchoring,

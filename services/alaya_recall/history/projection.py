@@ -13,7 +13,7 @@ from alaya.events.judging import ItemTriaged
 from alaya.events.maintenance import PresenceChanged
 from alaya.events.perception import ExtractionSet, SignalEmitted, TurnCaptured
 from alaya.events.recall import Delivered, EmbeddingsSet, FeedbackGiven, ReceiptGiven
-from alaya.runtime.changes import Change, merge, put
+from alaya.runtime.postgres.changes import Change, merge, put
 from alaya.vocabulary import Happening
 from alaya_recall.history.tables import happenings, revisions
 from alaya_recall.tables import objects

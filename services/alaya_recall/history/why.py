@@ -16,8 +16,8 @@ from alaya_recall.history import deliveries as delivered
 from alaya_recall.history import events
 from alaya_recall.history.tables import handed, happenings
 from alaya_recall.objects import Found, find
-from alaya_recall.outside import seen
 from alaya_recall.rules import receipts, sentences
+from alaya_recall.searching.outside import seen
 from alaya_recall.tables import asked, deliveries, objects, uses, verdicts
 
 routes = Routes()

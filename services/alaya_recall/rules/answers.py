@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from alaya import ids, likeness, sensitivity, sizes
 from alaya.access import highest
-from alaya.grounding import is_grounded
+from alaya.models.grounding import is_grounded
 from alaya.operations.chat import Given, Proposed, Said
 from alaya.vocabulary import Dimension, Sensitivity
 

@@ -9,7 +9,7 @@ from alaya.events import Entry, Event
 from alaya.events.code import AnchorsChanged
 from alaya.events.garden import Kept
 from alaya.events.governance import MemoryPromoted, MemoryUpdated
-from alaya.runtime.changes import Change, put
+from alaya.runtime.postgres.changes import Change, put
 from alaya.runtime.tables import WORKSPACE_ITSELF, Id, Time, key, required
 
 _CONCERNED = {AnchorsChanged, Kept, MemoryPromoted, MemoryUpdated}

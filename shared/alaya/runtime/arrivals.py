@@ -16,10 +16,12 @@ from alaya.events import Entry
 from alaya.events.envelope import Imported
 from alaya.likeness import fingerprint
 from alaya.operations import copies as ops
-from alaya.runtime import bus, changes, everywhere, log, tables, unlimited
+from alaya.runtime import everywhere, log, tables, unlimited
 from alaya.runtime.calls import Call
-from alaya.runtime.changes import Change, put
 from alaya.runtime.decision import Reading
+from alaya.runtime.jetstream import bus
+from alaya.runtime.postgres import changes
+from alaya.runtime.postgres.changes import Change, put
 from alaya.runtime.projections import Projection
 from alaya.runtime.texts import Texts
 

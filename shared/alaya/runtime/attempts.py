@@ -13,7 +13,7 @@ from alaya.operations.shapes import Out, Written
 from alaya.runtime import tables
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
-from alaya.runtime.planned import Planned
+from alaya.runtime.postgres.planned import Planned
 
 _HEAD = select(tables.heads.c.seq).where(tables.heads.c.id == bindparam("aggregate"))
 _EARLIER = Planned(

@@ -9,10 +9,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from alaya.events import Entry
 from alaya.events.privacy import TextMasked
 from alaya.likeness import fingerprint
-from alaya.runtime import changes, everywhere, tables
-from alaya.runtime.changes import Change, put
-from alaya.runtime.database import Database
-from alaya.runtime.planned import Planned, one_of
+from alaya.runtime import everywhere, tables
+from alaya.runtime.postgres import changes
+from alaya.runtime.postgres.changes import Change, put
+from alaya.runtime.postgres.database import Database
+from alaya.runtime.postgres.planned import Planned, one_of
 from alaya.runtime.projections import Projection
 from alaya.runtime.tables import among, checkpoint, forgotten, mentions, words
 from alaya.runtime.texts import Texts

@@ -12,9 +12,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.operations.admin import ServiceReport
 from alaya.operations.checkup import Checkup, Lag, Queue
-from alaya.runtime import bus, metrics, telemetry
 from alaya.runtime.calls import Call
+from alaya.runtime.jetstream import bus
 from alaya.runtime.tables import todos
+from alaya.runtime.telemetry import exporting, metrics
 
 if TYPE_CHECKING:
     from alaya.runtime.service import Service
@@ -39,7 +40,7 @@ async def added(service: "Service", nc: Client, call: Call, report: ServiceRepor
 async def keep_gauges(service: "Service", nc: Client) -> None:
     """Every copy of a service reports the same queues, so a query takes their `max`. To elect one
     would lose the gauges just when that one hangs."""
-    while pause := telemetry.seconds_between_readings():
+    while pause := exporting.seconds_between_readings():
         readings = list(_readings(service.name, await _measure(service, nc)))
         metrics.note(service.name, readings, pause + _STALE)
         await asyncio.sleep(pause)
@@ -64,7 +65,7 @@ async def _measure(service: "Service", nc: Client) -> Checkup:
     with suppress(Exception):
         async with asyncio.timeout(_PATIENCE), service.database.engine.connect() as db:
             queues = [*await _todos(db, nc), *await service.queues(db)]
-    return Checkup(lag=lag, queues=queues, telemetry=telemetry.state())
+    return Checkup(lag=lag, queues=queues, telemetry=exporting.state())
 
 
 async def _lag(service: "Service", nc: Client) -> Lag | None:

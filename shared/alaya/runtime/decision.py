@@ -15,10 +15,11 @@ from alaya.events import Entry, Event, TextRef, Worded
 from alaya.events.governance import Forgotten
 from alaya.events.recall import Delivered
 from alaya.redaction import FLOOR, Masking
-from alaya.runtime import texts, tracing
+from alaya.runtime import texts
 from alaya.runtime.calls import Call
-from alaya.runtime.planned import Planned, one_of
+from alaya.runtime.postgres.planned import Planned, one_of
 from alaya.runtime.tables import forgotten
+from alaya.runtime.telemetry import tracing
 from alaya.runtime.texts import Text, Texts, Words
 from alaya.settings import Settings
 from alaya.signing.history import objects_in

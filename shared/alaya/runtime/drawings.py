@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from alaya.events import Entry, Event
 from alaya.events.perception import SignalEmitted
 from alaya.events.recall import Delivered, ReceiptGiven
-from alaya.runtime.changes import Change, patch, put
+from alaya.runtime.postgres.changes import Change, patch, put
 from alaya.runtime.tables import Id, key, required
 
 

@@ -7,7 +7,7 @@ from alaya.events.governance import Forgotten, PolicySet
 from alaya.events.privacy import SCRUBBED, PrivacySet, ScrubBegan, TablesScrubbed
 from alaya.events.repair import AgentQuarantined, AgentReleased
 from alaya.runtime import tables
-from alaya.runtime.changes import Change, drop, put
+from alaya.runtime.postgres.changes import Change, drop, put
 from alaya.runtime.todos import close_todo, open_todo
 from alaya.vocabulary import ServiceName
 

@@ -8,7 +8,7 @@ import psycopg
 import sqlalchemy.exc
 
 from alaya.errors import START_HINT, AlayaError, Unavailable
-from alaya.runtime import tracing
+from alaya.runtime.telemetry import tracing
 
 logger = logging.getLogger("alaya")
 

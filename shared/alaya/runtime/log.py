@@ -9,7 +9,8 @@ from nats.aio.client import Client
 
 from alaya.errors import Unavailable
 from alaya.events import Entry
-from alaya.runtime import bus, leaders, pulling, streams, tracing
+from alaya.runtime.jetstream import bus, leaders, pulling, streams
+from alaya.runtime.telemetry import tracing
 
 FETCH = pulling.BATCH
 _IDLE = 1.0

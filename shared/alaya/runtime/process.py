@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from alaya.errors import AlayaError
-from alaya.runtime import watching
+from alaya.runtime.jetstream import watching
 
 logger = logging.getLogger("alaya")
 

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.events import Entry, Event, Worded
 from alaya.runtime import tables
-from alaya.runtime.changes import Change
+from alaya.runtime.postgres.changes import Change
 from alaya.runtime.texts import Words
 from alaya.vocabulary import ServiceName
 

@@ -14,12 +14,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.errors import AlayaError, Unavailable
 from alaya.events import Entry
-from alaya.runtime import batches, checkpoints, tables, tracing
-from alaya.runtime.database import Database
+from alaya.runtime import batches, tables
 from alaya.runtime.failures import explain
+from alaya.runtime.jetstream.sharing import Shared
 from alaya.runtime.log import FETCH, Interrupted, Log
+from alaya.runtime.postgres import checkpoints
+from alaya.runtime.postgres.database import Database
 from alaya.runtime.projections import Projection, make_tables
-from alaya.runtime.sharing import Shared
+from alaya.runtime.telemetry import tracing
 from alaya.runtime.texts import Texts
 
 logger = logging.getLogger("alaya")

@@ -9,8 +9,8 @@ from alaya.access import ALAYA, EVERYONE
 from alaya.events import Entry, Event
 from alaya.events import governance as gov
 from alaya.events.repair import MemoryRestored
-from alaya.runtime.changes import Change, drop, patch, put
 from alaya.runtime.decision import Reading
+from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.tables import key, required
 from alaya.trust import Record
 

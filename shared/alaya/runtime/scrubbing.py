@@ -10,9 +10,9 @@ from sqlalchemy import Table
 
 from alaya.errors import AlayaError
 from alaya.operations.admin import REWRITING
-from alaya.runtime import rewriting
-from alaya.runtime.database import Database
 from alaya.runtime.failures import explain
+from alaya.runtime.postgres import rewriting
+from alaya.runtime.postgres.database import Database
 from alaya.runtime.todos import Todo
 
 logger = logging.getLogger("alaya")

@@ -10,39 +10,31 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from alaya import ids, models, operations
+from alaya import ids, operations
 from alaya.access import ALAYA
 from alaya.errors import AlayaError, Unavailable
 from alaya.events.envelope import Event, aggregate
 from alaya.events.privacy import SCRUBBED
+from alaya.models import configured
 from alaya.operations.admin import REBUILD, STATUS, ServiceReport
 from alaya.operations.checkup import Queue
 from alaya.operations.copies import APPEND, Append
 from alaya.operations.shapes import Out, Reply
 from alaya.redaction import Masking
-from alaya.runtime import (
-    arrivals,
-    attempts,
-    bus,
-    calls,
-    checkups,
-    everywhere,
-    leaders,
-    masks,
-    tables,
-    tracing,
-)
+from alaya.runtime import arrivals, attempts, calls, checkups, everywhere, masks, tables
 from alaya.runtime.calls import Call
 from alaya.runtime.cutting import Cutoff
-from alaya.runtime.database import Database
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.failures import explain
+from alaya.runtime.jetstream import bus, leaders
 from alaya.runtime.log import Log
+from alaya.runtime.postgres.database import Database
 from alaya.runtime.process import DRAIN
 from alaya.runtime.projections import Projection
 from alaya.runtime.projector import Projector
 from alaya.runtime.routes import Route
 from alaya.runtime.scrubbing import Scrubber
+from alaya.runtime.telemetry import tracing
 from alaya.runtime.texts import Texts
 from alaya.runtime.todos import Todo, TodoWorker
 from alaya.settings import Settings
@@ -331,6 +323,6 @@ class Service:
             backlog=row[1],
             problem=problem.message if problem else None,
             hint=problem.hint if problem else None,
-            models=models.of(self.name, self.settings) if at.actor.is_person else {},
+            models=configured.of(self.name, self.settings) if at.actor.is_person else {},
             erasure=self._scrubber.state,
         )

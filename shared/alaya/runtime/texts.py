@@ -17,8 +17,8 @@ from alaya.events import UnknownFormat
 from alaya.ids import derive
 from alaya.inbound import clean
 from alaya.redaction import FLOOR, Masking, redact_json
-from alaya.runtime import bus, leaders, streams
 from alaya.runtime.calls import Signed
+from alaya.runtime.jetstream import bus, leaders, streams
 from alaya.signing.words import salts_for, salts_kept
 
 Words = dict[str, Any]

@@ -12,11 +12,11 @@ from alaya import ids
 from alaya.access import ALAYA, Actor
 from alaya.errors import AlayaError
 from alaya.events import Entry
-from alaya.runtime import tracing
 from alaya.runtime.calls import Call
-from alaya.runtime.changes import Change, drop, put
 from alaya.runtime.failures import explain
+from alaya.runtime.postgres.changes import Change, drop, put
 from alaya.runtime.tables import among, todos
+from alaya.runtime.telemetry import tracing
 
 if TYPE_CHECKING:
     from alaya.runtime.projector import Projector

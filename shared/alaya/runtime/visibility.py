@@ -20,7 +20,7 @@ from sqlalchemy.dialects.postgresql import ARRAY
 
 from alaya.access import Viewer
 from alaya.runtime.decision import Reading
-from alaya.runtime.planned import Planned
+from alaya.runtime.postgres.planned import Planned
 from alaya.runtime.tables import Id, policies, quarantines
 
 WORKSPACE = bindparam("workspace", type_=Id)

@@ -1,0 +1,1 @@
+"""What `forget` takes, and the privacy terms. Maintenance clears the disk."""

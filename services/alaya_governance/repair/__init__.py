@@ -1,0 +1,1 @@
+"""Taking back what went wrong: quarantines, reverts and undone imports."""

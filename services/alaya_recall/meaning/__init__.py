@@ -1,0 +1,1 @@
+"""Embeddings: the models, the cache of vectors, and asking pgvector."""

@@ -1,0 +1,1 @@
+"""Talking to Postgres: a service's schema, and writing and rewriting its tables."""

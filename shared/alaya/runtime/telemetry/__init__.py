@@ -1,0 +1,1 @@
+"""Logs, traces and metrics. None holds users' words."""
