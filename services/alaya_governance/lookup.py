@@ -28,6 +28,7 @@ from alaya.runtime.postgres.planned import Planned, one_of
 from alaya.runtime.tables import among, policies, words
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import HELD, PERSON, WORKSPACE, viewing, visible, visible_to_any
+from alaya.vocabulary import LIVE
 from alaya_governance import tables
 from alaya_governance.rules.pairs import Placed
 from alaya_governance.rules.state import Act, Item, Memory, State
@@ -36,7 +37,7 @@ from alaya_governance.tables import items, objects, records, supports
 _MEMORY_FIELDS = [field.name for field in fields(Memory)]
 
 other = objects.alias("other")  # The second memory of an item that has two.
-is_live = objects.c.standing.in_(("draft", "active", "locked"))
+is_live = objects.c.standing.in_(LIVE)
 is_guess = and_(objects.c.origin == "speculative", objects.c.standing != "locked")
 is_pair = items.c.kind.in_(("dispute", "merge"))
 is_a_request = and_(  # As `Item.is_a_request`.

@@ -13,6 +13,7 @@ from alaya.runtime.decision import Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, words
 from alaya.runtime.visibility import holds_at
+from alaya.vocabulary import ACCEPTED
 from alaya_governance.lookup import Lookup, is_guess, memory_of
 from alaya_governance.review import cards
 from alaya_governance.tables import items, objects
@@ -20,7 +21,6 @@ from alaya_governance.tables import items, objects
 routes = Routes()
 
 _PAGE = 500
-_HOLDS = ("active", "locked")
 _is_rule = or_(
     objects.c.standing == "locked",
     and_(objects.c.standing == "active", objects.c.dimension.in_(RULE_DIMENSIONS), ~is_guess),
@@ -146,6 +146,6 @@ def _fate(row: Row[Any], known: dict[str, Row[Any]], at: Reading) -> ops.Fate | 
         return ops.Fate(object_id=last.id, verdict="waiting")
     if row.vouched or last.vouched:
         is_held = last.quarantined or not memory_of(last._mapping).validity.holds_at(at.now)
-        current = last.id if last.standing in _HOLDS and not is_held else None
+        current = last.id if last.standing in ACCEPTED and not is_held else None
         return ops.Fate(object_id=row.id, verdict="accepted", current=current)
     return ops.Fate(object_id=row.id, verdict="rejected") if last.judged else None

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, exists, func, select, true
 
 from alaya.access import levels_within
+from alaya.batching import batched
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Texts
@@ -29,8 +30,8 @@ def held(at: Reading, *conditions: ColumnElement[bool]) -> Select[Any]:
 
 
 async def records(store: Texts, ids: Sequence[str]) -> AsyncIterator[tuple[str, dict[str, Any]]]:
-    for start in range(0, len(ids), _AT_ONCE):
-        for found in (await store.records(ids[start : start + _AT_ONCE])).items():
+    for some in batched(ids, _AT_ONCE):
+        for found in (await store.records(some)).items():
             yield found
 
 

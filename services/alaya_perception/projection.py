@@ -37,6 +37,7 @@ from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.projections import Projection
 from alaya.runtime.tables import Id, Time, key, required
 from alaya.runtime.todos import close_todo, open_todo, origin_of
+from alaya.vocabulary import ACCEPTED
 from alaya_perception.rules.tasks import DOCUMENT, EXTRACTION, LIFE, RESEARCH
 
 metadata = MetaData()
@@ -260,7 +261,7 @@ def _pairs(entry: Entry, event: Event) -> Iterator[Change]:
         case MemoryHeld() | MemoryReleased():
             yield patch(memories, id=event.memory_id, quarantined=isinstance(event, MemoryHeld))
         case MemoryRestored(restoration=to):
-            vouched, retired = to.standing in ("active", "locked"), to.standing == "retired"
+            vouched, retired = to.standing in ACCEPTED, to.standing == "retired"
             yield patch(memories, id=to.memory_id, vouched=vouched, retired=retired)
             if to.wording:
                 yield patch(memories, id=to.memory_id, text=to.wording)

@@ -32,7 +32,7 @@ from alaya.events.repair import (
 from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.projections import Projection
 from alaya.runtime.texts import Words
-from alaya.vocabulary import Standing
+from alaya.vocabulary import ACCEPTED, Standing
 from alaya_recall import delivering
 from alaya_recall.graph import projection as graph
 from alaya_recall.history import projection as history
@@ -274,7 +274,7 @@ def _item(entry: Entry, event: gov.ItemOpened | gov.ItemDecided | ItemReopened) 
 def _restored(entry: Entry, to: gov.Restoration) -> dict[str, Any]:
     values = to.model_dump(include={"origin", "confidence"}, exclude_none=True)
     values |= dict.fromkeys(("retired_as", "retired_by", "superseded_by", "reason"))
-    values |= {"restated": entry.seq, "vouched": to.standing in ("active", "locked")}
+    values |= {"restated": entry.seq, "vouched": to.standing in ACCEPTED}
     if to.wording:
         values |= {"text": to.wording, "reworded": entry.seq, "corrected": entry.seq}
     if to.standing == "draft":

@@ -9,6 +9,8 @@ Role = Literal["agent", "reviewer", "admin"]
 Policy = Literal["solo", "team"]
 
 Standing = Literal["evidence", "draft", "active", "locked", "retired"]
+ACCEPTED = ("active", "locked")  # Somebody, or a rule of the policy, has vouched for it.
+LIVE = ("draft", *ACCEPTED)
 Retirement = Literal["rejected", "retracted", "superseded", "merged", "expired"]
 Tier = Literal["hot", "warm", "cold"]
 Presence = Literal[Tier, "dormant", "erased"]

@@ -7,6 +7,7 @@ from functools import partial
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+from alaya.batching import batched
 from alaya.errors import Unavailable
 from alaya.settings import Settings
 from alaya_cli.bench import harness, longlog
@@ -38,8 +39,8 @@ def fill(alaya: Alaya, size: int) -> longlog.Made:
         {"id": str(number), "source": "notes", "text": " ".join(draw.sample(words, 12))}
         for number in range(size // _WAITING)
     ]
-    for start in range(0, len(notes), _NOTES):
-        client.call("import", {"memories": notes[start : start + _NOTES]})
+    for batch in batched(notes, _NOTES):
+        client.call("import", {"memories": batch})
     alaya.settle()
     while not client.call("garden.run")["done"]:
         pass

@@ -9,6 +9,7 @@ from itertools import islice
 
 import psutil
 
+from alaya.batching import batched
 from alaya.errors import Unavailable
 from alaya.settings import Settings
 from alaya_cli.bench import harness
@@ -60,10 +61,10 @@ def beside_peers(alaya: Alaya, peers: Sequence[System], sets: Sequence[DataSet])
     systems = [Ours(alaya), *peers]
     asks = [system.load(turns, unasked=False) for system in systems]
     seconds: list[list[float]] = [[] for _ in systems]
-    for start in range(0, len(questions), 50):
+    for batch in batched(questions, 50):
         for ask, own in zip(asks, seconds, strict=True):
             time.sleep(0.3)  # Until the last one's threads have stopped spinning.
-            own += [ask(question).seconds for question in questions[start : start + 50]]
+            own += [ask(question).seconds for question in batch]
     return [
         {"system": system.name, "turns": len(turns), **_spread(own[-_QUESTIONS:])}
         for system, own in zip(systems, seconds, strict=True)

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 
 from alaya import code
+from alaya.batching import batched
 from alaya.errors import TooLarge
 from alaya_cli import tree
 from alaya_cli.client import Client, Json
@@ -83,9 +84,9 @@ class Extraction:
                     yield {"files": files, "branch": change.branch, "more": True, "first": is_first}
                     is_first, is_due = False, True
             dropped = list(change.dropped)
-            for start in range(0, len(dropped), _FILES):
+            for batch in batched(dropped, _FILES):
                 yield {
-                    "dropped": dropped[start : start + _FILES],
+                    "dropped": batch,
                     "branch": change.branch,
                     "more": True,
                 }
@@ -113,8 +114,7 @@ class Extraction:
 
     def _read(self, versions: Sequence[Version]) -> Iterator[Json | None]:
         root = self._scope.root
-        for start in range(0, len(versions), _FILES):
-            some = versions[start : start + _FILES]
+        for some in batched(versions, _FILES):
             blobs = Repository(root).blobs([one.blob for one in some if one.blob])
             for one in some:
                 file = {"path": one.path, "digest": one.digest}

@@ -7,6 +7,7 @@ from functools import partial
 from sqlalchemy import select
 
 from alaya import ids
+from alaya.batching import batched
 from alaya.events import Event
 from alaya.events.governance import Forgotten
 from alaya.operations import erasure as ops
@@ -43,8 +44,7 @@ async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgo
         targets = (await _targets(at, plan))[::-1]
     is_kept = not await _betrays(service.texts, request, plan)
     counts, masked = Counter[str](), set[str]()
-    for start in range(0, len(targets), AT_ONCE):
-        some = targets[start : start + AT_ONCE]
+    for some in batched(targets, AT_ONCE):
         step = call.model_copy(update={"command": ids.derive(call.command, *(t.id for t in some))})
         reason = request.reason if is_kept else None
         done = await service.decide(

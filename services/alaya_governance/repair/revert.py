@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import select
 
 from alaya import ids
+from alaya.batching import batched
 from alaya.errors import Forbidden, Refused
 from alaya.events.governance import REVERT, ItemDecided, RevertTerms
 from alaya.events.repair import Reverted
@@ -90,8 +91,8 @@ def _parts(selected: spans.Selected, reason: str | None) -> Iterator[tuple[list[
     """Each with what tells it from the others."""
 
     def batches(name: str, some: Sequence[str], size: int) -> Iterator[tuple[list[str], list[str]]]:
-        for start in range(0, len(some), size):
-            yield [name, *some[start : start + size]], list(some[start : start + size])
+        for batch in batched(some, size):
+            yield [name, *batch], list(batch)
 
     plan = selected.plan
     for names, some in batches("requests", selected.requests, _GROUPS):

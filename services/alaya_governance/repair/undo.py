@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from alaya import ids
+from alaya.batching import batched
 from alaya.operations.undo import UNDO, Undo, Undone
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
@@ -42,8 +43,7 @@ async def undo(service: Service, call: Call, request: Undo) -> Undone:
     async with service.reading(call) as at:
         found = await brought(at, request.import_id)
     counts, kept = Counter[str](), list[str]()
-    for start in range(0, len(found.objects), _AT_ONCE):
-        some = found.objects[start : start + _AT_ONCE]
+    for some in batched(found.objects, _AT_ONCE):
         step = call.model_copy(update={"command": ids.derive(call.command, *some)})
         part = partial(_take_back, found, some, request.keep_accepted)
         done = await service.decide(step, part, Undone)

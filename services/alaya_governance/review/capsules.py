@@ -15,7 +15,7 @@ from alaya.runtime import tables, words
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.postgres.planned import Planned
 from alaya.runtime.tables import among, mentions
-from alaya.vocabulary import AGREEING_EDGES
+from alaya.vocabulary import ACCEPTED, AGREEING_EDGES
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import capsules as rules
 from alaya_governance.rules import effects, undoing
@@ -198,5 +198,5 @@ async def holds_the_words_of(at: Reading, memory: Memory) -> bool:
     return any(
         rules.lines(row.body).get(memory.id) == rules.line(said)
         for row in await _around(at, [memory.id])
-        if row.standing in ("active", "locked") and row.id not in changing
+        if row.standing in ACCEPTED and row.id not in changing
     )

@@ -11,6 +11,7 @@ from sqlalchemy import Column, Row, Select, Table, and_, func, or_, select
 
 from alaya import ids
 from alaya.access import ALAYA
+from alaya.batching import batched
 from alaya.events.governance import LAPSED, ItemOpened, PolicyTerms
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision, Reading
@@ -67,8 +68,7 @@ async def sweep(service: Service) -> None:
 
 
 async def close(service: Service, workspace: str, rows: list[Row[Any]], now: datetime) -> None:
-    for start in range(0, len(rows), _AT_ONCE):
-        some = rows[start : start + _AT_ONCE]
+    for some in batched(rows, _AT_ONCE):
         await service.decide(_call(workspace), partial(_expire, some, now), Done)
 
 

@@ -31,6 +31,7 @@ from alaya.runtime.postgres.changes import Change, drop, put
 from alaya.runtime.service import Done, Service
 from alaya.runtime.tables import Id, among, key, required
 from alaya.settings import Settings
+from alaya.vocabulary import ACCEPTED
 from alaya_governance.lookup import Lookup
 from alaya_governance.rules import triage as rules
 from alaya_governance.rules.state import Item, State
@@ -182,7 +183,7 @@ async def _prepare(at: Reading, row: Row[Any]) -> _Asked | None:
     shared = select(objects.c.id, objects.c.text).where(
         among(objects.c.id, near or ()),
         objects.c.audience == EVERYONE,
-        objects.c.standing.in_(("active", "locked")),
+        objects.c.standing.in_(ACCEPTED),
     )
     beside = (await at.db.execute(shared.order_by(objects.c.id))).all()
     said = await words.read(at.db, [draft.text, *(one.text for one in beside)])

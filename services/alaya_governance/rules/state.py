@@ -18,6 +18,8 @@ from alaya.events.repair import (
 )
 from alaya.validity import Validity
 from alaya.vocabulary import (
+    ACCEPTED,
+    LIVE,
     Dimension,
     ItemKind,
     Origin,
@@ -98,7 +100,7 @@ class Memory:
 
     @property
     def is_live(self) -> bool:
-        return self.standing in ("draft", "active", "locked")
+        return self.standing in LIVE
 
     @property
     def is_guess(self) -> bool:
@@ -243,7 +245,7 @@ def _changed(memory: Memory, event: Event) -> Memory:
         case gov.MemoryUpdated():
             return replace(memory, text=event.text or memory.text)
         case MemoryRestored(restoration=to):
-            vouched, text = to.standing in ("active", "locked"), to.wording or memory.text
+            vouched, text = to.standing in ACCEPTED, to.wording or memory.text
             memory = replace(memory, text=text, origin=to.origin or memory.origin)
             return replace(memory, standing=to.standing, vouched=vouched, superseded_by=None)
         case gov.MemoryRetired():

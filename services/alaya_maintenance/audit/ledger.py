@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from itertools import chain, groupby
 from operator import itemgetter
 
+from alaya.batching import batched
 from alaya.errors import Unavailable
 from alaya_maintenance.rules import texts
 from alaya_maintenance.rules.findings import Findings
@@ -52,8 +53,7 @@ class Ledger:
 
     def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
         """Many rows to a statement, which takes half the time of `executemany`."""
-        for start in range(0, len(rows), _AT_ONCE):
-            some = rows[start : start + _AT_ONCE]
+        for some in batched(rows, _AT_ONCE):
             values = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
             self._db.execute(f"INSERT INTO {table} VALUES {values}", [*chain.from_iterable(some)])
 

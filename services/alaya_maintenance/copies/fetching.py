@@ -4,6 +4,7 @@ import base64
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 
+from alaya.batching import batched
 from alaya.errors import Refused, Unavailable
 from alaya.operations import audit
 from alaya.operations.copies import AT_ONCE, READ_TEXTS
@@ -50,8 +51,7 @@ class Server:
 
     def keys(self, workspaces: Sequence[str]) -> dict[str, str]:
         found: dict[str, str] = {}
-        for start in range(0, len(workspaces), AT_ONCE):
-            some = workspaces[start : start + AT_ONCE]
+        for some in batched(workspaces, AT_ONCE):
             found |= self._ask(READ_TEXTS.name, {**self._copy, "keys": some})["keys"]
         return found
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from alaya import ids, inbound, limits, transfers
+from alaya.batching import batched
 from alaya.errors import AlayaError, Invalid, Refused, TooLarge
 from alaya.events import Entry
 from alaya.events.governance import Forgotten
@@ -165,8 +166,8 @@ def _placing(
     that it did not bring itself.
     """
     named, known, lapsed = sorted(contents.new_ids - here.brought), False, set[str]()
-    for start in range(0, len(named), ops.IDS_AT_ONCE):
-        reply = ask(ops.CHECK.name, {"ids": named[start : start + ops.IDS_AT_ONCE]})
+    for some in batched(named, ops.IDS_AT_ONCE):
+        reply = ask(ops.CHECK.name, {"ids": some})
         known = known or bool(reply["known"])
         lapsed.update(reply["forgotten"])
     anew = Translation(ids.derive("import", job.workspace, heading.source))

@@ -14,7 +14,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import Id, among
-from alaya.vocabulary import AGREEING_EDGES
+from alaya.vocabulary import ACCEPTED, AGREEING_EDGES
 from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
 from alaya_maintenance.garden.viewing import View
@@ -98,7 +98,7 @@ async def set_path(at: Decision, request: ops.SetPath) -> ops.PathSet:
     ]
     if request.to:
         memory = await view.memory(request.to)
-        if memory.standing not in ("active", "locked"):
+        if memory.standing not in ACCEPTED:
             raise Refused(
                 "A path can lead only to an active or locked memory.",
                 hint="Accept it first, or name another.",

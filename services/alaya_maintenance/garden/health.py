@@ -14,7 +14,7 @@ from alaya.operations import health as ops
 from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.postgres.database import starts_with
 from alaya.runtime.routes import Routes
-from alaya.vocabulary import Symptom
+from alaya.vocabulary import ACCEPTED, Symptom
 from alaya_maintenance.garden import loading, staleness
 from alaya_maintenance.garden import tables as t
 from alaya_maintenance.garden.viewing import View
@@ -218,7 +218,7 @@ async def keep(at: Decision, request: ops.Keep) -> ops.KeptMemory:
         id = turns[0]
     else:
         id, woken = memory.id, memory.presence != "hot"
-        if memory.standing not in ("active", "locked"):
+        if memory.standing not in ACCEPTED:
             is_draft = memory.standing == "draft"
             raise Refused(
                 f"Memory {ids.short(id)} is {'a draft' if is_draft else 'retired'}.",

@@ -12,6 +12,7 @@ from alaya.events.maintenance import PresenceChanged
 from alaya.events.recall import FeedbackGiven, ReceiptGiven
 from alaya.runtime.postgres.changes import Change, drop, patch, put
 from alaya.runtime.records import is_judgement
+from alaya.vocabulary import ACCEPTED
 from alaya_maintenance.garden import tables as t
 
 # Matching a model's class is slow.
@@ -126,7 +127,7 @@ def _standing(entry: Entry, event: Event) -> Iterator[Change]:
         case fix.MemoryRestored(memory_id=id, restoration=to):
             values = to.model_dump(include={"standing", "origin", "confidence"}, exclude_none=True)
             values |= {"text": to.wording} if to.wording else {}
-            values |= {"vouched": to.standing in ("active", "locked"), "successor": None}
+            values |= {"vouched": to.standing in ACCEPTED, "successor": None}
             yield from _stir(entry, id, **values)
             yield from (drop(t.losses, id=id), _touch(entry, id, "link"))
 

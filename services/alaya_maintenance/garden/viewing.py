@@ -11,6 +11,7 @@ from alaya.runtime.postgres.database import one, starts_with
 from alaya.runtime.tables import among, mentions
 from alaya.runtime.visibility import viewer_of, visible
 from alaya.sizes import cut
+from alaya.vocabulary import ACCEPTED
 from alaya_maintenance.garden import loading
 from alaya_maintenance.garden import tables as t
 
@@ -29,7 +30,7 @@ class View:
         return visible(memories, self.at.workspace, self._viewer)
 
     def governed(self, memories: FromClause = t.memories) -> ColumnElement[bool]:
-        is_served = memories.c.standing.in_(("active", "locked")) & ~memories.c.quarantined
+        is_served = memories.c.standing.in_(ACCEPTED) & ~memories.c.quarantined
         return self.sees(memories) & is_served
 
     @property

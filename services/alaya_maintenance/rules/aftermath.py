@@ -5,6 +5,7 @@ from datetime import datetime
 
 from alaya import ids
 from alaya.access import ALAYA
+from alaya.batching import batched
 from alaya.events import Entry, Event, TextRef, identity, oauth
 from alaya.events.governance import Forgotten, ItemDecided, ItemOpened
 from alaya.events.repair import ItemReopened
@@ -40,8 +41,8 @@ def own_entries(
     workspace: str, events: Sequence[Event], time: datetime, ties: Iterable[TextRef] = ()
 ) -> Iterator[Entry]:
     """Governance's events, in Alaya's own name: no signature could be kept for them."""
-    for start in range(0, len(events), AT_ONCE):
-        some = tuple(events[start : start + AT_ONCE])
+    for batch in batched(events, AT_ONCE):
+        some = tuple(batch)
         gone = {one.object_id for one in some if isinstance(one, Forgotten)}
         yield Entry(
             id=ids.derive("aftermath", workspace, *(one.model_dump_json() for one in some)),

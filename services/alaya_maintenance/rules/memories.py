@@ -11,7 +11,16 @@ from math import inf
 
 from alaya.access import EVERYONE
 from alaya.paths import FAINT, Path
-from alaya.vocabulary import Dimension, Fading, Origin, Presence, Retention, Scope, Standing
+from alaya.vocabulary import (
+    ACCEPTED,
+    Dimension,
+    Fading,
+    Origin,
+    Presence,
+    Retention,
+    Scope,
+    Standing,
+)
 
 DAY = timedelta(days=1)
 PATTERN = 3  # Times that make one.
@@ -90,7 +99,7 @@ class Memory:
 
     @property
     def is_governed(self) -> bool:
-        return self.standing in ("active", "locked")
+        return self.standing in ACCEPTED
 
     @property
     def is_vital(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from alaya.access import Viewer
 from alaya.places import Place, Walk, is_on_walk, is_within
 from alaya.validity import Validity
-from alaya.vocabulary import Dimension, Presence, Scope, Standing
+from alaya.vocabulary import ACCEPTED, Dimension, Presence, Scope, Standing
 
 
 class Kind(NamedTuple):
@@ -38,7 +38,7 @@ class Kind(NamedTuple):
 
     @property
     def is_governed(self) -> bool:
-        return self.standing in ("active", "locked")
+        return self.standing in ACCEPTED
 
     @property
     def is_sound(self) -> bool:

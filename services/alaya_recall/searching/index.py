@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import bindparam, case, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from alaya.batching import batched
 from alaya.paths import Path
 from alaya.runtime.postgres.planned import Planned, one_of
 from alaya.runtime.tables import words
@@ -107,8 +108,8 @@ class _Index:
                     self._corpus, self._position, since["after"] = Corpus(), 0, 0
                     rows = (await db.execute(_CHANGED, since)).all()
                 changed = [row.id for row in rows]
-                for start in range(0, len(changed), _AT_ONCE):
-                    some = " ".join(changed[start : start + _AT_ONCE])
+                for batch in batched(changed, _AT_ONCE):
+                    some = " ".join(batch)
                     self._take(await _ROWS(db, workspace=self._workspace, ids=some))
                 if (await _ANY_LINKS(db, **since))[0][0]:
                     for edge in await db.execute(_EDGES, since):

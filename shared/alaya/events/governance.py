@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from alaya.events.envelope import Event, Worded
 from alaya.vocabulary import (
+    ACCEPTED,
     Basis,
     Dimension,
     EdgeTrigger,
@@ -195,7 +196,7 @@ class Restoration(BaseModel, frozen=True):
 
     @property
     def is_an_acceptance(self) -> bool:
-        return self.was == "draft" and self.standing in ("active", "locked")
+        return self.was == "draft" and self.standing in ACCEPTED
 
 
 class RevertTerms(BaseModel, frozen=True):

@@ -12,6 +12,7 @@ from typing import Any
 from nats.aio.client import Client
 from pydantic_core import from_json, to_json
 
+from alaya.batching import batched
 from alaya.errors import Unavailable
 from alaya.events import UnknownFormat
 from alaya.ids import derive
@@ -88,8 +89,8 @@ class Texts:
         """With `only_new`, raises `Conflict` if one of their ids is taken."""
         guard = _FIRST if only_new else {}
         messages = [bus.Message(PREFIX + text.id, text.data, guard) for text in texts]
-        for start in range(0, len(messages), bus.BATCH):
-            await bus.publish(self._nc, messages[start : start + bus.BATCH])
+        for batch in batched(messages, bus.BATCH):
+            await bus.publish(self._nc, batch)
 
     async def read(self, ids: Sequence[str]) -> dict[str, Words]:
         """The words of each text that has not been erased."""
@@ -106,8 +107,7 @@ class Texts:
     async def stored(self, ids: Sequence[str]) -> dict[str, bytes]:
         """The same, as the bytes that a digest is of."""
         found: dict[str, bytes] = {}
-        for start in range(0, len(ids), _READS_AT_ONCE):
-            some = ids[start : start + _READS_AT_ONCE]
+        for some in batched(ids, _READS_AT_ONCE):
             found |= await self._read_many(some)
         return {id: found[id] for id in ids if id in found}
 
