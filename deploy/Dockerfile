@@ -6,7 +6,7 @@ RUN python3 -m venv /opt/alaya
 COPY requirements.lock /src/
 # The lock is complete, and before 23.1 pip takes a dependency with extras for one that it lacks.
 RUN /opt/alaya/bin/pip install --no-cache-dir --no-deps --require-hashes -r /src/requirements.lock
-COPY pyproject.toml README.md /src/
+COPY pyproject.toml README.md LICENSE /src/
 COPY shared /src/shared
 COPY services /src/services
 RUN /opt/alaya/bin/pip install --no-cache-dir --no-deps /src
