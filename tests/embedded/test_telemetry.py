@@ -13,7 +13,7 @@ import pytest
 
 from alaya.runtime.telemetry.metrics import METRICS
 from alaya.settings import Settings
-from alaya_cli.embedded import nats, processes, stack
+from alaya_cli.embedded import last_up, nats, processes
 from tests.collector import collecting
 from tests.mcp_support import over_http
 from tests.support import Alaya, Caller, InProcess, free_port, refusal, unique, until, variants
@@ -252,7 +252,7 @@ def test_a_hook_starts_the_stack_with_the_last_ups_collector_and_not_its_hosts(
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:1")
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "key=the-hosts")
 
-    environ = stack.environ_of_last_up(alaya.home)
+    environ = last_up.environ(alaya.home)
 
     assert environ["OTEL_EXPORTER_OTLP_ENDPOINT"] == collector.url
     assert "OTEL_EXPORTER_OTLP_HEADERS" not in environ

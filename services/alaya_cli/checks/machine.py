@@ -8,7 +8,7 @@ import psutil
 from alaya.errors import AlayaError
 from alaya.settings import Settings
 from alaya_cli.checks import Check, size
-from alaya_cli.embedded import existing, processes, stack
+from alaya_cli.embedded import existing, last_up, processes, stack
 from alaya_cli.home import Home
 from alaya_cli.hooks import health
 from alaya_cli.hosts import ledger, survey
@@ -27,7 +27,7 @@ def embedded(home: Home) -> Iterator[Check]:
     running, own = processes.running(home), stack.processes_of(home)
     yield from (_process(name, running.get(name)) for name in own)
     try:
-        existing.check(Settings(stack.environ_of_last_up(home)))
+        existing.check(Settings(last_up.environ(home)))
     except AlayaError as error:
         yield Check("servers", "fail", error.message, error.hint)
 

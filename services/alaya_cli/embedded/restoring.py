@@ -9,7 +9,7 @@ import psycopg
 from alaya.errors import AlayaError, Unavailable
 from alaya.settings import Settings
 from alaya_cli import terminal
-from alaya_cli.embedded import existing, processes, stack
+from alaya_cli.embedded import existing, last_up, processes, stack
 from alaya_cli.home import CORE, Home, locked, write
 
 _STARTING = 60.0
@@ -19,7 +19,7 @@ _REPLAYED = "SELECT position FROM alaya_governance.checkpoint"
 class HomeStores:
     def __init__(self, settings: Settings) -> None:
         self._home = Home(settings.home)
-        self._environ = stack.environ_of_last_up(self._home)
+        self._environ = last_up.environ(self._home)
         self._settings = Settings(self._environ)
         self._mark = self._home.run / "restoring"
         self._database_url = ""

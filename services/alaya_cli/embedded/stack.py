@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import re
 import socket
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from alaya.settings import Settings
 from alaya.vocabulary import SERVICES
 from alaya_cli import terminal
 from alaya_cli.client import Client, Json
-from alaya_cli.embedded import accounts, existing, models, nats, postgres, processes
+from alaya_cli.embedded import accounts, existing, last_up, models, nats, postgres, processes
 from alaya_cli.home import CORE, Home, locked, new_password, read_json, reinstate, secret, write
 from alaya_cli.hooks import spool
 
@@ -29,43 +28,6 @@ _STARTING = 60.0
 _STUCK = 10.0
 _FINISHING = 15.0
 _STARTS = 3
-_SHAPING = (
-    "POLICY",
-    "PRIVACY",
-    "EMBEDDINGS",
-    "EMBEDDINGS_MODEL",
-    "EMBEDDINGS_KEY",
-    "INFERENCE",
-    "LOG_MISSES",
-    "SEAL_SECONDS",
-    "GARDEN_SECONDS",
-    "CLOCK",
-    "EXTRACTION",
-    "EXTRACTION_URL",
-    "EXTRACTION_MODEL",
-    "EXTRACTION_KEY",
-    "EXTRACTORS",
-    "TRIAGE_URL",
-    "TRIAGE_MODEL",
-    "TRIAGE_KEY",
-    "CHAT_URL",
-    "CHAT_MODEL",
-    "CHAT_KEY",
-    "RATE_LIMIT",
-    "SIGN_IN_RATE",
-    "CALLS_AT_ONCE",
-    "PENDING_ITEMS",
-    "PUBLIC_URL",
-    "ALLOWED_HOSTS",
-    "ALLOWED_ORIGINS",
-    "PROXY_HEADER",
-    "PROXY_ADDRESSES",
-    "NATS_URL",
-    "NATS_REPLICAS",
-    "DATABASE_URL",
-    "NATS_SERVER",
-    "NATS_FALLBACK",
-)
 # Two processes: one would be smaller, but a busy garden must not slow the rest.
 _PARTS = {
     CORE: ("gateway", "perception", "governance", "recall", "hooks"),
@@ -73,19 +35,8 @@ _PARTS = {
 }
 
 
-def environ_of_last_up(home: Home) -> dict[str, str]:
-    """This environment, with the stack's settings as the last `alaya up` had them.
-
-    An agent's host has an environment of its own, which must not change the policy or the servers.
-    """
-    last = read_json(home.last_up).get("environ", {})
-    # A host's OTEL_ variables are about its own telemetry.
-    own = {name: value for name, value in os.environ.items() if not name.startswith("OTEL_")}
-    return {name: value for name, value in {**own, **last}.items() if value is not None}
-
-
 def processes_of(home: Home) -> list[str]:
-    settings = Settings(environ_of_last_up(home))
+    settings = Settings(last_up.environ(home))
     theirs = {"nats": settings.nats_url, "postgres": settings.database_url}
     return [name for name in processes.NAMES if not theirs.get(name)]
 
@@ -98,12 +49,13 @@ def up(settings: Settings, port: int | None = None) -> str:
     home.create()
     reinstate(settings)
     with locked(home.run):
+        last_up.keep_guards(home, settings)
         existing.check(settings)
         check_extraction(settings)
         reach.of(settings)
         models.find(settings)
         Stack(settings, port or None).converge()
-        _remember(home, settings)
+        last_up.record(home, settings)
     return home.gateway_url()
 
 
@@ -120,27 +72,9 @@ def up_in_background(home: Home) -> "subprocess.Popen[bytes]":
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,
-            env=environ_of_last_up(home),
+            env=last_up.environ(home),
             start_new_session=True,
         )
-
-
-def _remember(home: Home, settings: Settings) -> None:
-    now = {
-        "default policy": settings.policy,
-        "default privacy preset": settings.privacy,
-        "embeddings setting": re.sub("//[^/]*@", "//", settings.embeddings),
-    }
-    now["log of misses"] = "on" if settings.log_misses else "off"
-    for name, before in read_json(home.last_up).get("chosen", {}).items():
-        if now.get(name, before) != before:
-            terminal.note(f"The {name} has changed from {before} to {now[name]}.", "yellow")
-    environ = {f"ALAYA_{name}": os.environ.get(f"ALAYA_{name}") for name in _SHAPING}
-    environ |= {"ALAYA_CACHE": str(settings.cache), **otel.variables(os.environ)}
-    for name, model in (("EMBEDDINGS", settings.embeddings), ("INFERENCE", settings.inference)):
-        if environ[f"ALAYA_{name}"]:
-            environ[f"ALAYA_{name}"] = model  # Absolute, if it is a folder.
-    write(home.last_up, json.dumps({"environ": environ, "chosen": now}))
 
 
 def down(home: Home) -> list[str]:
@@ -229,43 +163,8 @@ class Stack:
 
     def _ensure_services(self, nats_url: str, database_url: str) -> None:
         home, settings = self._home, self._settings
-        env = {
-            "ALAYA_HOME": str(home.path),
-            "ALAYA_CACHE": str(settings.cache),
-            "ALAYA_DATABASE_URL": database_url,
-            "ALAYA_NATS_REPLICAS": str(settings.nats_replicas or ""),
-            "ALAYA_OWNER_TOKEN": home.owner_token(),
-            "ALAYA_EMBEDDINGS": settings.embeddings,
-            "ALAYA_EMBEDDINGS_MODEL": settings.embeddings_model or "",
-            "ALAYA_EMBEDDINGS_KEY": settings.embeddings_key or "",
-            "ALAYA_INFERENCE": settings.inference,
-            "ALAYA_RATE_LIMIT": str(settings.rate_limit),
-            "ALAYA_SIGN_IN_RATE": str(settings.sign_in_rate),
-            "ALAYA_CALLS_AT_ONCE": str(settings.calls_at_once),
-            "ALAYA_PENDING_ITEMS": str(settings.pending_items),
-            "ALAYA_LOG_MISSES": str(int(settings.log_misses)),
-            "ALAYA_SEAL_SECONDS": f"{settings.seal_seconds:f}",
-            "ALAYA_GARDEN_SECONDS": f"{settings.garden_seconds:f}",
-            "ALAYA_CLOCK": str(settings.clock or ""),
-            "ALAYA_POLICY": settings.policy,
-            "ALAYA_PRIVACY": settings.privacy,
-            "ALAYA_EXTRACTION": settings.extraction,
-            "ALAYA_EXTRACTION_URL": settings.extraction_url or "",
-            "ALAYA_EXTRACTION_MODEL": settings.extraction_model or "",
-            "ALAYA_EXTRACTION_KEY": settings.extraction_key or "",
-            "ALAYA_EXTRACTORS": "\n".join(settings.extractors),
-            "ALAYA_TRIAGE_URL": settings.triage_url or "",
-            "ALAYA_TRIAGE_MODEL": settings.triage_model or "",
-            "ALAYA_TRIAGE_KEY": settings.triage_key or "",
-            "ALAYA_CHAT_URL": settings.chat_url or "",
-            "ALAYA_CHAT_MODEL": settings.chat_model or "",
-            "ALAYA_CHAT_KEY": settings.chat_key or "",
-            "ALAYA_PUBLIC_URL": settings.public_url or "",
-            "ALAYA_ALLOWED_HOSTS": ",".join(settings.allowed_hosts),
-            "ALAYA_ALLOWED_ORIGINS": ",".join(settings.allowed_origins),
-            "ALAYA_PROXY_HEADER": settings.proxy_header or "",
-            "ALAYA_PROXY_ADDRESSES": ",".join(settings.proxy_addresses),
-        }
+        env = settings.of_services()
+        env |= {"ALAYA_DATABASE_URL": database_url, "ALAYA_OWNER_TOKEN": home.owner_token()}
         outside = {name: value for name, value in os.environ.items() if name[:6] != "ALAYA_"}
         # `up` has tried the download, where progress shows. Two arenas keep threads small.
         full_env = {**outside, **env, "HF_HUB_OFFLINE": "1", "MALLOC_ARENA_MAX": "2"}

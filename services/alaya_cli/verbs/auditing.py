@@ -12,6 +12,7 @@ from alaya.operations.shapes import validated
 from alaya.settings import Settings
 from alaya_cli import newfiles, terminal
 from alaya_cli.client import Client, Json
+from alaya_cli.embedded import last_up
 from alaya_cli.home import locked
 from alaya_cli.invocation import Invocation
 from alaya_cli.verbs.calling import patience
@@ -92,7 +93,7 @@ def _nats(run: Invocation) -> Iterator[str]:
         return
     from alaya_cli.embedded import processes, stack
 
-    home, settings = run.home, Settings(stack.environ_of_last_up(run.home))
+    home, settings = run.home, Settings(last_up.environ(run.home))
     if not (settings.nats_url or (home.path / "nats").is_dir()):
         raise Unavailable(
             f"{home.path} holds no log.", hint="Set ALAYA_HOME, or ALAYA_NATS_URL for a server."
