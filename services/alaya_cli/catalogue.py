@@ -95,8 +95,12 @@ def _options(shape: dict[str, Any], name: str) -> dict[str, Any]:
             return {**_options(shape["items"], name.removesuffix("s")), "action": "append"}
         case "array" | "object":
             return {"type": JSON, "metavar": "JSON"}
-    label = "TIME" if shape.get("format") == "date-time" else name.rpartition("_")[2].upper()
+    label = "TIME" if shape.get("format") == "date-time" else _label(name)
     return {"metavar": label, **({"choices": shape["enum"]} if "enum" in shape else {})}
+
+
+def _label(name: str) -> str:
+    return {"why_not": "ID", "without": "FACTOR"}.get(name, name.rpartition("_")[2].upper())
 
 
 def _time(is_end: bool, text: str) -> str:

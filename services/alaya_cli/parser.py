@@ -1,4 +1,4 @@
-"""The command line's grammar and help."""
+"""From the words of a command to the one verb that they name, with its arguments."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,53 +6,9 @@ from typing import Any, NoReturn
 
 from alaya import __version__
 from alaya.errors import Invalid
-from alaya_cli.catalogue import verbs
 from alaya_cli.grammar import Verb
+from alaya_cli.overview import GROUPS, OTHER_NAMES, first_sentence, listing, overview
 
-_SECTIONS = {
-    "Every day": "recall remember lock unlock supersede retract forget show review onboard import "
-    "undo inspect memories chat",
-    "The codebase": "extract search nodes expand path graph map communities predicates reason "
-    "wonder",
-    "Governing": "connect contradict merge promote policy agent rules domain privacy "
-    "erasure embeddings extraction",
-    "Looking back": "why impact feed diff delivery deliveries session sessions quarantine revert "
-    "audit",
-    "Keeping it sharp": "health checkpoint stale keep garden",
-    "Your agents": "hosts attach detach package continuity hook",
-    "How well it serves": "context feedback trust recall-preview recall-misses bench",
-    "Running Alaya": "up down status doctor logs demo install uninstall update",
-    "Keeping it safe": "backup restore rebuild",
-    "Teams": "admin invite login logout whoami people token key consent",
-    "Programs": "export upload mcp tools soul code serve secrets replicate completion",
-}
-_GROUPS = {
-    "review": "Decide what waits, with one key each. Piped, it lists the queue.",
-    "extract": "Read source files into the graph, as in `alaya extract .`.",
-    "code": "What `alaya extract` calls.",
-    "continuity": "See, cover and sum up a captured session.",
-    "hook": "What the hooks call.",
-    "mcp": "Serve MCP to an agent.",
-    "token": "Create, list and revoke tokens.",
-    "policy": "See or choose who decides.",
-    "privacy": "See or choose what is masked, and apply that to what is stored.",
-    "embeddings": "See or choose whether this workspace is recalled by meaning.",
-    "extraction": "See or choose who reads this workspace's captured turns.",
-    "erasure": "See who erased what, and each erasure's receipt.",
-    "audit": "Check that the log and its texts are as they were written, or export the log.",
-    "agent": "See each agent's record, and set its trust.",
-    "quarantine": "Take all that rests on one agent out of recall, or put it back.",
-    "rules": "Keep the accepted rules in the repository, as files.",
-    "domain": "Choose the domains whose memories reach this workspace.",
-    "admin": "Make a new server's first admin.",
-    "people": "List or remove the team's people.",
-    "key": "Hold a key that signs your writes, and check signatures.",
-    "consent": "List or revoke what MCP clients were allowed.",
-    "tools": "List the MCP tools, or call one with JSON.",
-    "soul": "The soul.* tools, as verbs.",
-    "garden": "See or run the upkeep of this workspace, and the paths that it has learned.",
-    "checkpoint": "Keep, remove or lock this week's few, with one key each. Piped, it lists them.",
-}
 # What a group does by itself.
 _BARE = {
     "review": "pending",
@@ -72,14 +28,6 @@ _BARE = {
 _WALKS = {"review": "reviewing:walk", "checkpoint": "gardening:checkpoint"}  # At a terminal.
 # What a group does with a word that is none of its verbs.
 _USUAL = {"quarantine": "add", "extract": "facts"}
-_EXAMPLES = """\
-Examples:
-  alaya up
-  alaya remember "We deploy from the release branch"
-  alaya import chat.jsonl
-  alaya recall "how do we deploy?"
-
-Every verb takes --json and --workspace NAME. `alaya VERB --help` says more."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -109,7 +57,7 @@ def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
     for verb in all_verbs:
         first, *rest = verb.words
         if rest and first not in groups:
-            group = top.add_parser(first, help=_GROUPS[first], description=_GROUPS[first])
+            group = top.add_parser(first, help=GROUPS[first], description=GROUPS[first])
             if bare := _BARE.get(first):
                 group.epilog = f"With no VERB, it takes the options of `alaya {first} {bare}`."
             if usual := _USUAL.get(first):
@@ -117,7 +65,7 @@ def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
             groups[first] = group.add_subparsers(metavar="VERB", required=True)
         command = (groups[first] if rest else top).add_parser(
             verb.words[-1],
-            help=_first_sentence(verb.summary),
+            help=first_sentence(verb.summary),
             description=textwrap.fill(verb.summary, 78),
             epilog=verb.example and f"Example:\n  alaya {' '.join(verb.words)} {verb.example}",
         )
@@ -134,7 +82,13 @@ def build(all_verbs: Sequence[Verb]) -> argparse.ArgumentParser:
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Builds the parser of the one verb that is named."""
-    all_verbs, argv = verbs(), list(argv)
+    argv, options = list(argv), set(argv)
+    if options <= {"help", "-h", "--help"}:
+        print(overview())
+        raise SystemExit(0)
+    from alaya_cli.catalogue import verbs
+
+    all_verbs = verbs()
     words = [
         word
         for before, word in zip(["", *argv], argv, strict=False)
@@ -151,13 +105,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         words = words[1:]
         argv = [*words, "--help"]
     if not words and "--version" not in argv:
-        print(overview(all_verbs))
+        print(listing(all_verbs) if "--all" in options else overview())
         raise SystemExit(0)
     chosen = [verb for verb in all_verbs if verb.words[:1] == tuple(words[:1])]
     if words and not chosen:
         from difflib import get_close_matches
 
-        close = get_close_matches(words[0], {verb.words[0] for verb in all_verbs}, n=1)
+        known = {verb.words[0] for verb in all_verbs}
+        meant = OTHER_NAMES.get(words[0])
+        close = [meant] if meant else get_close_matches(words[0], known, n=1, cutoff=0.7)
         raise Invalid(
             f"There is no verb called {words[0]!r}.",
             hint=f"Did you mean `alaya {close[0]}`?" if close else "See `alaya --help`.",
@@ -189,20 +145,3 @@ def _is_bare(argv: list[str], group: str) -> bool:
     while rest and rest[0].partition("=")[0] in ("--json", "--workspace"):
         rest = rest[2 if rest[0] == "--workspace" else 1 :]
     return not rest or (rest[0].startswith("-") and rest[0] not in ("-h", "--help"))
-
-
-def overview(all_verbs: Sequence[Verb]) -> str:
-    import textwrap
-
-    summaries = {verb.words[0]: _first_sentence(verb.summary) for verb in all_verbs} | _GROUPS
-    lines = ["Alaya: a governed memory shared by a team's coding agents.", ""]
-    for title, names in _SECTIONS.items():
-        lines.append(f"{title}:")
-        for name in filter(summaries.__contains__, names.split()):
-            lines += textwrap.wrap(f"  {name:<15}{summaries[name]}", 79, subsequent_indent=" " * 17)
-        lines.append("")
-    return "\n".join([*lines, _EXAMPLES])
-
-
-def _first_sentence(text: str) -> str:
-    return text.partition(". ")[0].rstrip(".") + "."
