@@ -40,6 +40,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.send_error(404)
         if any("unembeddable" in text for text in texts):
             return self.send_error(500)
+        if server.lacks_json_mode and "response_format" in body:
+            return self.send_error(400)
         if "messages" in body and server.says is not None:
             says = server.says
             says = says(json.loads(body["messages"][-1]["content"])) if callable(says) else says
@@ -70,7 +72,7 @@ def serving(*paths):
         server.paths, server.seen, server.answering = paths, [], threading.Event()
         # What a chat model answers, if not a judge's verdict: words, an HTTP status, or a function
         # from the question to either.
-        server.says = None
+        server.says, server.lacks_json_mode = None, False
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.answering.set()
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

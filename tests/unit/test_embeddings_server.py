@@ -22,7 +22,8 @@ def server_at(url, tmp_path, **more):
 )
 def test_either_api_is_found_and_vectors_keep_their_order(tmp_path, given, served):
     with serving(served) as models:
-        dog, cat, puppy = server_at(models.url + given, tmp_path).embed_all(["dog", "cat", "puppy"])
+        server = server_at(models.url + given, tmp_path, ALAYA_EMBEDDINGS_MODEL="plain")
+        dog, cat, puppy = server.embed_all(["dog", "cat", "puppy"])
     assert dog @ puppy == pytest.approx(1) and dog @ cat < 0.1
 
 
@@ -46,3 +47,19 @@ def test_a_wrong_address_is_named_without_its_password(tmp_path):
     with serving() as models:
         assert "status 404" in refusal(server_at, models.url, tmp_path).message
     assert "not a URL" in refusal(server_at, "http://127.0.0.1:port", tmp_path).message
+
+
+@pytest.mark.parametrize(
+    ("model", "query", "text"),
+    [
+        ("nomic-embed-text:v1.5", "search_query: dog", "search_document: dog"),
+        ("multilingual-E5-large", "query: dog", "passage: dog"),
+        ("text-embedding-3-small", "dog", "dog"),
+    ],
+)
+def test_a_model_gets_the_prefixes_that_it_was_trained_with(tmp_path, model, query, text):
+    with serving("/v1/embeddings") as models:
+        server = server_at(models.url, tmp_path, ALAYA_EMBEDDINGS_MODEL=model)
+        server.embed_query("dog")
+        server.embed_all(["dog"])
+    assert [one["input"] for one in models.seen[-2:]] == [[query], [text]]

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from alaya import block
-from alaya_cli.hooks import actions, events
+from alaya_cli.hooks import actions, dialects, events
 from alaya_cli.hooks.events import Event
 
 
@@ -136,3 +136,25 @@ def test_joined_blocks_keep_rules_under_their_heading_and_say_each_once():
     both = block.joined(block.of([rule], []), "", block.of([rule], [note]))
     assert both == block.of([rule], [note])
     assert block.joined("", "") == ""
+
+
+@pytest.mark.parametrize(
+    ("hook", "fields", "sender"),
+    [
+        ("claude-code", {}, "claude-code"),
+        ("claude-code", {"timestamp": "now", "permission_mode": "plan"}, "claude-code"),
+        ("claude-code", {"timestamp": "now"}, "vscode"),
+        ("gemini-cli", {"timestamp": "now"}, "gemini-cli"),
+    ],
+)
+def test_vs_code_is_known_under_claude_codes_names(hook, fields, sender):
+    sent = json.dumps({"hook_event_name": "SessionStart", **fields}).encode()
+    assert events.read(hook, sent).host == sender
+
+
+@pytest.mark.parametrize(("locks", "is_told"), [(3, False), (300, True)])
+def test_a_block_that_the_host_will_cut_says_so_at_its_start(locks, is_told):
+    rules = [block.line(f"{n:032x}", "Sign every tag before it is pushed") for n in range(locks)]
+    answer = dialects.answer(Event("claude-code", "SessionStart", "start"), block.of(rules, ()))
+    lines = json.loads(answer)["hookSpecificOutput"]["additionalContext"].splitlines()
+    assert ("read the whole file" in lines[1], lines[-locks - 1 : -1]) == (is_told, rules)

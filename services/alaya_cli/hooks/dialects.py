@@ -16,10 +16,14 @@ class Dialect(NamedTuple):
     escapes: bool = False  # It turns `<` into `&lt;`.
     snapshot: bytes = b""  # What a compaction leaves in its transcript, if it tells no other way.
     hands_down: bool = False  # A subagent has no event, so it is told by way of its task.
+    room: int | None = None  # Characters, past which it shows the start and names a file.
 
 
 # Never at the end of a turn: text for the model would start another.
-_CLAUDE = Dialect(("start", "prompt", "subagent", "before", "after"), ("before", "reply"))
+_CLAUDE = Dialect(
+    ("start", "prompt", "subagent", "before", "after"), ("before", "reply"), room=10_000
+)
+_READ_ON = "This is long. If you are shown only its start, read the whole file: its rules bind."
 DIALECTS = {
     "claude-code": _CLAUDE,
     "codex": _CLAUDE,
@@ -50,6 +54,8 @@ def answer(event: Event, for_model: str = "", for_person: str = "") -> bytes:
     dialect = DIALECTS[event.host]
     fields = dict(dialect.always.get(event.kind) or dialect.always.get("*", {}))
     if for_model and event.kind in dialect.reads:
+        if dialect.room and len(for_model) > dialect.room:
+            for_model = for_model.replace("\n", f"\n{_READ_ON}\n", 1)
         if dialect.escapes:  # A tag that the block has disarmed would then read as a real one.
             for_model = for_model.replace("&lt;", "‹")
         nested = {"hookEventName": event.name, "additionalContext": for_model}

@@ -67,7 +67,7 @@ def read(host: str, data: bytes) -> Event | None:
     arguments = _decoded(given.get("tool_input") or given.get("parameters"))
     session = first(given, "conversation_id", "session_id", "sessionId", "trajectory_id", "taskId")
     return Event(
-        host=next((other for key, other in _TELLS.items() if key in given), host),
+        host=_sender(given, host),
         name=name,
         kind=kind,
         session=session[:200].replace("\0", ""),
@@ -84,6 +84,13 @@ def read(host: str, data: bytes) -> Event | None:
         arguments=arguments if isinstance(arguments, dict) else {},
         result=_result(name, given),
     )
+
+
+def _sender(given: dict[str, Any], host: str) -> str:
+    """VS Code may also use Claude Code's own names. It adds a time, and has no permission mode."""
+    if host == "claude-code" and "timestamp" in given and "permission_mode" not in given:
+        host = "vscode"
+    return next((other for key, other in _TELLS.items() if key in given), host)
 
 
 def _bare(tool: str) -> str:

@@ -30,7 +30,8 @@ async def read(request: Request, *, is_json: bool = False) -> tuple[dict[str, st
             "The parameters cannot be read.", hint=f"Send at most {_FIELDS}, in URL-encoded UTF-8."
         ) from None
     given = dict(pairs)
-    if len(given) < len(pairs):
+    # RFC 8707 lets `resource` be repeated, and some clients add it to a URL that has it.
+    if len(given) < len(pairs) - max(pairs.count(("resource", given.get("resource", ""))) - 1, 0):
         raise Invalid("A parameter is given twice.", hint="Send each once.")
     return given, unread
 

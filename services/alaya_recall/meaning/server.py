@@ -19,6 +19,11 @@ _OLLAMA_PORT = 11434
 _QUERY_TIMEOUT = 2.0
 _BATCH_TIMEOUT = 30.0  # Ollama loads its model on the first call.
 _BUSY = (429, 503)
+# What these families were trained to find before a query, and before a text. No server adds it.
+_PREFIXES = {
+    "nomic-embed": ("search_query: ", "search_document: "),
+    "e5-": ("query: ", "passage: "),
+}
 _HINT = "Check ALAYA_EMBEDDINGS, ALAYA_EMBEDDINGS_MODEL and ALAYA_EMBEDDINGS_KEY."
 
 
@@ -55,6 +60,8 @@ class Server:
                 if error.answered not in (404, 405) or path == paths[-1]:
                     raise
         self._size = len(sample)
+        families = (both for name, both in _PREFIXES.items() if name in self._model.lower())
+        self._asking, self._storing = next(families, ("", ""))
         # With the address: a server that holds one model may ignore the name that it is given.
         self.name = ids.short(
             ids.derive(url.hostname or "", url.port or 0, self._model, self._size)
@@ -64,11 +71,10 @@ class Server:
         """None for a text that the server refuses, which must not hold up the others."""
         if not texts:
             return []
+        said = [self._storing + (redact(one).strip() or ".") for one in texts]
         for _ in range(2):  # A passing fault spares them the second time.
             try:
-                return list(
-                    self._ask([redact(one).strip() or "." for one in texts], _BATCH_TIMEOUT)
-                )
+                return list(self._ask(said, _BATCH_TIMEOUT))
             except _Status as error:
                 if error.answered in _BUSY:
                     raise
@@ -76,7 +82,7 @@ class Server:
         return [self.embed_all([text])[0] for text in texts] if len(texts) > 1 else [None]
 
     def embed_query(self, query: str) -> Embedded:
-        return Embedded([""], self._ask([redact(query)], _QUERY_TIMEOUT))
+        return Embedded([""], self._ask([self._asking + redact(query)], _QUERY_TIMEOUT))
 
     def _ask(self, texts: list[str], timeout: float) -> Numbers:
         try:

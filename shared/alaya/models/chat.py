@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _TIMEOUT = 60.0  # For the whole answer. Ollama loads its model on the first call.
 _LONGEST = 1_000_000  # Bytes. A model that says more is not going to stop.
+_WINDOW = 8192  # Tokens. Ollama's default may be 4,096, and it cuts a longer prompt in silence.
 _OPENAI, _OLLAMA = "/chat/completions", "/api/chat"
 
 
@@ -39,9 +40,15 @@ class Chat:
         """None if the answer holds no object. Users' words go only in `data`, which is masked."""
         said = json.dumps(redact_json(dict(data), set()), ensure_ascii=False)
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": said}]
-        return _object_in(await self._post(messages))
+        try:
+            return _object_in(await self._post(messages, in_json=True))
+        except Refusal as error:
+            if error.answered != 400:
+                raise
+        # LM Studio, for one, has no JSON mode without a schema. The instructions ask for JSON too.
+        return _object_in(await self._post(messages, in_json=False))
 
-    async def _post(self, messages: list[dict[str, str]]) -> bytes:
+    async def _post(self, messages: list[dict[str, str]], *, in_json: bool) -> bytes:
         import httpx2  # It is large, and rarely wanted.
 
         body: dict[str, Any] = {"model": self.model, "messages": messages, "stream": False}
@@ -49,8 +56,8 @@ class Chat:
         try:
             url = _endpoint(self.url)
             if urlsplit(url).path.endswith(_OLLAMA):
-                body["format"] = "json"
-            else:
+                body |= {"format": "json", "options": {"num_ctx": _WINDOW}}
+            elif in_json:
                 body["response_format"] = {"type": "json_object"}
             is_far = urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
             client = httpx2.AsyncClient(
@@ -65,7 +72,7 @@ class Chat:
                 client.stream("POST", url, json=body) as response,
             ):
                 if response.status_code != 200:
-                    raise self.failure(f"answered with status {response.status_code}")
+                    raise Refusal(self, response.status_code)
                 async for piece in response.aiter_bytes():
                     answer += piece
                     if len(answer) > _LONGEST:
@@ -74,6 +81,18 @@ class Chat:
             why = type(error).__name__  # Its message may hold the URL's password.
             raise self.failure(f"did not answer ({why})") from None
         return bytes(answer)
+
+
+class Refusal(Unavailable):
+    def __init__(self, chat: Chat, status: int) -> None:
+        failure = chat.failure(f"answered with status {status}")
+        super().__init__(failure.message, hint=failure.hint)
+        self.answered = status
+
+    @property
+    def is_busy(self) -> bool:
+        """It asks for patience, which says nothing against the question."""
+        return self.answered == 429
 
 
 @cache
