@@ -15,6 +15,14 @@ from alaya.errors import Invalid, Unavailable
 from alaya.settings import Settings
 
 CORE = "core"  # The process that holds the gateway.
+# All that Alaya puts at the top of a home. Anything else there stops a purge.
+CONTENTS = (
+    *("config.toml", "workspaces.json", "hosts", "extracted", "locks", "spool", "logs", "run"),
+    *("owner.token", "login.token", "login.json", "agent.token", "agent.*.token"),
+    *("signing.key*", "pinned-keys.json"),
+    *("nats", "nats.conf", "nats.password", "postgres", "postgres.password"),
+    ".DS_Store",
+)
 
 
 class Home:
@@ -24,6 +32,7 @@ class Home:
         self.logs = path / "logs"
         self.spool = path / "spool"
         self.locks = path / "locks"
+        self.extracted = path / "extracted"
         self.ports = self.run / "ports.json"
         self.last_up = self.run / "settings.json"
         self.config = path / "config.toml"

@@ -55,8 +55,11 @@ def say(text: str, style: str) -> None:
 
 def wrapped(text: str, indent: str = "") -> str:
     import textwrap
+    from unicodedata import east_asian_width
 
-    return "\n".join(
+    if sys.stdout.isatty() and any(east_asian_width(one) in "WF" for one in text):
+        return "\n".join(indent + line for line in folded(text, width() - len(indent)))
+    return "\n".join(  # Without Rich, whose import would slow `alaya recall` by half.
         textwrap.fill(line, width(), initial_indent=indent, subsequent_indent=indent)
         for line in safe(text).splitlines()
         if line.strip()
@@ -109,16 +112,16 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[float, float], None]]:
-    """Yields a function to call with how much is done, and of what. A pipe gets a line a tenth."""
+    """Yields a function to call with how much is done, and of what. A pipe gets a few lines."""
     if not sys.stderr.isatty():
         from time import monotonic
 
-        began, tenths = monotonic(), 0
+        last, tenths = monotonic(), 0
 
         def report(done: float, total: float) -> None:
-            nonlocal tenths
-            if total and monotonic() - began > 2 and int(10 * done / total) > tenths:
-                tenths = int(10 * done / total)
+            nonlocal last, tenths
+            if total and monotonic() - last > 2 and int(10 * done / total) > tenths:
+                last, tenths = monotonic(), int(10 * done / total)
                 note(f"{doing}: {10 * tenths}%")
 
         yield report

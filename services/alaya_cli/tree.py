@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from alaya import limits
 from alaya.encodings import encoding_of
 from alaya.errors import Invalid
+from alaya.places import is_within
 from alaya_cli import git
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def files(root: Path, under: str, skipped: Skipped) -> list[str]:
     others = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", under or ".")
     listed = git.output(root, *others) if is_repository(root) else None
     if listed is None:
-        found = [one for one in _walk(root, "", under, [], skipped) if is_under(one, under)]
+        found = [one for one in _walk(root, "", under, [], skipped) if is_within(one, under)]
     else:
         found = [os.fsdecode(one) for one in set(listed.split(b"\0")) if one]
     kept = []
@@ -105,10 +106,6 @@ def files(root: Path, under: str, skipped: Skipped) -> list[str]:
         elif os.path.isfile(f"{root}/{path}"):  # noqa: PTH113 (`Path` would double the time)
             kept.append(path)
     return kept
-
-
-def is_under(path: str, under: str) -> bool:
-    return not under or path == under or path.startswith(f"{under}/")
 
 
 def is_linked(root: Path, path: str) -> bool:
@@ -154,7 +151,7 @@ def _walk(
             continue
         if not path.endswith("/"):
             yield path
-        elif not (is_under(path, under) or is_under(under, path[:-1])):
+        elif not (is_within(path, under) or is_within(under, path[:-1])):
             continue
         elif why := _of_folder(path[:-1]):
             skipped[why] += sum(len(names) for _, _, names in os.walk(entry.path))

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from alaya import ids, times
 from alaya.controls import safe
+from alaya.vocabulary import who
 
 _QUOTED = re.compile("([0-9a-f]{8}) “([^“”]*)”")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|.", re.DOTALL)
@@ -50,4 +51,5 @@ FILTERS: dict[str, Callable[..., object]] = {
     "count": _count,
     "quoting": _quoting,
     "short": ids.short,
+    "who": who,
 }

@@ -12,7 +12,7 @@ from alaya.reach import Reach, host_of
 from alaya_gateway import messages
 
 # A load balancer calls these by an address that nobody knows beforehand, and they hold no secret.
-_PROBES = ("/healthz", "/readyz")
+PROBES = ("/healthz", "/readyz")
 
 
 class Misdirected(Forbidden):
@@ -39,7 +39,7 @@ class Guard:
 
     def _refusal(self, path: str, headers: Headers) -> AlayaError | None:
         host = ",".join(headers.getlist("host"))  # Two of them make no name.
-        if path not in _PROBES and not self._reach.serves(host):
+        if path not in PROBES and not self._reach.serves(host):
             name = host_of(host)
             return Misdirected(
                 f"This server does not answer to the name {name}."

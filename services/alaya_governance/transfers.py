@@ -36,6 +36,7 @@ async def check(at: Reading, request: ops.Check) -> ops.Checked:
     )
 
 
+@routes.serves(ops.BEGIN)
 async def begin(service: Service, call: Call, request: ops.Begin) -> ops.Begun:
     unlimited.admit(call)
     key = await service.texts.key(call.workspace, request.key)
@@ -43,6 +44,7 @@ async def begin(service: Service, call: Call, request: ops.Begin) -> ops.Begun:
     return ops.Begun(conversations=found)
 
 
+@routes.serves(ops.STORE_TEXTS)
 async def store(service: Service, call: Call, request: ops.StoreTexts) -> Written:
     """No stored text is replaced, and none is stored about anything that is forgotten here."""
     unlimited.admit(call)
@@ -70,7 +72,3 @@ async def store(service: Service, call: Call, request: ops.StoreTexts) -> Writte
     except bus.Conflict:
         raise arrivals.overtaken() from None
     return Written(masked=sorted({kind for text in new for kind in text.masked}))
-
-
-routes[ops.BEGIN.name] = begin
-routes[ops.STORE_TEXTS.name] = store

@@ -27,7 +27,7 @@ async def begin(service: Service, todo: Todo) -> None:
         return Done()
 
     call = todo.call().model_copy(update={"workspace": ids.SYSTEM})
-    await service.decide(call, decide, Done, cause=todo.data["cause"])
+    await service.decide(call, decide, Done, cause=todo.cause)
 
 
 async def _begin_next(at: Decision) -> None:

@@ -16,7 +16,7 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import held_in
-from alaya_perception.projection import files, trunks
+from alaya_perception.tables import files, trunks
 
 routes = Routes()
 

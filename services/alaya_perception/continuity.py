@@ -12,10 +12,10 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.runtime.tables import among, mentions
 from alaya_perception import drafts, sessions
-from alaya_perception.projection import turns
 from alaya_perception.rules import continuity as rules
 from alaya_perception.rules.continuity import Turn
 from alaya_perception.sessions import Session
+from alaya_perception.tables import turns
 from alaya_perception.turns import words_of
 
 routes = Routes()

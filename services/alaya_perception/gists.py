@@ -17,7 +17,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.service import Done, Service
 from alaya.runtime.todos import Todo
 from alaya_perception import model
-from alaya_perception.projection import gists, memories
+from alaya_perception.tables import gists, memories
 from alaya_perception.turns import words_of
 
 logger = logging.getLogger("alaya")
@@ -105,4 +105,4 @@ async def ask_the_model(service: Service, todo: Todo) -> None:
         record(at, row, gist.strip() if gist and is_fit else None)
         return Done()
 
-    await service.decide(call, finish, Done, cause=todo.data["cause"])
+    await service.decide(call, finish, Done, cause=todo.cause)

@@ -11,7 +11,7 @@ from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
 from alaya.runtime.todos import Todo
 from alaya_perception import drafts
-from alaya_perception.projection import turns
+from alaya_perception.tables import turns
 from alaya_perception.turns import words_of
 
 AT_ONCE = 200  # Turns in a request. Reading more before answering would slow an import by a third.
@@ -29,7 +29,7 @@ async def read_later(service: Service, todo: Todo) -> None:
         at.events.append(done)
         return Done()
 
-    await service.decide(todo.call_as_origin(), read, Done, cause=todo.data["cause"])
+    await service.decide(todo.call_as_origin(), read, Done, cause=todo.cause)
 
 
 async def draw(at: Decision, said: Sequence[tuple[TurnCaptured, str]]) -> None:

@@ -10,7 +10,7 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.routes import Routes
 from alaya.settings import Settings
 from alaya.vocabulary import Extraction
-from alaya_perception.projection import modes
+from alaya_perception.tables import modes
 
 routes = Routes()
 

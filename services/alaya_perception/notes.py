@@ -11,7 +11,7 @@ from alaya.redaction import redact
 from alaya.runtime.decision import Decision
 from alaya.runtime.tables import among
 from alaya_perception.identities import unstored
-from alaya_perception.projection import notes
+from alaya_perception.tables import notes
 
 _CONFIDENCE = 0.6  # That of anything which an agent states, and the most that a note is given.
 

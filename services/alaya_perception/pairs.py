@@ -15,8 +15,8 @@ from alaya.runtime.decision import Decision, Reading
 from alaya.runtime.tables import condemned, mentions
 from alaya.runtime.texts import Words
 from alaya.runtime.visibility import viewer_of, visible
-from alaya_perception.projection import doubts, memories
 from alaya_perception.rules import tasks as rules
+from alaya_perception.tables import doubts, memories
 from alaya_perception.turns import words_of
 
 KIND = "edge_classify"

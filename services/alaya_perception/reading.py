@@ -6,9 +6,9 @@ from collections import Counter
 from typing import Literal
 
 from alaya.errors import Unavailable
-from alaya.events.envelope import read_event
 from alaya.events.perception import TaskFinished, TaskOpened
 from alaya.models import extractors
+from alaya.models.chat import Refusal
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
@@ -29,11 +29,11 @@ class Reader:
         self.trouble: dict[str, Unavailable] = {}  # Of each extractor whose last task failed.
 
     async def __call__(self, service: Service, todo: Todo) -> None:
-        task = read_event(todo.data["event"])
+        task = todo.event
         assert isinstance(task, TaskOpened)
         call = todo.call_as_origin()
         async with service.reading(call) as at:
-            said = (await words.read(at.db, [task.text])).get(task.text)
+            said = await words.of(at.db, task.text)
         found: list[Candidate] = []
         failures: list[Unavailable] = []
         # Consent is to the settings of now, which may not be those that it was opened under.
@@ -43,7 +43,8 @@ class Reader:
             self.trouble.pop(task.extractor, None)
         if failures:
             self.trouble[task.extractor] = failures[0]
-            self._attempts[task.task_id] += 1
+            is_busy = isinstance(failures[0], Refusal) and failures[0].is_busy
+            self._attempts[task.task_id] += not is_busy  # The task's expiry ends those.
             if task.extractor == "api" and self._attempts[task.task_id] < _ATTEMPTS:
                 raise failures[0]
             logger.warning("Task %s has failed: %s", task.task_id, failures[0])
@@ -59,7 +60,7 @@ class Reader:
             )
             return Done()
 
-        await service.decide(call, finish, Done, cause=todo.data["cause"])
+        await service.decide(call, finish, Done, cause=todo.cause)
 
 
 async def _read(

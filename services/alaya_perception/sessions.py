@@ -10,9 +10,9 @@ from alaya.errors import NotFound
 from alaya.operations.continuity import Observation
 from alaya.runtime.decision import Reading
 from alaya.runtime.tables import forgotten, mentions, quarantines, words
-from alaya_perception.projection import observations, sessions, set_aside, turns
 from alaya_perception.rules import continuity
 from alaya_perception.rules.continuity import Turn
+from alaya_perception.tables import observations, sessions, set_aside, turns
 
 IS_WORDED = ~exists().where(
     mentions.c.text_id == turns.c.text, mentions.c.object_id == forgotten.c.id

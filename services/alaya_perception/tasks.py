@@ -21,10 +21,10 @@ from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.runtime.tables import words
 from alaya_perception import drafts, gists, pairs, sessions
-from alaya_perception.projection import doubts, tasks
-from alaya_perception.projection import gists as capsules
 from alaya_perception.rules import tasks as rules
 from alaya_perception.signals import Source, record_signal
+from alaya_perception.tables import doubts, tasks
+from alaya_perception.tables import gists as capsules
 
 routes = Routes()
 
@@ -130,6 +130,7 @@ async def warnings(at: Reading) -> list[tuple[str, str]]:
     ]
 
 
+@routes.serves(ops.CLAIM_TASK)
 async def claim_task(service: Service, call: Call, request: ops.ClaimTask) -> ops.Claimed:
     async def claim(at: Decision) -> ops.Claimed:
         row = await _find(at, request.task_id)
@@ -150,9 +151,6 @@ async def claim_task(service: Service, call: Call, request: ops.ClaimTask) -> op
         else:
             payload = await gists.payload(at, row) if reply.kind == gists.KIND else _payload(row)
     return reply.model_copy(update={"payload": payload})
-
-
-routes[ops.CLAIM_TASK.name] = claim_task
 
 
 @routes.command(ops.COMPLETE_TASK)

@@ -16,9 +16,9 @@ from alaya.runtime.tables import among, condemned, mentions
 from alaya.runtime.texts import Words
 from alaya.vocabulary import COMMITTER, FILER, TurnRole
 from alaya_perception.identities import unstored
-from alaya_perception.projection import turns
 from alaya_perception.rules import intake, tasks
 from alaya_perception.rules.intake import Hearing
+from alaya_perception.tables import turns
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ routes = Routes()
 _AT_ONCE = 500  # Passages in one entry, as `alaya import` sends them.
 
 
+@routes.serves(DOCUMENT)
 async def upload(service: Service, call: Call, request: ImportDocument) -> DocumentImported:
     """In several decisions. If it is cut short, sending it again stores the rest."""
     passages, masked = await asyncio.to_thread(uploads.passages, request)
@@ -47,6 +48,3 @@ async def upload(service: Service, call: Call, request: ImportDocument) -> Docum
 
 async def _store(batch: Import, at: Decision) -> Imported:
     return await intake.import_(at, batch)
-
-
-routes[DOCUMENT.name] = upload

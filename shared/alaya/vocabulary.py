@@ -166,3 +166,10 @@ Factor = Literal[
     "conflict",
     "currency",
 ]
+
+
+def who(agent: str, person: str) -> str:
+    """A token's name, and whom it acts for, unless the name says so, as an invitation's does."""
+    stem, _, mark = agent.rpartition("-")
+    is_named = stem == person and len(mark) == 6 and not mark.strip("0123456789abcdef")
+    return agent if agent == person or is_named else f"{agent} (for {person})"

@@ -1,4 +1,5 @@
 import json
+import re
 import runpy
 import shlex
 import subprocess
@@ -6,7 +7,7 @@ import sys
 
 import pytest
 
-from alaya_cli import catalogue, parser
+from alaya_cli import catalogue, overview, parser, terminal
 from alaya_cli.main import main
 from tests.support import ROOT
 
@@ -24,12 +25,22 @@ def test_the_generated_files_are_current():
 
 
 def test_the_overview_lists_every_verb_and_every_example_parses():
-    overview = parser.overview(catalogue.verbs())
+    listed = [name for names in overview.sections().values() for name in names]
+    assert sorted(listed) == sorted({verb.words[0] for verb in catalogue.verbs()})
     for verb in catalogue.verbs():
-        assert f"\n  {verb.words[0]} " in overview
         if verb.example:
             example = shlex.split(verb.example.partition(" > ")[0])
             assert parser.parse([*verb.words, *example]).handler == verb.handler
+
+
+@pytest.mark.parametrize(("line", "described"), [("--help", 10), ("", 10), ("help --all", 80)])
+def test_help_leads_with_the_verbs_of_every_day(capsys, line, described):
+    with pytest.raises(SystemExit):
+        parser.parse(line.split())
+    said = capsys.readouterr().out
+    assert said.splitlines()[3].split()[0] == "remember"
+    assert described <= len(re.findall(r"^  [a-z]", said, re.M)) < 2 * described
+    assert max(map(len, said.splitlines())) < 80
 
 
 @pytest.mark.parametrize(
@@ -49,6 +60,7 @@ def test_the_common_flags_go_anywhere(line):
     ("line", "says"),
     [
         ("recal x", "alaya recall"),
+        ("start", "alaya up"),
         ("recall", "QUERY"),
         ("remember x --dimension mood", "preference"),
         ("tools call remember {", "not valid JSON"),
@@ -80,3 +92,9 @@ def test_bash_completes_a_verb_and_a_flag(capsys):
         ask = f'COMP_WORDS=(alaya {words}); COMP_CWORD=2; _shtab_alaya; echo "${{COMPREPLY[@]}}"'
         done = subprocess.run(["bash"], input=f"{script}\n{ask}", capture_output=True, text=True)
         assert done.stdout.strip() == wanted
+
+
+def test_wide_characters_are_wrapped_by_the_cells_that_they_take(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert [len(line) for line in terminal.wrapped("发" * 30, "  ").splitlines()] == [21, 13]

@@ -1,8 +1,15 @@
+import os
+import re
+from fnmatch import fnmatch
+from unittest.mock import patch
+
 import pytest
 
 from alaya import reach
 from alaya.settings import Settings
-from tests.support import refusal
+from alaya_cli.embedded import last_up
+from alaya_cli.home import CONTENTS, Home
+from tests.support import ROOT, refusal
 
 
 def settings(home, **env):
@@ -83,3 +90,35 @@ def test_only_a_clear_yes_gives_a_consent(tmp_path, switch):
     assert [
         word for word in ("0", "n", "none", "disabled", "false ", "1", " True", "on") if read(word)
     ] == ["1", " True", "on"]
+
+
+def test_a_service_is_handed_the_settings_as_they_were_read(tmp_path):
+    (tmp_path / "config.toml").write_text(
+        'extractors = ["a --x=1,2", "b"]\nrate_limit = 0\nlog_misses = true\nseal_seconds = 0.5'
+    )
+    ours = settings(tmp_path, ALAYA_CHAT_KEY="env:K", K="k1", ALAYA_ALLOWED_HOSTS="a, b")
+    theirs = Settings({**ours.of_services(), "ALAYA_HOME": str(tmp_path / "elsewhere")})
+    assert (theirs.extractors, theirs.allowed_hosts) == (["a --x=1,2", "b"], ["a", "b"])
+    assert (theirs.rate_limit, theirs.log_misses, theirs.seal_seconds) == (0, True, 0.5)
+    assert theirs.chat_key == "k1"
+
+
+@pytest.mark.parametrize(("given", "kept"), [({}, "team"), ({"ALAYA_POLICY": "solo"}, "solo")])
+def test_a_start_without_the_policy_keeps_the_last_one(tmp_path, given, kept):
+    home = Home(tmp_path)
+    home.create()
+    with patch.dict(os.environ, ALAYA_HOME=str(tmp_path), ALAYA_POLICY="team", clear=True):
+        last_up.record(home, Settings())
+    with patch.dict(os.environ, given, ALAYA_HOME=str(tmp_path), clear=True):
+        last_up.keep_guards(home, now := Settings())
+        assert (now.policy, now.privacy) == (kept, "personal")
+
+
+def test_a_purge_knows_all_that_the_code_puts_in_a_home():
+    at_the_top = re.compile(r'(?:home(?:\.path)?|= path) / "(\w[\w.-]*)"')
+    sources = (
+        one for one in (ROOT / "services/alaya_cli").rglob("*.py") if "bench" not in one.parts
+    )
+    named = {name for one in sources for name in at_the_top.findall(one.read_text())}
+    assert {"extracted", "nats"} <= named
+    assert [name for name in named if not any(fnmatch(name, one) for one in CONTENTS)] == []

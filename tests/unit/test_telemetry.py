@@ -44,8 +44,8 @@ def test_a_bad_endpoint_is_named_and_not_quoted(url):
 def test_with_no_endpoint_opentelemetry_is_not_even_imported(tmp_path):
     script = """if True:
         import pathlib, sys
-        from alaya.runtime import telemetry, tracing
-        with telemetry.running(["recall"], pathlib.Path()), tracing.span("any"):
+        from alaya.runtime.telemetry import exporting, tracing
+        with exporting.running(["recall"], pathlib.Path()), tracing.span("any"):
             assert tracing.trace_id() and "opentelemetry" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], env=clean_env(**{ENDPOINT: ""}), check=True)
 

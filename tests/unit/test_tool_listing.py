@@ -5,10 +5,12 @@ from jsonschema import Draft202012Validator
 
 from alaya import operations
 from alaya.access import Actor
-from alaya.errors import Invalid, NotFound
+from alaya.errors import Invalid, NotFound, Refused
 from alaya.operations import listing
+from alaya.operations.shapes import validated
 from alaya_gateway import loading
 from tests.mcp_support import SIXTEEN
+from tests.support import refusal
 
 ROLES = ("agent", "reviewer", "admin")
 
@@ -95,3 +97,16 @@ def test_the_loader_refuses_with_a_way_on(arguments, kind, says):
 def test_the_loader_takes_blanks_for_fields_left_out():
     request = loading.read({"group": "health", "tool": "", "arguments": {}}, "agent")
     assert (request.group, request.tool) == ("health", None)
+
+
+def test_an_error_names_tools_as_they_are_listed():
+    error = Refused("review.accept is not for a.b.", hint="Run `alaya show 3fa85f64` to see why.")
+    told = listing.in_tool_words(error)
+    assert told.message == "review_accept is not for a.b."
+    assert told.hint == "Call show with the object_id 3fa85f64 to see why."
+    assert "soul_recall" in listing.in_tool_words(refusal(operations.find, "search_memory")).hint
+
+
+def test_a_missing_choice_is_named_with_its_values():
+    error = refusal(validated, operations.find("feedback").request, {"object_id": "3fa8"}, "hint")
+    assert error.message == "`verdict` is missing (one of: used, harmful)."

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from alaya.places import is_within
 from alaya_cli import tree
 from alaya_cli.extracting.repository import LINK, Commit, Edit, Repository, Trunk, blob_id
 from alaya_cli.parsing.languages import language_of
@@ -73,7 +74,7 @@ class Scope(NamedTuple):
 
     def holds(self, path: str) -> bool:
         is_chosen = not self.languages or language_of(path) in self.languages
-        return is_chosen and tree.is_under(path, self.under)
+        return is_chosen and is_within(path, self.under)
 
     def objection(self, path: str) -> str | None:
         return tree.objection(path) or ("not code" if path.lower().endswith(_NOT_CODE) else None)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from alaya.ids import short
 from alaya.rulefiles import FROM_FILE
+from alaya.vocabulary import who
 from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import age, ahead, one_line, styled
@@ -23,8 +24,8 @@ def rival(item: Json) -> Json | None:
 def asker(item: Json) -> str:
     if item["suggested_as"]:
         return "the garden"
-    who = item["author"] + f" (for {item['person']})" * (item["author"] != item["person"])
-    return who if item["trust"] is None else f"{who}, trust {item['trust']:.2f}"
+    by = who(item["author"], item["person"])
+    return by if item["trust"] is None else f"{by}, trust {item['trust']:.2f}"
 
 
 def marks(item: Json) -> Iterator[str]:

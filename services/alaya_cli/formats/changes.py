@@ -57,12 +57,15 @@ class Change:
             )
             return masked(reply)
         if waits and self._operation != "contradict":
-            print(f"{ASKS[self._operation]} waits in the review queue, as {short(waits)}.")
+            known_as = "" if waits == reply["object_id"] else f", as {short(waits)}"
+            print(f"{ASKS[self._operation]} waits in the review queue{known_as}.")
             if why := self._why(reply, is_opposed):
                 print(why)
         for id, dispute in zip(rivals, reply.get("disputes", ()), strict=False):
             command = f"alaya review settle {short(dispute)} --keep {name}"
-            print(styled(f"Settle it: `{command}` (or {short(id)}, or both).", "dim"))
+            print(
+                styled(f"A reviewer settles it with `{command}` (or {short(id)}, or both).", "dim")
+            )
         if waits and not rivals and self._client:
             print(
                 styled(f"A reviewer decides it with `alaya review accept {short(waits)}`.", "dim")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from alaya.ids import short
-from alaya.vocabulary import Via
+from alaya.vocabulary import Via, who
 from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import clock, count, one_line, start_of, styled
@@ -22,10 +22,6 @@ _VIA: dict[Via, str] = {
     "briefing": "the session's start",
     "chat": "a chat",
 }
-
-
-def _who(agent: str, person: str) -> str:
-    return agent if agent == person else f"{agent} (for {person})"
 
 
 def _line(time: str, sentence: str, aside: str = "") -> None:
@@ -79,7 +75,7 @@ def _why(reply: Json) -> None:
     for event in (*reply["history"], None):
         while given and (event is None or given[0]["time"] < event["time"]):
             one = given.pop(0)
-            said = f"{_who(one['agent'], one['person'])} was given it with {_VIA[one['via']]}"
+            said = f"{who(one['agent'], one['person'])} was given it with {_VIA[one['via']]}"
             said += f" as of {clock(one['as_of'])}" if one["as_of"] else ""
             _line(
                 one["time"],
@@ -123,7 +119,7 @@ def _impact(reply: Json) -> None:
             clock(one["first_at"]),
             "yes" if one["used"] else "",
             clock(one["told_at"]) if one["told_at"] else "",
-            _who(one["agent"], one["person"]) + ", in another workspace" * one["elsewhere"],
+            who(one["agent"], one["person"]) + ", in another workspace" * one["elsewhere"],
         )
         for one in reply["sessions"]
     ]
@@ -151,7 +147,7 @@ def _delivery(reply: Json) -> None:
     past = f", as of {clock(reply['as_of'])}" if reply["as_of"] else ""
     _line(
         reply["time"],
-        f"{_who(reply['agent'], reply['person'])}, with {_VIA[reply['via']]}{past}",
+        f"{who(reply['agent'], reply['person'])}, with {_VIA[reply['via']]}{past}",
         where,
     )
     if reply["afresh"]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from alaya.ids import short
+from alaya.vocabulary import who
 from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.terminal import age, safe, styled
@@ -32,7 +33,7 @@ def shown(reply: Json) -> None:
     source, hidden = reply["source"], reply["hidden_evidence"]
     retired = reply["retired_as"] if reply["text"] else "forgotten"
     facts = {
-        "By": f"{reply['author']} (for {reply['person']}), {age(reply['created_at'])}",
+        "By": f"{who(reply['author'], reply['person'])}, {age(reply['created_at'])}",
         "Kind": ", ".join(
             filter(None, (reply[key] for key in ("dimension", "scope", "sensitivity")))
         ),

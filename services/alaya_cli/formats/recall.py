@@ -28,7 +28,7 @@ def recalled(reply: Json) -> None:
         about = [
             source["speaker"] if is_turn else result["author"],
             age(result["created_at"]),
-            source["ref"] and f"turn {source['ref']}",
+            _cited(source["ref"]),
             "" if result["origin"] in (None, "stated") else result["origin"].replace("_", " "),
             backing(result),
         ]
@@ -66,6 +66,11 @@ def recalled(reply: Json) -> None:
         print(wrapped(f"{short(rule['object_id'])}  {' '.join(rule['content'].split())}", "  "))
         _caveats(rule, " " * 12)
     _ending(reply)
+
+
+def _cited(ref: str | None) -> str | None:
+    """A document's passage is named by its path and number, and is no turn."""
+    return f"turn {ref}" if ref and "#" not in ref else ref
 
 
 def _caveats(memory: Json, indent: str) -> None:

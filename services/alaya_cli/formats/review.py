@@ -113,7 +113,8 @@ def decided(reply: Json) -> None:
 
 def many_decided(reply: Json) -> None:
     for one in reply["decided"]:
-        print(f"{short(one['id'])}  {outcome(one)}")
+        is_named = one["id"] == one["object_id"]
+        print(outcome(one) if is_named else f"{short(one['id'])}  {outcome(one)}")
     for one in reply["refused"]:
         name = short(one["id"]) if "id" in one else f"Number {one['index'] + 1}"
         print(

@@ -14,7 +14,7 @@ _SECONDS = 120
 
 
 def _mark(home: Home, workspace: str) -> Path:
-    return home.path / "extracted" / ids.of_workspace(workspace)
+    return home.extracted / ids.of_workspace(workspace)
 
 
 def begin(home: Home, workspace: str) -> None:

@@ -12,31 +12,8 @@ from pyrage import passphrase as age
 
 from alaya.errors import Invalid, Refused, Unavailable
 from alaya_cli import newfiles
-from alaya_cli.home import Home
+from alaya_cli.home import CONTENTS, Home
 
-# All that Alaya puts at the top of a home. Anything else there stops a purge.
-OURS = (
-    "config.toml",
-    "owner.token",
-    "login.token",
-    "login.json",
-    "signing.key*",
-    "pinned-keys.json",
-    "agent.token",
-    "agent.*.token",
-    "nats",
-    "nats.conf",
-    "nats.password",
-    "postgres",
-    "postgres.password",
-    "workspaces.json",
-    "hosts",
-    "locks",
-    "spool",
-    "logs",
-    "run",
-    ".DS_Store",
-)
 _SIGNS = (
     "owner.token",
     "login.token",
@@ -61,7 +38,7 @@ def check_purge(home: Home, cache: Path) -> None:
     foreign = [
         path.name
         for path in sorted(home.path.iterdir())
-        if path != cache and not any(_is_called(path.name, pattern) for pattern in OURS)
+        if path != cache and not any(_is_called(path.name, pattern) for pattern in CONTENTS)
     ]
     if foreign:
         more = f" and {len(foreign) - 5} more" if len(foreign) > 5 else ""

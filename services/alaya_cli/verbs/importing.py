@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from alaya.errors import Invalid
+from alaya.ids import short
 from alaya_cli import terminal
 from alaya_cli.client import Json
 from alaya_cli.formats import changes
@@ -170,7 +171,7 @@ def _summary(reply: Json, invocation: Invocation) -> None:
     if reply["offline"]:
         terminal.note("Alaya did not answer, so this also counts whatever is already stored.")
     if reply["imported"] and not dry:
-        print(f"To take it back: alaya undo {reply['import_id']}")
+        print(f"To take it back: alaya undo {short(reply['import_id'])}")
 
 
 def _files(reply: Json) -> None:

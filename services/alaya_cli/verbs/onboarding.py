@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from alaya.errors import Invalid
+from alaya.ids import short
 from alaya_cli import formats, terminal, tree, workspaces
 from alaya_cli.client import Json
 from alaya_cli.formats import changes
@@ -155,7 +156,7 @@ def _next_steps(reply: Json, path: str) -> None:
     steps = {
         "alaya review": "Accept or reject the drafts" * bool(reply["drafts"]),
         f"alaya extract {shlex.quote(path)}": "Add facts about the code",
-        f"alaya undo {reply['import_id']}": "Take it all back",
+        f"alaya undo {short(reply['import_id'])}": "Take it all back",
     }
     print(f"\n{terminal.styled('Next', 'bold')}")
     terminal.table(("", ""), [(f"  {step}", why) for step, why in steps.items() if why])

@@ -19,6 +19,7 @@ from alaya.runtime.telemetry import tracing
 from alaya.settings import Settings
 from alaya_gateway import messages, pages
 from alaya_gateway.admission.rates import Rates, pause
+from alaya_gateway.guard import PROBES
 from alaya_gateway.oauth import endpoints, forms
 from alaya_gateway.oauth.provider import CONSENT_PATH
 
@@ -29,7 +30,6 @@ _OPEN = (REGISTRATION_PATH, AUTHORIZATION_PATH, CONSENT_PATH)
 _EXCHANGES = (TOKEN_PATH, REVOCATION_PATH, SIGN_IN_PATH)
 _PAGES = (AUTHORIZATION_PATH, CONSENT_PATH, SIGN_IN_PATH)
 _SESSION = b"mcp-session-id"
-_PROBES = ("/healthz", "/readyz")
 
 
 class Door:
@@ -85,7 +85,7 @@ class Door:
                     retry_after=wait,
                 )
         # Apart, or a flood by way of a proxy would have that proxy take the gateway for dead.
-        elif wait := self._requests.take((who, path in _PROBES), monotonic()):
+        elif wait := self._requests.take((who, path in PROBES), monotonic()):
             raise TooFast(
                 f"This caller is past {self._requests.per_second:,} requests a second, "
                 "so nothing was done.",
@@ -124,7 +124,7 @@ def _who(path: str, address: str, headers: dict[bytes, bytes]) -> int:
     """A hash, so that no secret is kept. One that is not valid gains nothing by its own count,
     except at a probe, which would never find that out."""
     token = b"".join(headers.get(b"authorization", b"").split()[-1:])
-    return hash((address, None if path in _PROBES else token or headers.get(b"cookie")))
+    return hash((address, None if path in PROBES else token or headers.get(b"cookie")))
 
 
 def _opens_a_session(headers: dict[bytes, bytes]) -> bool:

@@ -33,6 +33,7 @@ AT_ONCE = 250  # Objects in one entry. Overwriting their texts is one job, of so
 LISTED = 50  # In each list of a reply.
 
 
+@routes.serves(ops.FORGET)
 async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgot:
     """By an id, it is one decision. Otherwise it is several, and if it is cut short, asking again
     finishes it: what was named goes last."""
@@ -60,9 +61,6 @@ async def forget(service: Service, call: Call, request: ops.Forget) -> ops.Forgo
         reason_kept=is_kept if request.reason else None,
         masked=sorted(masked),
     )
-
-
-routes[ops.FORGET.name] = forget
 
 
 async def _betrays(store: Texts, request: ops.Forget, plan: Plan) -> bool:

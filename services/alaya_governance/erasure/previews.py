@@ -25,6 +25,7 @@ _QUOTED = 200  # Characters.
 _FEW = 100  # Texts. Each is compared with every entry's, so for more it is quicker to read all.
 
 
+@routes.serves(ops.PREVIEW)
 async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> ops.ErasurePreview:
     authority, needs_review = erasing.authority(call.actor, request), False
     if request.object_id:
@@ -53,9 +54,6 @@ async def preview(service: Service, call: Call, request: ops.PreviewErasure) -> 
         total_waiting=len(plan.waiting),
         kept=await _listed(service, plan, sorted(plan.kept)),
     )
-
-
-routes[ops.PREVIEW.name] = preview
 
 
 async def _countable(at: Reading, plan: Plan) -> set[str]:

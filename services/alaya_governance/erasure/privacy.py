@@ -64,6 +64,7 @@ def _described(at: Reading, terms: masks.Terms) -> ops.Privacy:
     )
 
 
+@routes.serves(ops.SCAN)
 async def scan(service: Service, call: Call, request: ops.Scan) -> ops.Scanned:
     """Each text by its writer's terms. If it is cut short, running it again finishes it."""
     async with service.reading(call) as at:
@@ -94,9 +95,6 @@ async def scan(service: Service, call: Call, request: ops.Scan) -> ops.Scanned:
         dry_run=request.dry_run,
         erasure_id=call.command if changed and not request.dry_run else None,
     )
-
-
-routes[ops.SCAN.name] = scan
 
 
 async def _whose_terms(at: Reading) -> dict[str, str]:

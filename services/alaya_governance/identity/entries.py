@@ -23,6 +23,7 @@ _PAGE = 500_000  # Bytes, beyond which a page takes no further entry. It must fi
 _ID = re.compile('"([0-9a-f]{32})"')  # In any field, also of an event that is yet to be written.
 
 
+@routes.serves(ops.LIST_ENTRIES)
 async def list_entries(service: Service, call: Call, request: ops.ListEntries) -> ops.Entries:
     stored, size, more = dict[int, bytes](), 0, False
     async with aclosing(service.log.decisions(call.workspace, request.after)) as log:
@@ -53,9 +54,6 @@ async def list_entries(service: Service, call: Call, request: ops.ListEntries) -
         keys=[ops.HeldKey.model_validate(dict(row)) for row in held],
         next=last if more else None,
     )
-
-
-routes[ops.LIST_ENTRIES.name] = list_entries
 
 
 async def _visible(at: Reading, entries: Sequence[Entry]) -> list[Entry]:

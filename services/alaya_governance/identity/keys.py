@@ -14,6 +14,7 @@ from alaya_governance.rules import people as rules
 routes = Routes()
 
 
+@routes.serves(ops.ADD_KEY)
 async def add(service: Service, call: Call, request: ops.AddKey) -> ops.Key:
     async def hold(at: Decision) -> ops.Key:
         held = await roster.key_of(at, at.actor.person)
@@ -29,6 +30,7 @@ async def add(service: Service, call: Call, request: ops.AddKey) -> ops.Key:
     return await roster.decide(service, call, hold, ops.Key)
 
 
+@routes.serves(ops.REVOKE_KEY)
 async def revoke(service: Service, call: Call, request: ops.RevokeKey) -> ops.Key:
     async def end(at: Decision) -> ops.Key:
         person = request.person or at.actor.person
@@ -39,7 +41,3 @@ async def revoke(service: Service, call: Call, request: ops.RevokeKey) -> ops.Ke
         return ops.Key(person=person, key=revoked.key)
 
     return await roster.decide(service, call, end, ops.Key)
-
-
-routes[ops.ADD_KEY.name] = add
-routes[ops.REVOKE_KEY.name] = revoke

@@ -23,6 +23,7 @@ routes = Routes()
 _STEM = 57  # Of a person's name, in a token's name of 64.
 
 
+@routes.serves(ops.INVITE)
 async def invite(service: Service, call: Call, request: ops.Invite) -> ops.InvitationMade:
     secret = await roster.new_secret(service, call)
 
@@ -47,6 +48,7 @@ async def invite(service: Service, call: Call, request: ops.Invite) -> ops.Invit
     return ops.InvitationMade(secret=secret, **dict(made))
 
 
+@routes.serves(ops.REDEEM)
 async def redeem(service: Service, call: Call, _: ops.Redeem) -> ops.TokenCreated:
     secret = await roster.new_secret(service, call)
 
@@ -69,6 +71,7 @@ async def redeem(service: Service, call: Call, _: ops.Redeem) -> ops.TokenCreate
     return ops.TokenCreated(token=secret, **dict(made))
 
 
+@routes.serves(ops.REMOVE_PERSON)
 async def remove(service: Service, call: Call, request: ops.RemovePerson) -> ops.Removed:
     async def end(at: Decision) -> ops.Removed:
         known = await roster.every_token(at)
@@ -77,11 +80,6 @@ async def remove(service: Service, call: Call, request: ops.RemovePerson) -> ops
         return ops.Removed(person=request.person, tokens=stopped)
 
     return await roster.decide(service, call, end, ops.Removed)
-
-
-routes[ops.INVITE.name] = invite
-routes[ops.REDEEM.name] = redeem
-routes[ops.REMOVE_PERSON.name] = remove
 
 
 @routes.query(ops.LIST_PEOPLE)

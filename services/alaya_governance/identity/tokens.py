@@ -18,6 +18,7 @@ from alaya_governance.rules import tokens as rules
 routes = Routes()
 
 
+@routes.serves(ops.CREATE_TOKEN)
 async def create(service: Service, call: Call, request: ops.CreateToken) -> ops.TokenCreated:
     secret = await roster.new_secret(service, call)
 
@@ -39,6 +40,7 @@ async def create(service: Service, call: Call, request: ops.CreateToken) -> ops.
     return ops.TokenCreated(token=secret, **dict(made))
 
 
+@routes.serves(ops.REVOKE_TOKEN)
 async def revoke(service: Service, call: Call, request: ops.RevokeToken) -> ops.Revoked:
     async def end(at: Decision) -> Done:
         ended = rules.revoke(await roster.every_token(at), at.actor, call.limits, request.name)
@@ -47,10 +49,6 @@ async def revoke(service: Service, call: Call, request: ops.RevokeToken) -> ops.
 
     await roster.decide(service, call, end, Done)
     return ops.Revoked(name=request.name)
-
-
-routes[ops.CREATE_TOKEN.name] = create
-routes[ops.REVOKE_TOKEN.name] = revoke
 
 
 @routes.query(ops.LIST_TOKENS)

@@ -64,6 +64,7 @@ async def _key(service: Service, purpose: str) -> bytes:
     return hmac.digest(await service.texts.key(ids.SYSTEM), purpose.encode(), "sha256")
 
 
+@routes.serves(ops.MAKE_CODE)
 async def make_code(service: Service, call: Call, _: ops.MakeCode) -> ops.CodeMade:
     key = await _key(service, "sign-in codes")
     code = rules.spelled(hmac.digest(key, call.seed.encode(), "sha256"))  # The same for a retry.
@@ -80,6 +81,7 @@ async def make_code(service: Service, call: Call, _: ops.MakeCode) -> ops.CodeMa
     )
 
 
+@routes.serves(ops.MAKE_LINK)
 async def make_link(service: Service, call: Call, _: ops.MakeLink) -> ops.LinkMade:
     secret = await roster.new_secret(service, call)
 
@@ -118,6 +120,7 @@ def _shown(row: Row[Any], text: dict[str, Any]) -> ops.Consent:
     )
 
 
+@routes.serves(ops.REVOKE_CONSENT)
 async def revoke(service: Service, call: Call, request: ops.RevokeConsent) -> ops.ConsentRevoked:
     async def end(at: Decision) -> ops.ConsentRevoked:
         consent = rules.find([_consent(row) for row in await _managed(at)], request.id)
@@ -127,6 +130,7 @@ async def revoke(service: Service, call: Call, request: ops.RevokeConsent) -> op
     return await roster.decide(service, call, end, ops.ConsentRevoked)
 
 
+@routes.serves(ops.STEP)
 async def take_step(service: Service, call: Call, request: ops.TakeStep) -> ops.Stepped:
     call = call.model_copy(update={"actor": ALAYA, "session": None})
     match request.step:
@@ -213,9 +217,3 @@ async def _end(service: Service, call: Call, step: ops.End) -> ops.Stepped:
         return ops.Stepped()
 
     return await roster.decide(service, call, end, ops.Stepped)
-
-
-routes[ops.MAKE_CODE.name] = make_code
-routes[ops.REVOKE_CONSENT.name] = revoke
-routes[ops.MAKE_LINK.name] = make_link
-routes[ops.STEP.name] = take_step

@@ -38,6 +38,7 @@ class _Done(ops.Reverted):
 _Part = Callable[[Decision], Awaitable[_Done]]
 
 
+@routes.serves(ops.REVERT)
 async def revert(service: Service, call: Call, request: ops.Revert) -> ops.Reverted:
     """In several decisions, if it is large. If it is cut short, asking again finishes it."""
     async with service.reading(call) as at:
@@ -48,9 +49,6 @@ async def revert(service: Service, call: Call, request: ops.Revert) -> ops.Rever
         done.append(await service.decide(step, part, _Done))
     masked = sorted({kind for one in done for kind in one.masked})
     return ops.Reverted(**_summed(done), masked=masked)
-
-
-routes[ops.REVERT.name] = revert
 
 
 @routes.query(ops.PREVIEW)

@@ -38,6 +38,7 @@ async def brought(at: Reading, given: str) -> Brought:
     return Brought(import_id, sorted(id for some in await at.db.scalars(parts) for id in some))
 
 
+@routes.serves(UNDO)
 async def undo(service: Service, call: Call, request: Undo) -> Undone:
     """In several decisions. If it is cut short, running it again finishes it."""
     async with service.reading(call) as at:
@@ -50,9 +51,6 @@ async def undo(service: Service, call: Call, request: Undo) -> Undone:
         counts.update(done.model_dump(exclude={"import_id", "kept"}))
         kept += done.kept
     return Undone.model_validate({"import_id": found.import_id, "kept": kept, **counts})
-
-
-routes[UNDO.name] = undo
 
 
 async def said_elsewhere(at: Reading, of: Brought, some: list[str]) -> set[str]:

@@ -14,6 +14,7 @@ routes = Routes()
 _PATIENCE = 0.2  # A write is waiting for this, and a count that is a little behind will do.
 
 
+@routes.serves(BACKLOG)
 async def count(service: Service, call: Call, _: Count) -> Backlog:
     name = call.actor.name
     work = select(func.count()).where(
@@ -26,6 +27,3 @@ async def count(service: Service, call: Call, _: Count) -> Backlog:
     async with service.projector.at_head(_PATIENCE) as (db, _fresh):
         row = (await db.execute(select(*(one.scalar_subquery() for one in counts)))).one()
     return Backlog(signals=row[0], items=row[1] + row[2])
-
-
-routes[BACKLOG.name] = count

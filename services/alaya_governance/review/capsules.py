@@ -193,7 +193,7 @@ async def _rewire(at: Decision, row: _Capsule) -> None:
 
 
 async def holds_the_words_of(at: Reading, memory: Memory) -> bool:
-    said = (await words.read(at.db, [memory.text])).get(memory.text, {}).get("text", "")
+    said = (await words.of(at.db, memory.text)).get("text", "")
     changing = set(map(subject_of, _so_far(at)))
     return any(
         rules.lines(row.body).get(memory.id) == rules.line(said)

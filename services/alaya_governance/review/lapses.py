@@ -17,6 +17,7 @@ routes = Routes()
 _UNDECIDED = "Nobody decided it in time."
 
 
+@routes.serves(ops.EXPIRE)
 async def expire(service: Service, call: Call, request: ops.Expire) -> ops.Pass:
     now, here = request.time_for(call.actor, service.settings.now()), call.workspace
     async with service.reading(call) as at:
@@ -50,6 +51,3 @@ async def expire(service: Service, call: Call, request: ops.Expire) -> ops.Pass:
         if seen.issuperset(some)
     )
     return steps.reply(now, dry_run=request.dry_run)
-
-
-routes[ops.EXPIRE.name] = expire

@@ -10,7 +10,6 @@ from sqlalchemy import exists, select
 from alaya.errors import Refused
 from alaya.events import Event, garden
 from alaya.events import governance as gov
-from alaya.events.envelope import read_event
 from alaya.runtime import words
 from alaya.runtime.decision import Decision
 from alaya.runtime.service import Done, Service
@@ -45,11 +44,11 @@ async def _react(
         return Done()
 
     call = todo.call_as_origin() if as_origin else todo.call()
-    await service.decide(call, decide, Done, cause=todo.data["cause"])
+    await service.decide(call, decide, Done, cause=todo.cause)
 
 
 async def weigh(service: Service, todo: Todo) -> None:
-    idea = read_event(todo.data["event"])
+    idea = todo.event
     assert isinstance(idea, garden.Suggested)
     await _react(service, todo, partial(_weigh, idea))
 
@@ -138,7 +137,7 @@ async def check_erasure(at: Decision, id: str, seen: int) -> None:
     """By governance's own tables, when the item is opened and again as it is accepted."""
     row = (await at.db.execute(select(objects).where(objects.c.id == id))).one()
     memory = memory_of(row._mapping)
-    said = (await words.read(at.db, [memory.text])).get(memory.text, {})
+    said = await words.of(at.db, memory.text)
     is_said = await at.db.scalar(select(exists().where(supports.c.memory_id == id)))
     is_unsourced = not (said.get("evidence") or row.evidence or row.used or is_said)
     is_unsourced &= bool(row.by_agent) and row.judged is None and row.origin != "transcript"
@@ -180,13 +179,13 @@ async def withdraw(service: Service, todo: Todo) -> None:
 
 async def propose_gist(service: Service, todo: Todo) -> None:
     """As an update, in the name of whoever wrote it: a reviewer reads it before any agent does."""
-    gist = read_event(todo.data["event"])
+    gist = todo.event
     assert isinstance(gist, garden.GistWritten)
 
     async def propose(at: Decision) -> Sequence[Event]:
         same = select(objects).where(objects.c.id == gist.memory_id, objects.c.text == gist.wording)
         row = (await at.db.execute(same.where(is_live))).mappings().first()
-        if not (row and (said := (await words.read(at.db, [gist.text])).get(gist.text))):
+        if not (row and (said := await words.of(at.db, gist.text))):
             return ()
         level = sensitivity.of(at.actor, "public", said["changes"]["content"], ())
         sensitivity.check_fits(level, memory_of(row), replacing=False)

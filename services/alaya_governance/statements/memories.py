@@ -1,16 +1,13 @@
 """Serving the operations that state a memory, or ask to change its standing."""
 
-from typing import Any
-
 from alaya import ontology
 from alaya.errors import NotFound, Refused
 from alaya.operations import memories as ops
-from alaya.operations.shapes import Reply
 from alaya.places import Place
 from alaya.runtime import texts, words
 from alaya.runtime.calls import Call
 from alaya.runtime.decision import Decision
-from alaya.runtime.routes import Route, Routes
+from alaya.runtime.routes import Routes
 from alaya.runtime.service import Service
 from alaya.validity import Validity
 from alaya_governance.lookup import Lookup
@@ -22,19 +19,25 @@ from alaya_governance.statements import neighbours, stating
 from alaya_governance.statements.stating import Statement
 
 routes = Routes()
+_Stating = ops.Remember | ops.Lock | ops.Supersede
 
 
 def _way(propose: bool) -> Way:
     return queue.ask if propose else queue.request
 
 
-def _validity(at: Decision, request: ops.Remember | ops.Lock | ops.Supersede) -> Validity:
+async def _compare_ahead(service: Service, call: Call, request: _Stating) -> None:
+    if request.text:
+        await neighbours.prepare(service, call, request.text.strip())
+
+
+def _validity(at: Decision, request: _Stating) -> Validity:
     binds, replaces = isinstance(request, ops.Lock), isinstance(request, ops.Supersede)
     given = request.valid_from, request.valid_until
     return statements.validity_of(*given, at.now, binds=binds, replaces=replaces)
 
 
-@routes.command(ops.REMEMBER)
+@routes.command(ops.REMEMBER, _compare_ahead)
 async def remember(at: Decision, request: ops.Remember) -> ops.Remembered:
     predicate, structure = request.predicate or "", None
     if predicate:
@@ -60,7 +63,7 @@ async def remember(at: Decision, request: ops.Remember) -> ops.Remembered:
     )
 
 
-@routes.command(ops.LOCK)
+@routes.command(ops.LOCK, _compare_ahead)
 async def lock(at: Decision, request: ops.Lock) -> ops.Remembered:
     lookup, way = await Lookup.open(at), _way(request.propose)
     if request.text:
@@ -94,7 +97,7 @@ async def unlock(at: Decision, request: ops.Unlock) -> ops.Remembered:
     return await _change(at, lookup, memory, "unlock", way=_way(request.propose))
 
 
-@routes.command(ops.SUPERSEDE)
+@routes.command(ops.SUPERSEDE, _compare_ahead)
 async def supersede(at: Decision, request: ops.Supersede) -> ops.Remembered:
     lookup = await Lookup.open(at)
     old = await _placed(lookup, request.object_id)
@@ -133,7 +136,7 @@ async def promote(at: Decision, request: ops.Promote) -> ops.Remembered:
     keeps_path = request.scope == "project" and memory.scope == "personal"
     place = place_of(request.scope, old.place.path if keeps_path else None, request.domain)
     _check_wider(old, place)
-    body = (await words.read(at.db, [memory.text]))[memory.text]
+    body = await words.of(at.db, memory.text)
     said = Statement(
         body["text"],
         memory.dimension or "fact",
@@ -207,16 +210,3 @@ async def _change(
 
 def _brief(reply: ops.Remembered) -> ops.Changed:
     return ops.Changed(**reply.model_dump(include=set(ops.Changed.model_fields)))
-
-
-def _prepared(route: Route) -> Route:
-    async def serve(service: Service, call: Call, request: Any) -> Reply:
-        if request.text:
-            await neighbours.prepare(service, call, request.text.strip())
-        return await route(service, call, request)
-
-    return serve
-
-
-for _operation in (ops.REMEMBER, ops.LOCK, ops.SUPERSEDE):
-    routes[_operation.name] = _prepared(routes[_operation.name])

@@ -14,7 +14,7 @@ async def finish(service: Service, todo: Todo) -> None:
     """While agents wait for the model, the row stays open, and is offered again."""
     if not second_opinion.of(service.settings).is_busy:
         read = partial(_read, todo.data["memory"])
-        await service.decide(todo.call_as_origin(), read, Done, cause=todo.data["cause"])
+        await service.decide(todo.call_as_origin(), read, Done, cause=todo.cause)
 
 
 async def _read(memory_id: str, at: Decision) -> Done:

@@ -4,7 +4,6 @@ from sqlalchemy import exists, select
 
 from alaya.access import within
 from alaya.events import governance as gov
-from alaya.events.envelope import read_event
 from alaya.events.perception import SignalEmitted
 from alaya.places import Place
 from alaya.runtime import words
@@ -26,12 +25,10 @@ from alaya_governance.tables import objects
 async def draft_from_signal(service: Service, todo: Todo) -> None:
     """Done in the emitter's name, so it sees what they see. It is never the emitter's own word:
     only a reviewer or one of the policy's rules can accept it."""
-    signal = read_event(todo.data["event"])
+    signal = todo.event
     assert isinstance(signal, SignalEmitted)
     call = todo.call_as_origin()
-    done = await service.decide(
-        call, lambda at: _react(at, signal), _Reacted, cause=todo.data["cause"]
-    )
+    done = await service.decide(call, lambda at: _react(at, signal), _Reacted, cause=todo.cause)
     if done.is_orphaned:
         merged = gov.SignalMerged(signal_id=signal.signal_id, memory_id=None)
         await service.record(
@@ -44,7 +41,7 @@ class _Reacted(Done):
 
 
 async def _react(at: Decision, signal: SignalEmitted) -> _Reacted:
-    said = (await words.read(at.db, [signal.text])).get(signal.text)
+    said = await words.of(at.db, signal.text)
     unused = gov.SignalMerged(signal_id=signal.signal_id, memory_id=None)
     if not said:
         at.events.append(unused)

@@ -49,7 +49,7 @@ class Statement:
 async def say(at: Decision, lookup: Lookup, said: Statement) -> Remembered:
     statements.check_writer(lookup.act, said.sensitivity)
     memory_id, old = at.new_id("memory"), said.replaces
-    inherited = (await words.read(at.db, [old.text])).get(old.text, {}) if old else {}
+    inherited = await words.of(at.db, old.text) if old else {}
     body = {
         "text": said.text.strip(),
         "tags": inherited.get("tags"),
@@ -131,7 +131,7 @@ async def _restate(
 
 async def _as_said_now(at: Decision, memory: Memory, body: Words) -> str:
     """The memory in this statement's words, with the evidence of both."""
-    earlier = (await words.read(at.db, [memory.text])).get(memory.text, {})
+    earlier = await words.of(at.db, memory.text)
     labels = dict.fromkeys([*earlier.get("evidence", ()), *body.get("evidence", ())])
     return at.write({**earlier, **body, "evidence": list(labels) or None}, about=[memory.id]).id
 
@@ -257,7 +257,7 @@ async def disputes_of(
 ) -> list[Event]:
     """For a memory that is there already, in its own words or in `text`. Unless `afresh`, a
     settled pair stays settled."""
-    body = (await words.read(at.db, [memory.text])).get(memory.text, {})
+    body = await words.of(at.db, memory.text)
     if text is None and not body:  # They were erased.
         return []
     text = body["text"] if text is None else text

@@ -5,7 +5,6 @@ from functools import partial
 from sqlalchemy import select
 
 from alaya.errors import Refused
-from alaya.events.envelope import read_event
 from alaya.events.judging import VerdictWeighed
 from alaya.events.perception import PairJudged
 from alaya.runtime.decision import Decision
@@ -18,10 +17,10 @@ from alaya_governance.tables import items
 
 
 async def weigh(service: Service, todo: Todo) -> None:
-    verdict = read_event(todo.data["event"])
+    verdict = todo.event
     assert isinstance(verdict, PairJudged)
     call = todo.call_as_origin()
-    await service.decide(call, partial(_weigh, verdict), Done, cause=todo.data["cause"])
+    await service.decide(call, partial(_weigh, verdict), Done, cause=todo.cause)
 
 
 async def _weigh(verdict: PairJudged, at: Decision) -> Done:

@@ -27,6 +27,7 @@ _SHARE = 20.0  # Seconds, well within the gateway's patience.
 _POLL = 0.1
 
 
+@routes.serves(ops.RUN)
 async def run(service: Service, call: Call, request: ops.Run) -> ops.Pass:
     """Here, under the workers' own leases, so that it needs no worker and waits for no queue."""
     now, steps = request.time_for(call.actor, service.settings.now()), Steps()
@@ -57,9 +58,6 @@ async def run(service: Service, call: Call, request: ops.Run) -> ops.Pass:
     )
 
 
-routes[ops.RUN.name] = run
-
-
 async def _finish(
     service: Service, call: Call, task: Task, now: datetime, deadline: float, watch: running.Watcher
 ) -> bool:
@@ -86,6 +84,7 @@ async def _visible(at: Reading, task: Task, plan: Plan) -> list[ops.Step]:
     return [step for step in steps if seen.issuperset(step.object_ids)]
 
 
+@routes.serves(ops.STATUS)
 async def status(service: Service, call: Call, _: ops.Status) -> ops.Tended:
     await ledger.ensure(service.database)
     async with service.reading(call) as at:
@@ -116,6 +115,3 @@ async def status(service: Service, call: Call, _: ops.Status) -> ops.Tended:
             checkpoint_due=is_due,
             tasks=await scheduler.states(at),
         )
-
-
-routes[ops.STATUS.name] = status

@@ -40,9 +40,7 @@ class _Checked(Done):
 async def react(graphs: Graphs, service: Service, todo: Todo) -> None:
     call, more = todo.call(), True
     while more:
-        done = await service.decide(
-            call, partial(_check, graphs, todo), _Checked, cause=todo.data["cause"]
-        )
+        done = await service.decide(call, partial(_check, graphs, todo), _Checked, cause=todo.cause)
         call, more = call.model_copy(update={"command": ids.derive(call.command)}), done.more
 
 

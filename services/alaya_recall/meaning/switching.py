@@ -58,6 +58,7 @@ async def show(at: Reading, _: ops.ShowEmbeddings) -> ops.Embeddings:
     return _described(at.settings, "off" if is_off else "on")
 
 
+@routes.serves(ops.SET_EMBEDDINGS)
 async def switch(service: Service, call: Call, request: ops.SetEmbeddings) -> ops.Embeddings:
     async def decide(at: Decision) -> ops.Embeddings:
         if request.embeddings == "on" and not configured.embedding(at.settings):
@@ -73,6 +74,3 @@ async def switch(service: Service, call: Call, request: ops.SetEmbeddings) -> op
     reply = await service.decide(call, decide, ops.Embeddings)
     service.projector.wake(unembedded)
     return reply
-
-
-routes[ops.SET_EMBEDDINGS.name] = switch

@@ -2,22 +2,13 @@
 
 from collections.abc import Sequence
 
+from alaya.documents.fitting import pieces
+
 LENGTH = 800  # About 200 tokens: within the model's window, and ten fit the default budget.
-_BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
 def split(text: str) -> list[str]:
-    """Each passage ends at the best break in its second half. Together they are the text."""
-    passages, start = [], 0
-    while len(text) - start > LENGTH:
-        end = start + LENGTH
-        for mark in _BREAKS:
-            if (found := text.rfind(mark, start + LENGTH // 2, end)) >= 0:
-                end = found + len(mark)
-                break
-        passages.append(text[start:end])
-        start = end
-    return [*passages, text[start:]]
+    return list(pieces(text, LENGTH))
 
 
 def sentences(text: str) -> list[str]:

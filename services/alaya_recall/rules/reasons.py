@@ -20,7 +20,8 @@ def full_score(ranked: Sequence[Ranked]) -> float:
 
 
 def factors(one: Ranked, full: float) -> dict[str, float]:
-    """The `weighted_` factors add up to the score. The others are ratios that went into them."""
+    """The `weighted_` factors add up to the score, and those that add nothing are left out: most
+    do, and an agent reads them all. The others are ratios that went into them."""
     own = one.signals
     penalty = -one.parts["conflict"] / ((one.score - one.parts["conflict"]) or 1)
     ratios = {
@@ -32,7 +33,7 @@ def factors(one: Ranked, full: float) -> dict[str, float]:
         "path_plasticity": one.followed[2] if one.followed else 0,
         "conflict_penalty": abs(penalty),
     }
-    parts = {_WEIGHTED[name]: part / full for name, part in one.parts.items()}
+    parts = {_WEIGHTED[name]: part / full for name, part in one.parts.items() if part}
     return {name: value and round(value, 7) for name, value in (ratios | parts).items()}
 
 
@@ -55,7 +56,7 @@ def selection(found: Matches, one: Ranked) -> str:
         and own["earlier"]
         and not own["answers"],
         f"close in meaning ({own.get('similarity', 0):.2f})": "meaning" in one.lanes,
-        f"said by {item.speaker}, whom the query names": own["named_first"],
+        f"from {item.speaker}, named in the query": own["named_first"],
         f'said around "{period and period.words.strip()}"': "dates" in one.lanes,
         f"linked to {ids.short(source)} ({edge})": "graph" in one.lanes and source,
         f"about {one.about}, which the query leads to": one.about,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from alaya import ids
+from alaya import ids, vocabulary
 from alaya.access import ALAYA
 from alaya.events.garden import CAPSULE
 from alaya.events.governance import BY_DELIVERY, BY_RULE, LAPSED
@@ -49,7 +49,7 @@ _PLAIN = {
     "memory.promoted": "{who} marked {it} as checked",
     "memory.held": "A quarantine took {it} out of recall",
     "memory.released": "{who} released {it} from quarantine",
-    "object.forgotten": "{who} erased {it}",
+    "object.forgotten": "{who} forgot {it}",
     "presence.requested": "{who} made {it} {presence}",
     "object.kept": "{who} looked at {it}, and kept it",
     "edge.added": "{who} linked {it} to {other} ({edge_type})",
@@ -108,9 +108,7 @@ class Told:
 
 
 def who(agent: str, person: str) -> str:
-    if agent == ALAYA.name:
-        return "Alaya"
-    return agent if agent == person else f"{agent} (for {person})"
+    return "Alaya" if agent == ALAYA.name else vocabulary.who(agent, person)
 
 
 def of(event: Told) -> str:

@@ -1,10 +1,12 @@
 """Which operations a role is offered as MCP tools, and how each is put to a model."""
 
+import re
 from collections.abc import Collection
 from functools import cache
 from typing import Any
 
 from alaya.access import Actor
+from alaya.errors import AlayaError
 from alaya.operations import OPERATIONS
 from alaya.operations.shapes import Operation
 from alaya.vocabulary import Role
@@ -131,3 +133,19 @@ def _is_telling(key: str, schema: dict[str, Any]) -> bool:
         case "format":  # A description may allow a bare date, which a strict host would refuse.
             return "description" not in schema
     return True
+
+
+def in_tool_words(error: AlayaError) -> AlayaError:
+    """For a model, which knows the tools by their listed names and may have no terminal."""
+    error.message, error.hint = (_as_tools(said) for said in (error.message, error.hint))
+    if error.code == "UNKNOWN_TOOL":
+        error.hint += f" To search memory, call soul_recall. {LOADER} lists further tools."
+    return error
+
+
+def _as_tools(said: str) -> str:
+    tools = {one.name: one.tool_name for one in OPERATIONS if one.tool}
+    said = re.sub(r"\b[a-z]+\.[a-z_]+\b", lambda name: tools.get(name[0], name[0]), said)
+    said = said.replace("as `alaya recall` shows them", "as a reply gives them")
+    said = said.replace("`alaya tools list` shows them.", "Use a name from your list of tools.")
+    return re.sub(r"Run `alaya (show|why) (\w+)`", r"Call \1 with the object_id \2", said)

@@ -55,7 +55,7 @@ class Remember(Request):
     text: Text = Field("", description="One statement that stands on its own.")
     subject: _Entity | None = Field(None, description="Perhaps with a type, as in person:Ada.")
     predicate: _Word | None = Field(None, description="Such as depends_on.")
-    object: _Entity | None = Field(None, description="Likewise.")
+    object: _Entity | None = Field(None, description="What the subject is related to.")
     participants: dict[_Word, _Entity] | None = Field(
         None, max_length=16, description="By role, in place of subject and object."
     )

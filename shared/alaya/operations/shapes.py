@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -163,7 +163,7 @@ def validated(model: type[Model], value: Any, hint: str) -> Model:
         place = ".".join(str(part)[:64] for part in problem["loc"])
         match problem["type"]:
             case "missing":
-                sentences.append(f"`{place}` is missing.")
+                sentences.append(f"`{place}` is missing{_choices(model, place)}.")
             case "extra_forbidden":
                 sentences.append(f"`{place}` is not a known field.")
             case "string_too_short":
@@ -174,3 +174,8 @@ def validated(model: type[Model], value: Any, hint: str) -> Model:
     too_long = all(problem["type"] == "string_too_long" for problem in problems)
     kind: type[AlayaError] = TooLarge if too_long else Invalid
     raise kind(" ".join(sentences), hint="Shorten it." if too_long else hint, code=Invalid.code)
+
+
+def _choices(model: type[BaseModel], name: str) -> str:
+    kind = model.model_fields[name].annotation if name in model.model_fields else None
+    return f" (one of: {', '.join(get_args(kind))})" if get_origin(kind) is Literal else ""

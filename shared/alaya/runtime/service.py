@@ -283,7 +283,7 @@ class Service:
 
         call = todo.call()
         call = call.model_copy(update={"command": ids.derive(call.command, self.name)})
-        await self.decide(call, append, Done, cause=todo.data["cause"])
+        await self.decide(call, append, Done, cause=todo.cause)
 
     async def _settle(self, call: Call) -> Done:
         for _ in range(20):

@@ -12,6 +12,7 @@ from alaya import ids
 from alaya.access import ALAYA, Actor
 from alaya.errors import AlayaError
 from alaya.events import Entry
+from alaya.events.envelope import Event, read_event
 from alaya.runtime.calls import Call
 from alaya.runtime.failures import explain
 from alaya.runtime.postgres.changes import Change, drop, put
@@ -39,6 +40,15 @@ class Todo:
     trace: str | None
     data: dict[str, Any]
     bulk: bool
+
+    @property
+    def cause(self) -> str:
+        """The id of the entry that opened it."""
+        return str(self.data["cause"])
+
+    @property
+    def event(self) -> Event:
+        return read_event(self.data["event"])
 
     def call(self, actor: Actor = ALAYA, session: str | None = None) -> Call:
         """The outcome's id derives from the cause's: work may run twice and is recorded once."""

@@ -16,3 +16,8 @@ async def read(db: AsyncConnection, text_ids: Iterable[str | None]) -> dict[str 
         return {}
     rows = await db.execute(select(words.c.id, words.c.body).where(among(words.c.id, wanted)))
     return {row.id: row.body for row in rows}
+
+
+async def of(db: AsyncConnection, text_id: str | None) -> Words:
+    """Empty, once they are forgotten."""
+    return (await read(db, [text_id])).get(text_id, {})
