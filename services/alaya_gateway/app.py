@@ -4,9 +4,9 @@ import socket
 from typing import TYPE_CHECKING
 
 from alaya.settings import Settings
-from alaya_gateway import stdio
 
 if TYPE_CHECKING:
+    from alaya_gateway.stdio import Bridge
     from alaya_gateway.web import Gateway
 
 
@@ -16,6 +16,8 @@ def build(settings: Settings, listener: socket.socket, *, balanced: bool = False
     return Gateway(settings, listener, balanced=balanced)
 
 
-def serve_stdio(bridge: stdio.Bridge) -> None:
+def serve_stdio(bridge: "Bridge") -> None:
     """Serve MCP until the client closes the pipe."""
+    from alaya_gateway import stdio
+
     stdio.serve(bridge)

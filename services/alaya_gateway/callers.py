@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
-from mcp.server.auth.provider import AccessToken
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -73,11 +71,6 @@ async def while_allowed(
             await send({"type": "http.response.body"})
     finally:
         watch.cancel()
-
-
-def as_user(token: TokenIssued) -> AuthenticatedUser:
-    """The SDK keeps a session to whoever opened it. A name lasts across a refresh or a rotation."""
-    return AuthenticatedUser(AccessToken(token=token.token_id, client_id=token.name, scopes=[]))
 
 
 def described(token: TokenIssued) -> dict[str, Any]:

@@ -1,11 +1,10 @@
 """The HTTP server: `/v1/<operation>`, `/mcp`, `/whoami`, OAuth, the Inspector, and the probes."""
 
 import asyncio
-import json
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 import uvicorn
 from starlette.applications import Starlette
@@ -15,25 +14,29 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from alaya import ids, inbound, operations, reach
+from alaya import inbound, operations, reach
 from alaya.errors import NotFound, Unauthenticated, Unavailable
 from alaya.operations.admin import ServiceReport
-from alaya.operations.shapes import Operation
 from alaya.runtime import process
 from alaya.runtime.failures import explain
 from alaya.runtime.jetstream import bus
 from alaya.runtime.telemetry import tracing
 from alaya.settings import Settings
-from alaya.vocabulary import Role
-from alaya_gateway import callers, messages, openapi, tools
+from alaya_gateway import callers, messages, openapi, sdk
 from alaya_gateway.admission.door import Door
 from alaya_gateway.dispatch import Caller, Dispatcher
 from alaya_gateway.guard import Guard
 from alaya_gateway.inspector import routes as inspector
 from alaya_gateway.inspector.browsers import Browsers
-from alaya_gateway.oauth import endpoints, site
+from alaya_gateway.oauth import routes as oauth
+from alaya_gateway.oauth import site
 from alaya_gateway.oauth.grants import Grants
-from alaya_gateway.sessions import Sessions
+
+if TYPE_CHECKING:
+    pass
+
+if TYPE_CHECKING:
+    from alaya_gateway.sessions import Sessions
 
 _ENDING = 1.0
 _READYING = 3.0
@@ -48,7 +51,7 @@ class Gateway:
         self._listener = listener
         self._reach = reach.of(settings)
         self._grants = Grants(self._dispatcher)
-        self._mcp = Sessions(tools.make_server(_Tools(self._dispatcher)), balanced=balanced)
+        self._balanced, self._mcp_is_wanted = balanced, asyncio.Event()
         self._linger = process.LINGER if balanced else 0.0
         self._stopping = False
         app = Starlette(
@@ -59,7 +62,7 @@ class Gateway:
                 Route("/healthz", lambda _: JSONResponse({"ok": True})),
                 Route("/readyz", self._ready),
                 Route("/openapi.json", lambda _: messages.json(openapi.document())),
-                *endpoints.routes(self._reach, self._grants),
+                *oauth.routes(self._reach, self._grants),
                 *inspector.routes(Browsers(settings, self._reach, self._dispatcher, self._grants)),
             ],
             exception_handlers={HTTPException: _no_such_route},
@@ -88,12 +91,24 @@ class Gateway:
 
     async def run(self) -> None:
         tracing.part.set("gateway")
-        async with self._mcp.run(), asyncio.TaskGroup() as tasks:
+        self._mcp: asyncio.Future[Sessions] = asyncio.Future()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._keep_mcp())
             tasks.create_task(self._dispatcher.connect())
             try:
                 await self._server.serve([self._listener])
             finally:
                 await self._server.hang_up()
+
+    async def _keep_mcp(self) -> None:
+        await self._mcp_is_wanted.wait()
+        await sdk.loaded()
+        from alaya_gateway.sessions import Sessions
+
+        sessions = Sessions(self._dispatcher, balanced=self._balanced)
+        async with sessions.run():
+            self._mcp.set_result(sessions)
+            await asyncio.Future()  # Until the gateway stops.
 
     async def _operation(self, request: Request) -> Response:
         name = request.path_params["operation"]
@@ -127,15 +142,16 @@ class Gateway:
             await send(message)
 
         try:
-            caller = scope["alaya.caller"] = await admit()
+            scope["alaya.caller"] = await admit()
         except Exception as error:
             refusal = messages.failure(
                 explain(error, "checking a token"), site.challenge(here, request)
             )
             await refusal(scope, receive, send)
         else:
-            scope["user"] = callers.as_user(caller.token)
-            await callers.while_allowed(admit, self._mcp.handle_request, scope, receive, say)
+            self._mcp_is_wanted.set()
+            sessions = await asyncio.shield(self._mcp)
+            await callers.while_allowed(admit, sessions.handle_request, scope, receive, say)
 
     async def _whoami(self, request: Request) -> Response:
         try:
@@ -183,33 +199,6 @@ def _is_ready(states: dict[str, str]) -> bool:
     return all(state == "ready" for name, state in states.items() if name != "maintenance")
 
 
-class _Tools:
-    """MCP over HTTP, where each request brings its own token."""
-
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
-
-    async def role(self, context: tools.Context) -> Role:
-        return _mcp_caller(context).token.role
-
-    def session(self, context: tools.Context) -> str:
-        caller = _mcp_caller(context)
-        return ids.of_session(caller.token.name, caller.workspace or "", caller.session or "")
-
-    async def invoke(
-        self, context: tools.Context, operation: Operation[Any, Any], arguments: dict[str, Any]
-    ) -> dict[str, Any]:
-        assert isinstance(context.request, Request)
-        given = (context.meta or {}).get("traceparent"), context.request.headers.get("traceparent")
-        with tracing.request("mcp", operation.name, str(given[0] or given[1])):
-            try:
-                reply = await self._dispatcher.call(_mcp_caller(context), operation, arguments)
-            except Exception as error:
-                raise explain(error, "passing on a tool call") from None
-        output: dict[str, Any] = json.loads(reply)
-        return output
-
-
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -243,12 +232,6 @@ class _Asgi:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._app(scope, receive, send)
-
-
-def _mcp_caller(context: tools.Context) -> Caller:
-    assert isinstance(context.request, Request)
-    caller: Caller = context.request.scope["alaya.caller"]
-    return caller
 
 
 def _no_such_route(_: Request, error: Exception) -> Response:

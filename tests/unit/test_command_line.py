@@ -98,3 +98,8 @@ def test_wide_characters_are_wrapped_by_the_cells_that_they_take(monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert [len(line) for line in terminal.wrapped("发" * 30, "  ").splitlines()] == [21, 13]
+
+
+def test_a_gateway_starts_without_the_mcp_sdk():
+    probe = "import sys, alaya_gateway.app, alaya_gateway.web; print('mcp' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "False\n"

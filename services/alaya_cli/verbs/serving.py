@@ -1,5 +1,6 @@
 """`alaya serve` and `alaya secrets`: the parts one by one, as compose runs them."""
 
+import gc
 import os
 import re
 import socket
@@ -23,6 +24,7 @@ _ROUTE_PORT = 6222
 def serve(run: Invocation) -> None:
     # Recall's matrices are small, and threads that spin beside them take the core from Postgres.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()  # Until the parts are loaded, which makes modules and no garbage.
     if run.args.health_file:  # A container keeps its files when it is started again.
         with suppress(OSError):
             run.args.health_file.unlink()

@@ -2,12 +2,6 @@
 
 from time import monotonic
 
-from mcp.server.auth.routes import (
-    AUTHORIZATION_PATH,
-    REGISTRATION_PATH,
-    REVOCATION_PATH,
-    TOKEN_PATH,
-)
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -20,8 +14,14 @@ from alaya.settings import Settings
 from alaya_gateway import messages, pages
 from alaya_gateway.admission.rates import Rates, pause
 from alaya_gateway.guard import PROBES
-from alaya_gateway.oauth import endpoints, forms
-from alaya_gateway.oauth.provider import CONSENT_PATH
+from alaya_gateway.oauth import forms
+from alaya_gateway.oauth.site import (
+    AUTHORIZATION_PATH,
+    CONSENT_PATH,
+    REGISTRATION_PATH,
+    REVOCATION_PATH,
+    TOKEN_PATH,
+)
 
 # Anybody may succeed at these, or guess at a short code, so every attempt counts.
 _OPEN = (REGISTRATION_PATH, AUTHORIZATION_PATH, CONSENT_PATH)
@@ -145,5 +145,5 @@ def _refusal(path: str, error: AlayaError) -> Response:
         response.headers["Retry-After"] = str(error.retry_after)
         return response
     if path in (*_OPEN, *_EXCHANGES):
-        return endpoints.failure(error, "invalid_request")
+        return forms.failure(error, "invalid_request")
     return messages.failure(error)

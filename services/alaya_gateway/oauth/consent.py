@@ -16,8 +16,9 @@ from alaya.operations.oauth import Give
 from alaya.reach import Reach
 from alaya_gateway import callers, pages
 from alaya_gateway.oauth import clients
-from alaya_gateway.oauth.provider import CONSENT_PATH, Provider
+from alaya_gateway.oauth.provider import Provider
 from alaya_gateway.oauth.seals import Asked, Code
+from alaya_gateway.oauth.site import CONSENT_PATH
 
 _LONGEST_CODE = 24  # With room for stray spaces. No token is this short.
 _AGAIN = "Start the sign-in again from the client."

@@ -1,7 +1,6 @@
-"""OAuth's routes. Their errors have the RFCs' shape, and not Alaya's."""
+"""Answering OAuth's routes, with the MCP SDK's handlers."""
 
 import json
-import re
 from collections.abc import Awaitable, Callable
 from urllib.parse import parse_qsl, urlsplit
 
@@ -17,58 +16,54 @@ from mcp.shared.auth import ProtectedResourceMetadata
 from pydantic import AnyHttpUrl, AnyUrl
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
 
 from alaya.errors import AlayaError, Invalid
 from alaya.reach import Reach
 from alaya.runtime.failures import explain
 from alaya_gateway import pages
 from alaya_gateway.oauth import clients, consent, forms, site
+from alaya_gateway.oauth.forms import failure
 from alaya_gateway.oauth.grants import Grants
-from alaya_gateway.oauth.provider import CONSENT_PATH, Provider
+from alaya_gateway.oauth.provider import Provider
 
 Handler = Callable[[Provider, Request], Awaitable[Response]]
 
 _CANNOT = "The sign-in cannot go on"
-_NOT_IN_DESCRIPTIONS = re.compile(r'[^ -~]|["\\]')  # RFC 6749, section 5.2.
 
 
-def routes(reach: Reach, grants: Grants) -> list[Route]:
-    def route(path: str, handler: Handler, *methods: str) -> Route:
-        registers = path == sdk.REGISTRATION_PATH
+class Endpoints:
+    def __init__(self, reach: Reach, grants: Grants) -> None:
+        self._reach, self._grants = reach, grants
+        self._handlers: dict[str, Handler] = {
+            site.REGISTRATION_PATH: _register,
+            site.AUTHORIZATION_PATH: _authorize,
+            site.CONSENT_PATH: consent.Page(reach).serve,
+            site.TOKEN_PATH: _token,
+            site.REVOCATION_PATH: _revoke,
+        }
 
-        async def serve(request: Request) -> Response:
-            try:
-                given, request = await forms.read(request, is_json=registers)
-                here = site.of(reach, request)
-                return await handler(Provider(grants, await grants.seals(), here, given), request)
-            except Exception as error:
-                problem = explain(error, "signing a client in")
-            if "GET" in methods:  # A person is looking.
-                return pages.trouble(_CANNOT, problem)
-            return failure(problem, "invalid_client_metadata" if registers else "invalid_request")
+    async def serve(self, path: str, request: Request) -> Response:
+        if path not in self._handlers:
+            return self._document(path, request)
+        registers, grants = path == site.REGISTRATION_PATH, self._grants
+        try:
+            given, request = await forms.read(request, is_json=registers)
+            here = site.of(self._reach, request)
+            return await self._handlers[path](
+                Provider(grants, await grants.seals(), here, given), request
+            )
+        except Exception as error:
+            problem = explain(error, "signing a client in")
+        if path in (site.AUTHORIZATION_PATH, site.CONSENT_PATH):  # A person is looking.
+            return pages.trouble(_CANNOT, problem)
+        return failure(problem, "invalid_client_metadata" if registers else "invalid_request")
 
-        return Route(path, serve, methods=methods)
-
-    def document(path: str, make: Callable[[site.Site], dict[str, object]]) -> Route:
-        async def serve(request: Request) -> Response:
-            try:
-                return JSONResponse(make(site.of(reach, request)))
-            except AlayaError as error:
-                return failure(error, "invalid_request")
-
-        return Route(path, serve)
-
-    return [
-        document(f"{site.RESOURCE_METADATA}/mcp", _of_resource),
-        document(site.RESOURCE_METADATA, _of_resource),  # Where some clients look first.
-        document("/.well-known/oauth-authorization-server", _of_server),
-        route(sdk.REGISTRATION_PATH, _register, "POST"),
-        route(sdk.AUTHORIZATION_PATH, _authorize, "GET", "POST"),
-        route(CONSENT_PATH, consent.Page(reach).serve, "GET", "POST"),
-        route(sdk.TOKEN_PATH, _token, "POST"),
-        route(sdk.REVOCATION_PATH, _revoke, "POST"),
-    ]
+    def _document(self, path: str, request: Request) -> Response:
+        make = _of_server if path == site.SERVER_METADATA else _of_resource
+        try:
+            return JSONResponse(make(site.of(self._reach, request)))
+        except AlayaError as error:
+            return failure(error, "invalid_request")
 
 
 def _of_resource(here: site.Site) -> dict[str, object]:
@@ -129,12 +124,3 @@ async def _authorize(provider: Provider, request: Request) -> Response:
         hint=refusal.get("error_description", ""),
     )
     return pages.trouble(_CANNOT, problem, (back, f"Go back to {consent.place(back)}"))
-
-
-def failure(error: AlayaError, code: str) -> Response:
-    if error.status in (429, 500, 503):
-        code = "server_error" if error.status == 500 else "temporarily_unavailable"
-    description = _NOT_IN_DESCRIPTIONS.sub("'", f"{error.message} {error.hint}")
-    body = {"error": code, "error_description": description}
-    wait = {} if error.retry_after is None else {"Retry-After": str(error.retry_after)}
-    return JSONResponse(body, error.status, {"Cache-Control": "no-store", **wait})

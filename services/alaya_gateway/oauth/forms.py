@@ -1,16 +1,19 @@
-"""Reading the parameters of a request that anybody may send."""
+"""Reading the parameters of a request that anybody may send, and refusing it as the RFCs do."""
 
+import re
 from urllib.parse import parse_qsl
 
 from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 from starlette.types import Message, Receive
 
 from alaya import limits
-from alaya.errors import Invalid
+from alaya.errors import AlayaError, Invalid
 from alaya_gateway import messages
 
 _FIELDS = 64
 _FORM = "application/x-www-form-urlencoded"
+_NOT_IN_DESCRIPTIONS = re.compile(r'[^ -~]|["\\]')  # RFC 6749, section 5.2.
 
 
 async def read(request: Request, *, is_json: bool = False) -> tuple[dict[str, str], Request]:
@@ -44,3 +47,12 @@ def replayed(data: bytes, then: Receive) -> Receive:
         return unread.pop() if unread else await then()
 
     return receive
+
+
+def failure(error: AlayaError, code: str) -> Response:
+    if error.status in (429, 500, 503):
+        code = "server_error" if error.status == 500 else "temporarily_unavailable"
+    description = _NOT_IN_DESCRIPTIONS.sub("'", f"{error.message} {error.hint}")
+    body = {"error": code, "error_description": description}
+    wait = {} if error.retry_after is None else {"Retry-After": str(error.retry_after)}
+    return JSONResponse(body, error.status, {"Cache-Control": "no-store", **wait})

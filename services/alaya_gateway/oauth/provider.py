@@ -26,9 +26,8 @@ from alaya_gateway.oauth import clients
 from alaya_gateway.oauth.clients import Client
 from alaya_gateway.oauth.grants import Grants
 from alaya_gateway.oauth.seals import Asked, Code, Refresh, Seals, Ticket
-from alaya_gateway.oauth.site import Site
+from alaya_gateway.oauth.site import CONSENT_PATH, Site
 
-CONSENT_PATH = "/consent"
 _CHALLENGE = re.compile("[A-Za-z0-9_-]{43}")
 _VERIFIER = re.compile("[A-Za-z0-9._~-]{43,128}")
 _STATE = re.compile("[ -~]{0,2048}")

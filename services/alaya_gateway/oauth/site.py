@@ -10,6 +10,11 @@ from alaya.reach import Reach, origin_of
 
 SCOPES = ("read", "write")
 RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
+SERVER_METADATA = "/.well-known/oauth-authorization-server"
+# The first four are where the MCP SDK's metadata says that they are.
+REGISTRATION_PATH, AUTHORIZATION_PATH = "/register", "/authorize"
+TOKEN_PATH, REVOCATION_PATH = "/token", "/revoke"
+CONSENT_PATH = "/consent"
 
 
 @dataclass(frozen=True, slots=True)

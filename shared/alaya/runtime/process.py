@@ -49,6 +49,7 @@ def serve(parts: Sequence[Part], health_file: Path | None = None, linger: float 
     # An import makes many short-lived objects, and each full collection would walk every module.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
+    gc.enable()
     if sys.platform == "win32":
         factory = asyncio.SelectorEventLoop
     else:
