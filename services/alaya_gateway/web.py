@@ -33,9 +33,6 @@ from alaya_gateway.oauth import site
 from alaya_gateway.oauth.grants import Grants
 
 if TYPE_CHECKING:
-    pass
-
-if TYPE_CHECKING:
     from alaya_gateway.sessions import Sessions
 
 _ENDING = 1.0

@@ -13,11 +13,13 @@ from alaya.models import inference_model
 from alaya.settings import Settings
 from alaya_governance.rules.comparing import Odds, Pair, fitted, odds_of
 from alaya_governance.statements.inference import Model, Tokenizer
+from alaya_governance.statements.quantised import QuickModel
 
 logger = logging.getLogger("alaya")
 
 FETCHING = "fetching"
 _IDLE = 5.0
+_MAY_REPEAT = 0.3  # Far below what a merge needs, so that only the full model ever makes one.
 _REMEMBERED = 1000
 _CROWD = 3  # In a busy process, the last of so many waits about three seconds.
 
@@ -30,7 +32,7 @@ class SecondOpinion:
         self.state = FETCHING if inference_model.needs_fetching(settings) else self._look()
         self._line, self._in_line = asyncio.Lock(), 0
         self._loading = threading.Lock()
-        self._loaded: tuple[Tokenizer, Model] | None = None
+        self._loaded: tuple[Tokenizer, QuickModel, Model] | None = None
         self._answers: dict[int, Odds] = {}  # By a hash, so that no words stay here.
         self._asked_at = 0.0
 
@@ -70,6 +72,7 @@ class SecondOpinion:
             if self._loaded and self._answers and time.monotonic() - self._asked_at > _IDLE:
                 self._answers = {}
                 self._loaded[1].rest()
+                self._loaded[2].rest()
         if self.state != "off":
             logger.warning("%s Comparing is by words alone.", self.state)
 
@@ -106,9 +109,18 @@ class SecondOpinion:
         with self._loading:
             if not self._loaded:
                 weights, vocabulary = inference_model.files(self._settings)
-                self._loaded = Tokenizer(vocabulary), Model(weights, fitted("tuning"))
-        tokenizer, model = self._loaded
-        return odds_of(model.scores(tokenizer.both_ways(*pair.legible), pair.numbers).mean(axis=0))
+                tuning = fitted("tuning")
+                self._loaded = (
+                    Tokenizer(vocabulary),
+                    QuickModel(weights, tuning),
+                    Model(weights, tuning),
+                )
+        tokenizer, quick, full = self._loaded
+        tokens = tokenizer.both_ways(*pair.legible)
+        odds = odds_of(quick.scores(tokens, pair.numbers).mean(axis=0))
+        if odds.duplicate < _MAY_REPEAT:
+            return odds
+        return odds_of(full.scores(tokens, pair.numbers).mean(axis=0))
 
 
 @cache
