@@ -22,7 +22,8 @@ _WORDS = (
 _YEARS = rf"(?<![A-Za-z0-9$])(?<![0-9]\.)(?<!ty[ -])(?:1[0-7]|[1-9]|{_WORDS})(?:\.5|½| and a half)?"
 _MONTHS = rf"(?<![\w.$])(?:[1-3]?[0-9]|{_WORDS}|eighteen)[ -](?:month|week|day)s?"
 _OLD = (
-    rf"(?:{_YEARS}[ -]?(?:(?:years?|yrs?)[ -]olds?|y/o|y\.o\.|yo|years of age)|{_MONTHS}[ -]olds?)"
+    rf"(?:{_YEARS}[ -]?(?:(?:years?|yrs?)[ -](?:olds?|young)|y/o|y\.o\.|yo|years of age)"
+    rf"|{_MONTHS}[ -]olds?)"
 )
 # A bare number is an age only where the clause ends with it: not "she is 5 minutes away".
 _CLOSES = (
@@ -89,11 +90,23 @@ def _is_a_person(lead: str, rest: str) -> bool:
     return is_person and not mentions_a_pet(lead)
 
 
+def _is_one_further_back(lead: str, verb: str) -> bool:
+    """`The girl in the photo is`, `my son plays chess and is`, and a name before `who turns`."""
+    about = r"(?:,? who(?: \w+){1,5},?| (?:in|on|at|from) (?:the|this|that|my|our)(?: \w+){1,2})"
+    if mentions(rf"{KIN}(?:{about}|(?: \w+){{1,6}} and)$", lead):
+        return not mentions_a_pet(lead)
+    named = compiled(r"(\w+) ([A-Z][a-z]+),? who$").search(lead)
+    return bool(named and "turn" in verb and may_be_a_name(named[2], named[1].lower()))
+
+
 def _stated(match: Match) -> Iterator[Span]:
     """The match is the space before a small number. A verb must lead up to it."""
     text, lead = match.string, before(match, 80)
     verb = compiled(_VERB).search(lead, max(0, len(lead) - 28))
-    if verb and _is_a_person(lead[: verb.start()], text[match.end() : match.end() + 40]):
+    if not verb:
+        return
+    subject, rest = lead[: verb.start()], text[match.end() : match.end() + 40]
+    if _is_a_person(subject, rest) or _is_one_further_back(subject, verb[0]):
         ages = compiled(f"(?i){_AGES}").match(text, match.end())
         if ages and (ages[0] != "one" or "turn" in verb[0]):  # Not "he is one, I think".
             yield *ages.span(), "minor_age"
@@ -160,6 +173,11 @@ def _old(match: Match) -> Iterator[Span]:
     is_person |= mentions(
         rf"{KIN}(?: \w+)?(?:, an?(?: \w+){{0,2}}| was(?: just| only)?) $", lead
     ) and (not mentions(r"\bwhen\b", lead[-40:]) and not mentions_a_pet(lead + rest[:16]))
+    # "My daughter is a bright 7 year old", and "As a 15-year-old, can I…".
+    is_person |= mentions(rf"{KIN}(?: \w+)? is an?(?: \w+){{0,2}} $", lead) and not mentions_a_pet(
+        lead + rest[:16]
+    )
+    is_person |= mentions(r"(?:^|[.!?] )as an? $", lead) and rest.startswith(",")
     if is_person:
         yield *age.span(), "minor_age"
 
@@ -266,16 +284,16 @@ RULES = (
         needs="0",
     ),
     Rule(
-        ", 0| (0",
-        rf"(?<=[a-z])(?:, ({_FIGURES})(?=,\s[a-z]|\.(?:\s|$)|$)"
-        rf"| \(({_FIGURES}) ?[MFmf]?\))",
+        ", 0| (0|, at 0| (m| (f",
+        rf"(?<=[a-z])(?:, (?:at )?({_FIGURES})(?=,\s[a-z]|\.(?:\s|$)|$)"
+        rf"| \((?:[MF],? ?)?({_FIGURES}) ?[MFmf]?\))",
         groups("minor_age", _in_apposition),
         needs="0",
     ),
     Rule(
         "age|年龄",
         r"(?:(?<![A-Za-z])(?i:age[ds]?)|(?<=[a-z])Ages?|年龄)"
-        r"(?: is| of|是|为)?[ \t\\\"':=>*|\[]{0,6}+"
+        r"(?: of (?:the )?(?:child|kid|minor|student))?(?: is| of|是|为)?[ \t\\\"':=>*|\[]{0,6}+"
         r"(?=(?:1[0-8]|[0-9])(?![0-9])|[0-9]{2} (?:month|week))",
         _labelled,
         needs="0",
