@@ -3,12 +3,13 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from alaya.access import EVERYONE, Actor, Viewer
-from alaya_recall.rules import currency, gist, question, ranking, reasons
+from alaya_recall.rules import currency, gist, question, ranking, reasons, variety
 from alaya_recall.rules.calibration import Calibration
 from alaya_recall.rules.corpus import Corpus, Item
 from alaya_recall.rules.filters import Filter, Kind
@@ -235,3 +236,21 @@ def test_removing_a_turn_joins_its_neighbours():
     assert {one.item.id for one in ranked("instrument", corpus) if one.signals["answers"]} == {
         answer.id
     }
+
+
+def test_a_turn_that_repeats_a_better_one_gives_way_to_one_that_says_something_else():
+    def result(slot, item, score, *vector):
+        parts = {"words": score, "currency": 0}
+        return ranking.Ranked(slot, item, parts, {}, ["words"], vector=np.array(vector, float))
+
+    def spread(make, **tuning):
+        said = [("first", 12, 1, 0), ("again", 11, 1, 0), ("other", 10, 0, 1)]
+        found = [result(slot, make(text), *rest) for slot, (text, *rest) in enumerate(said)]
+        return [
+            (one.item.id, one.score)
+            for one in variety.spread(found, Calibration(), Tuning(**tuning))
+        ]
+
+    assert spread(turn) == [("first", 12), ("other", 10), ("again", pytest.approx(8.6))]
+    assert spread(memory) == spread(turn, without=frozenset({"currency"}))
+    assert spread(memory) == [("first", 12), ("again", 11), ("other", 10)]

@@ -44,7 +44,7 @@ def selection(found: Matches, one: Ranked) -> str:
     quoted = ", ".join("part of " * (word in partly) + f'"{word[:40]}"' for word in words)
     source, edge = one.reached_from or ("", "")
     start, way, _ = one.followed or ("", "", 0)
-    is_current = one.parts["currency"] and not (
+    is_current = one.parts["currency"] > 0 and not (
         one.paraphrases or one.prevails_over
     )  # Those lift it too.
     clauses = {

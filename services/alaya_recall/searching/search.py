@@ -33,7 +33,7 @@ from alaya_recall.history import past
 from alaya_recall.meaning import switching, vectors
 from alaya_recall.meaning.embeddings import Embeddings, Loaded
 from alaya_recall.objects import find
-from alaya_recall.rules import currency, following, meaning, precedence, question, ranking
+from alaya_recall.rules import currency, following, meaning, precedence, question, ranking, variety
 from alaya_recall.rules.calibration import Calibration
 from alaya_recall.rules.disputes import Disputes
 from alaya_recall.rules.filters import Filter
@@ -296,6 +296,7 @@ class Search:
         ranked = ranking.rank(found, listed, boost, now.timestamp(), tuning)
         lead = next((one.item for one in ranked[:1] if one.lanes), None)
         ranked = following.follow(found, ranked, now) if follows else ranked
+        ranked = variety.spread(ranked, calibration, tuning)
         ranked = currency.settle(found, ranked, calibration, tuning, disputed)
 
         has_overrides = state.has_overrides and not (lender or wanted.as_of)
