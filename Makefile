@@ -63,8 +63,8 @@ $(PEERS)/mem0/.ready:
 	@touch $@
 
 plot: $(PEERS)/mem0/.ready  ## Draw the docs' two plots from the last `make bench`
-	$(PEERS)/mem0/bin/python bench/plot.py $(PEERS)/figures.json docs/recall.png
-	$(PEERS)/mem0/bin/python bench/plot_year.py $(PEERS)/figures.json docs/year.png
+	$(PEERS)/mem0/bin/python bench/plot.py $(PEERS)/figures.json docs/images/recall.png
+	$(PEERS)/mem0/bin/python bench/plot_year.py $(PEERS)/figures.json docs/images/year.png
 
 fit: $(READY)  ## Fit the ranker's weights again, and print them
 	$(BIN)/python -m bench.fit "$(DATA)" bench/cases

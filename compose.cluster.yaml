@@ -1,4 +1,4 @@
-# Three NATS nodes, two copies of every part, and a balancer. See docs/cluster.md.
+# Three NATS nodes, two copies of every part, and a balancer. See docs/guides/cluster.md.
 #
 #   export COMPOSE_FILE=compose.yaml:compose.cluster.yaml
 #   docker compose up -d --build --wait

@@ -1,4 +1,4 @@
-# Alaya for a team: `docker compose up -d --wait`. See docs/deploy.md.
+# Alaya for a team: `docker compose up -d --wait`. See docs/guides/deploy.md.
 name: alaya
 
 include: [deploy/telemetry/compose.yaml]
@@ -210,7 +210,7 @@ services:
     ports:
       - ${ALAYA_LISTEN:-127.0.0.1:7411}:7411
 
-  # `docker compose run --rm -T restore - < FILE`, while no other part runs. See docs/backup.md.
+  # `docker compose run --rm -T restore - < FILE`, while no other part runs. See docs/guides/backup.md.
   restore:
     <<: *part
     profiles: [restore]

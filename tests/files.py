@@ -24,6 +24,6 @@ def lines_of(path):
 
 
 def signed_off(lines):
-    """With a checksum that holds, made as docs/formats.md says."""
+    """With a checksum that holds, made as docs/reference/formats.md says."""
     body = "".join(json.dumps(line) + "\n" for line in lines).encode()
     return body + json.dumps({"sha256": sha256(body).hexdigest()}).encode() + b"\n"

@@ -1,4 +1,4 @@
-# The `telemetry` profile: a collector, Prometheus, Jaeger and Grafana. See docs/telemetry.md.
+# The `telemetry` profile: a collector, Prometheus, Jaeger and Grafana. See docs/guides/telemetry.md.
 # None of them asks who is calling, so their ports are on loopback.
 x-watcher: &watcher
   profiles: [telemetry]

@@ -1,6 +1,6 @@
 """Every size, rate and depth past which Alaya refuses. Each is well above real use.
 
-`docs/limits.md` is tested against this module. Hooks import it, so it holds only numbers.
+`docs/reference/limits.md` is tested against this module. Hooks import it, so it holds only numbers.
 """
 
 # Requests.

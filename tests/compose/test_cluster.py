@@ -20,7 +20,7 @@ PARTS = ("gateway", "perception", "governance", "recall", "maintenance", "garden
 
 @pytest.fixture(scope="module")
 def cluster(deploy, tmp_path_factory):
-    """It begins as a lone server with one memory, and is grown as docs/cluster.md says."""
+    """It begins as a lone server with one memory, and is grown as docs/guides/cluster.md says."""
     folder, network = tmp_path_factory.mktemp("cluster"), Loopback()
     with deploy(folder, network=network, ALAYA_EMBEDDINGS="off") as single:
         owner = single.owner("grown")

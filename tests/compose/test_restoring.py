@@ -1,4 +1,4 @@
-"""Backup and restore as docs/backup.md has them for compose, on one node and on three."""
+"""Backup and restore as docs/guides/backup.md has them for compose, on one node and on three."""
 
 import json
 import subprocess

@@ -20,7 +20,7 @@ from tests.support import ROOT, refusal, turn
 
 def examples(page, language):
     """Its code, and a pattern for all that it says is printed."""
-    text = (ROOT / "docs" / page).read_text()
+    text = (ROOT / "docs/guides" / page).read_text()
     code, printed = (re.findall(f"```{kind}\n(.*?)```", text, re.S) for kind in (language, "text"))
     lines = (".*".join(map(re.escape, line.split("…"))) for line in "".join(printed).splitlines())
     return "".join(code), r"\n(?:.*\n)*?".join(lines)

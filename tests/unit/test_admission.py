@@ -30,7 +30,7 @@ def in_a_loop(test):
 
 def test_the_page_of_limits_has_each_with_its_value():
     stated = {}
-    for row in (ROOT / "docs/limits.md").read_text().splitlines():
+    for row in (ROOT / "docs/reference/limits.md").read_text().splitlines():
         if row.count("|") == 5 and (names := re.findall(r"`(\w+)`", row.split("|")[-2])):
             numbers = re.findall(r"\d[\d,]*", row.split("|")[2])
             stated |= {a: int(b.replace(",", "")) for a, b in zip(names, numbers, strict=True)}

@@ -61,6 +61,7 @@ def test_the_common_flags_go_anywhere(line):
     [
         ("recal x", "alaya recall"),
         ("start", "alaya up"),
+        ("import gone.jsonl --as mei", "no such file"),
         ("recall", "QUERY"),
         ("remember x --dimension mood", "preference"),
         ("tools call remember {", "not valid JSON"),

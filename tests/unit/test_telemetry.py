@@ -169,7 +169,7 @@ def test_the_dashboard_shows_every_metric_and_no_other_and_never_adds_up_copies(
         for name in (name for name in names if made[name].kind == "gauge"):
             assert re.search(rf"max( by \([^)]*\) )?\({name}", query), query
     assert shown == set(METRICS)
-    page = (ROOT / "docs/telemetry.md").read_text()
+    page = (ROOT / "docs/guides/telemetry.md").read_text()
     assert [metric.name for metric in METRICS if f"`{metric.name}`" not in page] == []
 
 

@@ -57,7 +57,7 @@ def _of_home(run: Invocation) -> app.Stores:
         if url.rstrip("/") != own:
             raise Invalid(
                 "A restore runs on the server, and this home uses a gateway elsewhere.",
-                hint="Run it there, or unset ALAYA_URL. Under compose, see docs/backup.md.",
+                hint="Run it there, or unset ALAYA_URL. Under compose, see docs/guides/backup.md.",
             )
     return HomeStores(run.settings)
 

@@ -1,5 +1,6 @@
 """`alaya import`."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -72,6 +73,8 @@ def _is_a_workspace(invocation: Invocation) -> bool:
             )
         return True
     if args.renames or args.same_people or args.passphrase or args.identity:
+        if lost := next((path for path in args.paths if not os.path.lexists(path)), None):
+            raise Invalid(f"Cannot read {lost}: there is no such file.", hint="Check the path.")
         raise Invalid(
             "That does not begin as a file from `alaya export` does.",
             hint="--as, --same-people, --passphrase and --identity are only for one of those.",

@@ -24,7 +24,7 @@ _TABLES = {
     "recall": "Words, index terms and embeddings: rows and indexes",
 }
 _WAL_GAPS: dict[Gap, str] = {
-    "wal_not_permitted": "The role alaya_maintenance may not clear it. See docs/deploy.md.",
+    "wal_not_permitted": "The role alaya_maintenance may not clear it. See docs/guides/deploy.md.",
     "wal_recycled": "Old segments are reused, with their contents. Set wal_recycle=off.",
     "wal_kept": "Old segments are kept, by a replication slot, wal_keep_size or the archiver.",
     "wal_archived": "Its segments are archived, and the archive is not cleared.",

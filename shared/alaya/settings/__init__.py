@@ -22,6 +22,14 @@ T = TypeVar("T")
 Reader = Literal["clients", "servers", "services"]
 
 TABLE: dict[str, "Setting[Any]"] = {}
+ENVIRONMENT_ONLY = {
+    "ALAYA_HOME": "Data, settings, logs and the owner's token. By default `~/.alaya`.",
+    "ALAYA_HOOK_SECONDS": "How long a hook may take, for a server that is far away.",
+    "ALAYA_NATS_URL_<PART>": "For `alaya serve`: one part's own user of NATS. A secret.",
+    "ALAYA_CLOCK": "For simulations: a file whose ISO 8601 time the services go by. Tokens and "
+    "leases keep the machine's.",
+    "OTEL_…": "Where traces and metrics go. By default, nowhere.",
+}
 
 
 class Setting(Generic[T]):
