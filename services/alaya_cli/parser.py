@@ -1,7 +1,7 @@
 """From the words of a command to the one verb that they name, with its arguments."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from alaya import __version__
@@ -109,29 +109,49 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         raise SystemExit(0)
     chosen = [verb for verb in all_verbs if verb.words[:1] == tuple(words[:1])]
     if words and not chosen:
-        from difflib import get_close_matches
-
         known = {verb.words[0] for verb in all_verbs}
-        meant = OTHER_NAMES.get(words[0])
-        close = [meant] if meant else get_close_matches(words[0], known, n=1, cutoff=0.7)
+        meant = OTHER_NAMES.get(words[0]) or _closest(words[0], known)
         raise Invalid(
             f"There is no verb called {words[0]!r}.",
-            hint=f"Did you mean `alaya {close[0]}`?" if close else "See `alaya --help`.",
+            hint=f"Did you mean `alaya {meant}`?" if meant else "See `alaya --help`.",
         )
     if words[1:] and words[0] in _USUAL and all(verb.words[1] != words[1] for verb in chosen):
         argv.insert(_place(argv, words[0]) + 1, _USUAL[words[0]])
     is_bare = bool(words) and words[0] in _BARE and _is_bare(argv, words[0])
     if is_bare:
         argv.insert(_place(argv, words[0]) + 1, _BARE[words[0]])
+    elif words[1:] and words[0] in GROUPS and words[0] not in _USUAL:
+        _check_in_group(words[0], words[1], [verb.words[1] for verb in chosen])
     args, unknown = build(chosen).parse_known_args(argv)
     if is_bare:
         args.handler = _WALKS.get(words[0], args.handler)
     if unknown:
-        raise Invalid(
-            f"`alaya {args.verb}` does not take {unknown[0]!r}.",
-            hint=f"Put text of several words in quotes, or see `alaya {args.verb} --help`.",
-        )
+        flags = [
+            name for one in chosen if " ".join(one.words) == args.verb for name, _ in one.arguments
+        ]
+        hint = f"Put text of several words in quotes, or see `alaya {args.verb} --help`."
+        if unknown[0].startswith("--"):
+            meant = _closest(unknown[0], [*flags, "--json", "--workspace"])
+            hint = f"Did you mean {meant}?" if meant else f"See `alaya {args.verb} --help`."
+        raise Invalid(f"`alaya {args.verb}` does not take {unknown[0]!r}.", hint=hint)
     return args
+
+
+def _closest(word: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word, list(known), n=1, cutoff=0.7)), None)
+
+
+def _check_in_group(group: str, word: str, known: Sequence[str]) -> None:
+    if word not in known:
+        meant = _closest(word, known)
+        raise Invalid(
+            f"`alaya {group}` has no verb called {word!r}.",
+            hint=f"Did you mean `alaya {group} {meant}`?"
+            if meant
+            else f"It has: {', '.join(known)}.",
+        )
 
 
 def _place(argv: list[str], group: str) -> int:

@@ -165,6 +165,7 @@ Factor = Literal[
     "confidence",
     "conflict",
     "currency",
+    "variety",
 ]
 
 

@@ -202,3 +202,9 @@ TEXTS = st.text(max_size=40) | st.lists(st.sampled_from(WORDS), max_size=8).map(
 def test_any_two_texts_compare_the_same_in_either_order(first, second):
     assert relation(first, second) == relation(second, first)
     assert all(isinstance(one, str) for one in comparing.weigh(first, {"": second})[""].legible)
+
+
+def test_the_model_alone_opens_no_dispute_over_one_shared_word():
+    pairs = comparing.weigh("Force-pushing to main is fine", {"old": "We deploy from main"})
+    (found,) = comparing.judge(pairs, {"old": comparing.Odds(0.96, 0.02, 0.02)})
+    assert found.relation == "unsure"

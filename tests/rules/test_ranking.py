@@ -240,17 +240,19 @@ def test_removing_a_turn_joins_its_neighbours():
 
 def test_a_turn_that_repeats_a_better_one_gives_way_to_one_that_says_something_else():
     def result(slot, item, score, *vector):
-        parts = {"words": score, "currency": 0}
+        parts = {"words": score, "variety": 0}
         return ranking.Ranked(slot, item, parts, {}, ["words"], vector=np.array(vector, float))
 
-    def spread(make, **tuning):
+    def spread(make, replaced_by=(), **tuning):
         said = [("first", 12, 1, 0), ("again", 11, 1, 0), ("other", 10, 0, 1)]
         found = [result(slot, make(text), *rest) for slot, (text, *rest) in enumerate(said)]
+        found[1].replaced_by += replaced_by
         return [
             (one.item.id, one.score)
             for one in variety.spread(found, Calibration(), Tuning(**tuning))
         ]
 
     assert spread(turn) == [("first", 12), ("other", 10), ("again", pytest.approx(8.6))]
-    assert spread(memory) == spread(turn, without=frozenset({"currency"}))
+    assert spread(memory) == spread(turn, without=frozenset({"variety"}))
+    assert spread(turn, replaced_by=["first"]) == spread(memory)
     assert spread(memory) == [("first", 12), ("again", 11), ("other", 10)]

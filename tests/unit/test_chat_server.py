@@ -13,8 +13,8 @@ def ask(url):
 def test_a_server_with_no_json_mode_is_asked_again_without_it():
     with serving("/v1/chat/completions") as models:
         models.says, models.lacks_json_mode = '```json\n{"answer": 4}\n```', True
-        assert ask(models.url) == {"answer": 4}
-    assert ["response_format" in one for one in models.seen] == [True, False]
+        assert ask(models.url) == ask(models.url) == {"answer": 4}
+    assert ["response_format" in one for one in models.seen] == [True, False, False]
 
 
 def test_ollama_is_told_how_much_to_read():

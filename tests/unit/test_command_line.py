@@ -61,6 +61,8 @@ def test_the_common_flags_go_anywhere(line):
     [
         ("recal x", "alaya recall"),
         ("start", "alaya up"),
+        ("recall x --limt 1", "Did you mean --limit?"),
+        ("review acept 123", "`alaya review accept`"),
         ("import gone.jsonl --as mei", "no such file"),
         ("recall", "QUERY"),
         ("remember x --dimension mood", "preference"),

@@ -65,6 +65,8 @@ DETAILS = {
     ],
 }
 ORDINARY = [
+    "The kid in the JWT is 1. The number of students in the class is 12.",
+    "As a 10-year-old, battle-tested project, it is slow. Call Tom, at 5. Tested by Sarah (M1).",
     "git@github.com:acme/api.git, pkg@1.2.3, @scope/pkg, logo@2x.png and a @ b",
     "ssh -i key.pem deploy@build.example.com; scp a bob@host.example.com:/tmp",
     "https://bob@git.example.com/repo",

@@ -101,6 +101,8 @@ def test_a_service_is_handed_the_settings_as_they_were_read(tmp_path):
     assert (theirs.extractors, theirs.allowed_hosts) == (["a --x=1,2", "b"], ["a", "b"])
     assert (theirs.rate_limit, theirs.log_misses, theirs.seal_seconds) == (0, True, 0.5)
     assert theirs.chat_key == "k1"
+    (tmp_path / "config.toml").write_text("extractors = false")
+    assert settings(tmp_path).extractors == []
 
 
 @pytest.mark.parametrize(("given", "kept"), [({}, "team"), ({"ALAYA_POLICY": "solo"}, "solo")])

@@ -179,3 +179,10 @@ def test_the_profile_is_off_until_asked_for_and_on_loopback_and_its_files_exist(
         assert all(port.startswith("127.0.0.1:") for port in service.get("ports", ()))
         mounted = [mount.partition(":")[0] for mount in service.get("volumes", ())]
         assert all((PROFILE / name).is_file() for name in mounted if name.startswith("."))
+
+
+def test_onnx_runtime_is_imported_only_where_its_telemetry_is_switched_off():
+    sources = (one for top in ("shared", "services") for one in (ROOT / top).rglob("*.py"))
+    importing = [one for one in sources if re.search(r"(import|from) onnxruntime", one.read_text())]
+    assert importing == [ROOT / "shared/alaya/models/onnx.py"]
+    assert "ORT_DISABLE_TELEMETRY" in importing[0].read_text().partition("import onnxruntime")[0]

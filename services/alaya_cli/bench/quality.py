@@ -14,7 +14,7 @@ from alaya_cli.client import Json
 Judge = Callable[[Question, Answer], bool]
 
 DEPTHS = (1, 3, 5, 10)
-ABLATED = ("words", "identifiers", "context", "speaker", "dates", "form", "meaning", "currency")
+ABLATED = ("words", "identifiers", "context", "speaker", "dates", "form", "meaning", "variety")
 
 
 @dataclass(frozen=True, slots=True)

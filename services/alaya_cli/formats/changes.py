@@ -38,6 +38,10 @@ class Change:
         print(self._headline(name, reply))
         if like := reply.get("suggested_predicates"):
             terminal.note(f"Its predicate is not in the ontology. The nearest: {', '.join(like)}.")
+        if self._operation == "retract" and not waits and self._client:
+            said = self._ask("show", object_id=reply["object_id"]).get("text") or ""
+            print(f"It read: {terminal.start_of(said, _QUOTED)}")
+            print(styled(f"`alaya revert {name}` puts it back.", "dim"))
         twin = reply.get("duplicate_of")
         if twin and (words := self._ask("show", object_id=twin).get("text")):
             print(f"No second memory was made. It reads: {terminal.start_of(words, _QUOTED)}")
@@ -61,11 +65,10 @@ class Change:
             print(f"{ASKS[self._operation]} waits in the review queue{known_as}.")
             if why := self._why(reply, is_opposed):
                 print(why)
+        both = "" if is_opposed else ", or both"
         for id, dispute in zip(rivals, reply.get("disputes", ()), strict=False):
             command = f"alaya review settle {short(dispute)} --keep {name}"
-            print(
-                styled(f"A reviewer settles it with `{command}` (or {short(id)}, or both).", "dim")
-            )
+            print(styled(f"A reviewer settles it with `{command}` (or {short(id)}{both}).", "dim"))
         if waits and not rivals and self._client:
             print(
                 styled(f"A reviewer decides it with `alaya review accept {short(waits)}`.", "dim")

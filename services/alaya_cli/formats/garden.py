@@ -119,6 +119,7 @@ def _inbox(reply: Json) -> None:
 def _stale(reply: Json) -> None:
     if not (memories := reply["memories"]):
         print("No active memory is that old and that idle.")
+        terminal.note("For those whose code has moved, run `alaya health --kind stale_code`.")
         return
     rows = [
         (

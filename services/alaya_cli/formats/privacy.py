@@ -115,7 +115,8 @@ def forgot(reply: Json) -> None:
     if reply.get("unsent"):
         print(f"Removed from this machine's spool: {reply['unsent']:,}.")
     if reply["object_id"] and total:
-        print(styled("To find other mentions of it: `alaya forget --phrase - --dry-run`.", "dim"))
+        command = "`alaya forget --phrase - --dry-run`, and type its words"
+        print(styled(f"To find other mentions of it, run {command}.", "dim"))
     if reply["reason_kept"]:
         terminal.note("The reason is kept, in the record of this erasure.")
     elif reply["reason_kept"] is False:

@@ -26,7 +26,10 @@ def queue(reply: Json, wanted: Json | None = None) -> None:
     if reply["deferred_count"] and not any(item["deferred_until"] for item in items):
         print(f"{reply['deferred_count']:,} deferred: `alaya review pending --deferred`.")
     if items:
-        terminal.say("Decide with `alaya review`, or `alaya review accept ID` or `reject`.", "dim")
+        how = "Decide with `alaya review`, or `alaya review accept ID` or `reject`."
+        if any(item["conflicts"] for item in items):
+            how += " Settle a conflict with `alaya review settle ID --keep ID`."
+        terminal.say(how, "dim")
 
 
 def listed(items: list[Json]) -> None:

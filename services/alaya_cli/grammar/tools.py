@@ -27,7 +27,8 @@ VERBS = (
     ),
     Verb(
         ("tools", "call"),
-        "Call an operation with JSON, and print its reply.",
+        "Call an operation with JSON, and print its reply. It acts as you; to act as an agent, set "
+        "ALAYA_TOKEN to one from `alaya token create NAME --role agent`.",
         "calling:call_tool",
         (
             ("name", {"metavar": "NAME", "help": "With dots or with underscores."}),

@@ -1,5 +1,6 @@
 """`alaya backup` and `alaya restore`."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader
@@ -122,9 +123,10 @@ def _describe(run: Invocation, reply: Json) -> None:
             f"{reply['lost']:,} other entries are not in the backup."
         )
     else:
+        sys.stdout.flush()
         terminal.note(
-            "What was forgotten or revoked since then is back, unless --audit gives a newer "
-            "`alaya audit export`.",
+            "If anything was forgotten or revoked after this backup was made, it is back. --audit, "
+            "with a newer `alaya audit export`, prevents that.",
             "yellow",
         )
     if others := [name for name in reply.get("replaced_tokens", ()) if name != OWNER]:

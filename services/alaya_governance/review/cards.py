@@ -202,7 +202,10 @@ def _card(at: Reading, lookup: Lookup, entry: Entry, around: _Around, turns: boo
         sources=row.sources,
         evidence=around.cited(memory, turns=turns),
         replaces=replaced[0] if replaced else None,
-        conflicts=around.paired(memory.id, "dispute"),
+        # The first is "the other" of a draft, which should be the one that weighs most.
+        conflicts=sorted(
+            around.paired(memory.id, "dispute"), key=lambda one: one.standing != "locked"
+        ),
         duplicates=around.paired(memory.id, "merge"),
         overrides=[one for id in broader for one in around.beside(id)],
         neighbours=[one for id in memory.neighbours or () for one in around.beside(id)],

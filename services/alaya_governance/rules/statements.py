@@ -191,7 +191,9 @@ def check_live(memory: Memory) -> None:
         )
     if memory.standing == "retired":
         raise Refused(
-            f"Memory {memory.name} was {'forgotten' if memory.forgotten else 'retired'}.",
-            hint=f"Run `alaya show {memory.name}` to see by whom, or state it anew.",
+            f"Memory {memory.name} was {'forgotten' if memory.forgotten else 'retired'}, "
+            "so nothing was changed.",
+            hint=f"Run `alaya show {memory.name}` to see by whom, and what replaced it. "
+            "Change that one, or state it anew.",
             code="RETIRED",
         )

@@ -19,21 +19,16 @@ _MICROSOFT = b"com.microsoft"
 
 class QuickModel(Model):
     def __init__(self, weights: Path, tuning: Mapping[str, Floats]) -> None:
-        import onnxruntime
+        from alaya.models import onnx
 
-        self._products: dict[str, onnxruntime.InferenceSession] = {}
+        self._products: dict[str, onnx.Session] = {}
         super().__init__(weights, tuning)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         for name in (key.removesuffix(".down") for key in tuning if key.endswith(".down")):
             change = tuning[f"{name}.up"].T @ tuning[f"{name}.down"].T
             graph = _product(
                 self._tensors[f"{name}.weight"] + change, self._tensors[f"{name}.bias"]
             )
-            self._products[name] = onnxruntime.InferenceSession(
-                graph, options, providers=["CPUExecutionProvider"]
-            )
+            self._products[name] = onnx.session(graph)
         self.rest()
 
     def _linear(self, name: str, states: Floats) -> Floats:

@@ -19,6 +19,7 @@ logger = logging.getLogger("alaya")
 
 FETCHING = "fetching"
 _IDLE = 5.0
+_UNUSED = 600.0  # Seconds. The 8-bit weights are not the file's pages, and take a second to make.
 _MAY_REPEAT = 0.3  # Far below what a merge needs, so that only the full model ever makes one.
 _REMEMBERED = 1000
 _CROWD = 3  # In a busy process, the last of so many waits about three seconds.
@@ -73,6 +74,8 @@ class SecondOpinion:
                 self._answers = {}
                 self._loaded[1].rest()
                 self._loaded[2].rest()
+            if time.monotonic() - self._asked_at > _UNUSED:
+                self._loaded = None
         if self.state != "off":
             logger.warning("%s Comparing is by words alone.", self.state)
 
@@ -115,7 +118,7 @@ class SecondOpinion:
                     QuickModel(weights, tuning),
                     Model(weights, tuning),
                 )
-        tokenizer, quick, full = self._loaded
+            tokenizer, quick, full = self._loaded
         tokens = tokenizer.both_ways(*pair.legible)
         odds = odds_of(quick.scores(tokens, pair.numbers).mean(axis=0))
         if odds.duplicate < _MAY_REPEAT:

@@ -1,6 +1,5 @@
 """A sentence-embedding model in ONNX: tokenise, run, and take the mean."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,13 +7,9 @@ import numpy as np
 from tokenizers import Tokenizer, Truncation
 
 from alaya import ids
+from alaya.models import onnx
 from alaya_recall.rules.corpus import Numbers
 from alaya_recall.rules.meaning import Embedded, unit
-
-# Before the import: the official builds otherwise report to their maker, and leave a device id.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
 
 _WINDOW = 256
 _QUERY_WINDOW = 96  # Time grows with the tokens, so a longer query loses its middle.
@@ -27,11 +22,7 @@ class Model:
             sample = file.read(1 << 20).hex()
         # Says which model made a stored vector, wherever its folder is.
         self.name = ids.short(ids.derive(sample, weights.stat().st_size))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Embedding must leave a core for answering.
-        options.enable_cpu_mem_arena = False
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._session = onnx.session(weights)
         self._inputs = [given.name for given in self._session.get_inputs()]
         specification = Tokenizer.from_file(str(tokenizer))
         specification.truncation, specification.padding = Truncation(_WINDOW), None

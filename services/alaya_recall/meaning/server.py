@@ -63,9 +63,8 @@ class Server:
         families = (both for name, both in _PREFIXES.items() if name in self._model.lower())
         self._asking, self._storing = next(families, ("", ""))
         # With the address: a server that holds one model may ignore the name that it is given.
-        self.name = ids.short(
-            ids.derive(url.hostname or "", url.port or 0, self._model, self._size)
-        )
+        model = self._storing + self._model
+        self.name = ids.short(ids.derive(url.hostname or "", url.port or 0, model, self._size))
 
     def embed_all(self, texts: Sequence[str]) -> list[Numbers | None]:
         """None for a text that the server refuses, which must not hold up the others."""

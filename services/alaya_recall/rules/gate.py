@@ -80,7 +80,7 @@ def objection(one: Ranked, best: Ranked) -> str | None:
     if item.harms and item.kind.standing != "locked" and item.believed < trust.DISTRUSTED:
         return "It was reported as harmful too often to be given unasked."
     is_near = own.get("similarity", 0) >= CLOSE or own["cover"] >= _SOME_WORDS
-    is_led_to = one.parts["currency"] > 0 or one.parts["paths"] >= _WELL_TRODDEN
+    is_led_to = one.parts["currency"] or one.parts["paths"] >= _WELL_TRODDEN
     other_lanes = set(one.lanes) - {"words", "meaning", "paths"}
     if not one.lanes or not (is_near or one is best or is_led_to or other_lanes):
         return "It matches too little of the prompt."

@@ -78,7 +78,9 @@ def between(first: Statement, second: Statement, cosine: float) -> Likeness | No
     if is_equal and (len(pivots) > 1 or ("by" not in apart and _is_reversed(first, second))):
         return "differs"
     if (place := _replaced_at(first.terms, second.terms)) is not None:
-        return "parallel" if place else None  # Another first word is another subject.
+        # "We deploy from main" and "Deploys happen on Tuesdays" have only their topic in common.
+        is_thin = len(shared) == 1 and (fewer != more or bool(apart & _ORDERING))
+        return "parallel" if place and not is_thin else None  # Another first word: another subject.
     named = apart - shared - _WORDING
     is_one_subject = first.terms[0] in second.terms or second.terms[0] in first.terms
     needed = 0 if is_equal else _SAME_WITH_MORE_WORDS if is_nested else _SAME_IN_OTHER_WORDS

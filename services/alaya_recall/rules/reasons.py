@@ -44,7 +44,7 @@ def selection(found: Matches, one: Ranked) -> str:
     quoted = ", ".join("part of " * (word in partly) + f'"{word[:40]}"' for word in words)
     source, edge = one.reached_from or ("", "")
     start, way, _ = one.followed or ("", "", 0)
-    is_current = one.parts["currency"] > 0 and not (
+    is_current = one.parts["currency"] and not (
         one.paraphrases or one.prevails_over
     )  # Those lift it too.
     clauses = {
@@ -52,9 +52,7 @@ def selection(found: Matches, one: Ranked) -> str:
         f"matches {quoted}": quoted,
         "has another form of a word of the query": own["word_form"] and not quoted,
         "answers a question that matches": "context" in one.lanes and own["answers"],
-        "follows turns that match": "context" in one.lanes
-        and own["earlier"]
-        and not own["answers"],
+        "follows what matches": "context" in one.lanes and own["earlier"] and not own["answers"],
         f"close in meaning ({own.get('similarity', 0):.2f})": "meaning" in one.lanes,
         f"from {item.speaker}, named in the query": own["named_first"],
         f'said around "{period and period.words.strip()}"': "dates" in one.lanes,
@@ -64,6 +62,7 @@ def selection(found: Matches, one: Ranked) -> str:
         "an open goal": item.kind.is_open_goal,
         "raised, because it is the current one of two on this": is_current,
         f"raised, because it comes before {ids.short(one.prevails_over or '')}": one.prevails_over,
+        "lowered, because a better turn says much the same": one.parts["variety"] < -1,
         f"used {_times(item.uses)}": item.uses,
         f"reported as harmful {_times(item.harms)}": item.harms,
     }

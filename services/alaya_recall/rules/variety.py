@@ -1,5 +1,5 @@
-"""After scoring: a turn gives way a little if a better one says much the same, so that the first
-few results are not one remark made several times. Memories are left to `currency`."""
+"""Last of all: a turn gives way a little if a better one says much the same, so that the first
+few results are not one remark made several times. What `currency` has placed stays put."""
 
 import numpy as np
 
@@ -13,10 +13,28 @@ _MOST = 0.3  # Of a score.
 
 
 def spread(ranked: list[Ranked], calibration: Calibration, tuning: Tuning) -> list[Ranked]:
+    placed = {
+        id
+        for one in ranked
+        if (
+            others := [
+                *one.conflicts,
+                *one.replaced_by,
+                *one.older_than,
+                *filter(None, [one.prevails_over]),
+            ]
+        )
+        for id in (one.item.id, *others)
+    }
     turns = [
-        one for one in ranked if one.lanes and one.item.conversation and one.vector is not None
+        one
+        for one in ranked
+        if one.lanes
+        and one.item.conversation
+        and one.vector is not None
+        and one.item.id not in placed
     ]
-    if len(turns) < 3 or "currency" in tuning.without:
+    if len(turns) < 3 or "variety" in tuning.without:
         return ranked
     vectors, scores = (
         np.array([one.vector for one in turns]),
@@ -29,5 +47,5 @@ def spread(ranked: list[Ranked], calibration: Calibration, tuning: Tuning) -> li
         loss = np.minimum(_WEIGHT * (calibration(vectors @ vectors[best]) - _ALIKE), _MOST * scores)
         losses = np.where(is_left, np.maximum(losses, loss), losses)
     for one, lost in zip(turns, losses.tolist(), strict=True):
-        one.parts["currency"] -= lost
+        one.parts["variety"] -= lost
     return in_order(ranked)

@@ -296,8 +296,8 @@ class Search:
         ranked = ranking.rank(found, listed, boost, now.timestamp(), tuning)
         lead = next((one.item for one in ranked[:1] if one.lanes), None)
         ranked = following.follow(found, ranked, now) if follows else ranked
-        ranked = variety.spread(ranked, calibration, tuning)
         ranked = currency.settle(found, ranked, calibration, tuning, disputed)
+        ranked = variety.spread(ranked, calibration, tuning)
 
         has_overrides = state.has_overrides and not (lender or wanted.as_of)
         session = {"session": at.call.session, "now": at.now}

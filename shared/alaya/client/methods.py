@@ -57,7 +57,7 @@ class Methods(ABC):
         active_constraints_cap: int | None = None,
         source_observed_at: datetime | str | None = None,
         graph_weight: float | None = None,
-        without: Sequence[Literal["words", "identifiers", "context", "speaker", "dates", "form", "meaning", "graph", "paths", "goal", "standing", "use", "activation", "confidence", "conflict", "currency"]] | None = None,
+        without: Sequence[Literal["words", "identifiers", "context", "speaker", "dates", "form", "meaning", "graph", "paths", "goal", "standing", "use", "activation", "confidence", "conflict", "currency", "variety"]] | None = None,
         explain: bool | None = None,
         why_not: str | None = None,
     ) -> shapes.Recalled:

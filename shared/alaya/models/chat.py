@@ -19,6 +19,8 @@ _LONGEST = 1_000_000  # Bytes. A model that says more is not going to stop.
 _WINDOW = 8192  # Tokens. Ollama's default may be 4,096, and it cuts a longer prompt in silence.
 _OPENAI, _OLLAMA = "/chat/completions", "/api/chat"
 
+_without_json_mode: set[tuple[str, str]] = set()
+
 
 @dataclass(frozen=True, slots=True)
 class Chat:
@@ -40,13 +42,16 @@ class Chat:
         """None if the answer holds no object. Users' words go only in `data`, which is masked."""
         said = json.dumps(redact_json(dict(data), set()), ensure_ascii=False)
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": said}]
-        try:
-            return _object_in(await self._post(messages, in_json=True))
-        except Refusal as error:
-            if error.answered != 400:
-                raise
+        if (self.url, self.model) not in _without_json_mode:
+            try:
+                return _object_in(await self._post(messages, in_json=True))
+            except Refusal as error:
+                if error.answered != 400 or urlsplit(_endpoint(self.url)).path.endswith(_OLLAMA):
+                    raise
         # LM Studio, for one, has no JSON mode without a schema. The instructions ask for JSON too.
-        return _object_in(await self._post(messages, in_json=False))
+        answer = await self._post(messages, in_json=False)
+        _without_json_mode.add((self.url, self.model))
+        return _object_in(answer)
 
     async def _post(self, messages: list[dict[str, str]], *, in_json: bool) -> bytes:
         import httpx2  # It is large, and rarely wanted.

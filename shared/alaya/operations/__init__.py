@@ -155,6 +155,12 @@ def find(name: str) -> Operation[Any, Any]:
     """An operation by its name, with dots or with underscores."""
     if name in _BY_NAME:
         return _BY_NAME[name]
+    if name == "load_tools":
+        raise NotFound(
+            "load_tools exists only inside an MCP session.",
+            hint="Here, any tool can be called by its name without being loaded.",
+            code="UNKNOWN_TOOL",
+        )
     from difflib import get_close_matches
 
     close = get_close_matches(name[:64], _BY_NAME, n=1)

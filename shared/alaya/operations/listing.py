@@ -145,7 +145,9 @@ def in_tool_words(error: AlayaError) -> AlayaError:
 
 def _as_tools(said: str) -> str:
     tools = {one.name: one.tool_name for one in OPERATIONS if one.tool}
-    said = re.sub(r"\b[a-z]+\.[a-z_]+\b", lambda name: tools.get(name[0], name[0]), said)
+    said = re.sub(
+        r"(?<![\w./])[a-z]+\.[a-z_]+\b(?![./]\w)", lambda name: tools.get(name[0], name[0]), said
+    )
     said = said.replace("as `alaya recall` shows them", "as a reply gives them")
     said = said.replace("`alaya tools list` shows them.", "Use a name from your list of tools.")
     return re.sub(r"Run `alaya (show|why) (\w+)`", r"Call \1 with the object_id \2", said)

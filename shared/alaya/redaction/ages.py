@@ -59,6 +59,7 @@ _BEFORE_THE_VERB = {
     "celebrated",
     "be",
 }
+_A_KEYS_ID = r"\b(?:jw[tks]s?|header|token|key)"  # There, `kid` is no child.
 _THINGS = ("It", "This", "That", "There", "Here", "Step", "What", "Which")
 
 
@@ -93,8 +94,10 @@ def _is_a_person(lead: str, rest: str) -> bool:
 def _is_one_further_back(lead: str, verb: str) -> bool:
     """`The girl in the photo is`, `my son plays chess and is`, and a name before `who turns`."""
     about = r"(?:,? who(?: \w+){1,5},?| (?:in|on|at|from) (?:the|this|that|my|our)(?: \w+){1,2})"
-    if mentions(rf"{KIN}(?:{about}|(?: \w+){{1,6}} and)$", lead):
-        return not mentions_a_pet(lead)
+    # One child, who is the clause's subject: not "the number of students in the class".
+    child = rf"(?:^|[.!?,:] )(?:my|our|the|this|that|his|her) (?:\w+ )?{KIN}(?<!s)"
+    if mentions(rf"{child}(?:{about}|(?: \w+){{1,6}} and)$", lead):
+        return not (mentions_a_pet(lead) or mentions(_A_KEYS_ID, lead))
     named = compiled(r"(\w+) ([A-Z][a-z]+),? who$").search(lead)
     return bool(named and "turn" in verb and may_be_a_name(named[2], named[1].lower()))
 
@@ -139,7 +142,8 @@ _PERSON = (
 )
 # "My 7-year-old" is a child if no noun follows.
 _NO_NOUN = (
-    r"(?i)$|[^\w ,-]|, (?!\w+(?:,| [a-z]+\b(?<!s)))| (?:is|was|has|had|and|who|will|can|can't|just"
+    r"(?i)$|[^\w ,-]|, (?![\w-]+(?:,| [a-z]+\b(?<!s)))"
+    r"| (?:is|was|has|had|and|who|will|can|can't|just"
     r"|does|doesn't|did|won't|keeps|loves|likes|wants|needs|got|gets|goes|went|said|says|starts|to"
     r"|woke|broke|thinks|with|at|in|on|from|for|up|still|always"
     r"|never|plays|hates|refuses|found|made"
@@ -177,7 +181,9 @@ def _old(match: Match) -> Iterator[Span]:
     is_person |= mentions(rf"{KIN}(?: \w+)? is an?(?: \w+){{0,2}} $", lead) and not mentions_a_pet(
         lead + rest[:16]
     )
-    is_person |= mentions(r"(?:^|[.!?] )as an? $", lead) and rest.startswith(",")
+    is_person |= mentions(r"(?:^|[.!?] )as an? $", lead) and mentions(
+        r"^,(?: \w+){0,2} (?:i|my)\b", rest
+    )
     if is_person:
         yield *age.span(), "minor_age"
 
@@ -284,9 +290,18 @@ RULES = (
         needs="0",
     ),
     Rule(
-        ", 0| (0|, at 0| (m| (f",
-        rf"(?<=[a-z])(?:, (?:at )?({_FIGURES})(?=,\s[a-z]|\.(?:\s|$)|$)"
-        rf"| \((?:[MF],? ?)?({_FIGURES}) ?[MFmf]?\))",
+        ", at 0",
+        rf"(?<=[a-z]), at ({_FIGURES})(?=, )",
+        groups(
+            "minor_age",
+            lambda match: mentions(rf"(?:^|[.!?] )(?:my|our) {KIN}$", before(match, 40)),
+        ),
+        needs="0",
+    ),
+    Rule(
+        ", 0| (0| (m| (f",
+        rf"(?<=[a-z])(?:, ({_FIGURES})(?=,\s[a-z]|\.(?:\s|$)|$)"
+        rf"| \((?:[MF], )?({_FIGURES}) ?[MFmf]?\))",
         groups("minor_age", _in_apposition),
         needs="0",
     ),

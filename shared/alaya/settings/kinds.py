@@ -40,7 +40,8 @@ def seconds(name: str, given: str) -> float:
 
 
 def lines(_: str, given: str) -> list[str]:
-    return [line.strip() for line in given.split("\n") if line.strip()]
+    items = [line.strip() for line in given.split("\n") if line.strip()]
+    return [] if items in (["False"], ["0"]) else items  # As TOML says "none".
 
 
 def names(name: str, given: str) -> list[str]:

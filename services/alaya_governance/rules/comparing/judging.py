@@ -14,6 +14,7 @@ _CONFLICT, _DISPLACING, _UNSURE, _DUPLICATE = 0.45, 0.6, 0.25, 0.8
 _SURE = 0.85  # By words, for a pair that the model does not read.
 # For a merge, the model gives a conflict less, and words give a duplicate more.
 _FAINT, _POSSIBLE = 0.03, 0.05
+_UNLIKELY = 0.1
 _PLAINLY_COMPATIBLE = 0.98
 _READ = 3
 _RELATED, _CLOSE = 0.25, 0.4  # Shares of their terms.
@@ -83,6 +84,8 @@ def _relation(
     if vetoes.gives_another_value(pair, corrects=corrects):
         return "conflict", True
     odds = _together(opinion, pair.odds) if opinion else pair.odds
+    if odds.conflict >= floor and _is_guess(pair):
+        return "unsure", False
     if odds.conflict >= floor and (opinion or not _needs_reading(pair)):
         is_plain = odds.conflict >= _DISPLACING and pair.signs["clash"]
         return "conflict", bool(corrects or is_plain) and not pair.signs["apart"]
@@ -90,6 +93,13 @@ def _relation(
     if is_repeat and not vetoes.differ(pair, is_read=opinion is not None):
         return "duplicate", False
     return "unsure" if odds.conflict >= _UNSURE else "related", False
+
+
+def _is_guess(pair: Pair) -> bool:
+    """ "We deploy from main" and "Pushing to main is fine". The model takes two short things that
+    are said of one word for rivals, and here nothing in the words agrees with it."""
+    is_slight = pair.signs["same_frame"] and all(len(side.shared) == 1 for side in pair.sides)
+    return bool(is_slight and not pair.signs["clash"] and pair.odds.conflict < _UNLIKELY)
 
 
 def _needs_reading(pair: Pair) -> bool:
