@@ -64,7 +64,8 @@ def test_a_restart_by_an_agent_keeps_the_policy_and_a_revoked_agent_is_told_the_
         assert "alaya up" in (await asyncio.wait_for(recall(), 60))["error"]["hint"]
 
     session(alaya, work)
-    assert "changed from team to solo" in alaya.shell("up").stderr
+    assert "stays `team`" in alaya.shell("up").stderr
+    assert "changed from team to solo" in alaya.shell("up", ALAYA_POLICY="solo").stderr
 
 
 def test_broken_settings_are_reported_in_band(fresh):

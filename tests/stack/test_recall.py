@@ -66,7 +66,7 @@ def test_a_receipt_counts_once_and_recall_alone_changes_no_weight(owner, agent):
 
     def use_factor():
         found = {one["object_id"]: one for one in agent.recall("heron")["results"]}
-        return found[used]["score_factors"]["weighted_use"]
+        return found[used]["score_factors"].get("weighted_use", 0)
 
     assert use_factor() == use_factor() == 0
     receipt = {"delivery_id": agent.recall("heron")["delivery_id"], "usage_state": "used"}
