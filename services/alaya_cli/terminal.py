@@ -113,7 +113,10 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
 @contextmanager
 def progress(doing: str) -> Iterator[Callable[[float, float], None]]:
     """Yields a function to call with how much is done, and of what. A pipe gets a few lines."""
-    if not sys.stderr.isatty():
+    import threading
+
+    # A terminal has room for one bar.
+    if not sys.stderr.isatty() or threading.current_thread() is not threading.main_thread():
         from time import monotonic
 
         last, tenths = monotonic(), 0

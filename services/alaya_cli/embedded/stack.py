@@ -9,6 +9,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 
 from alaya import __version__, ids, otel, reach
@@ -18,7 +19,16 @@ from alaya.settings import Settings
 from alaya.vocabulary import SERVICES
 from alaya_cli import terminal
 from alaya_cli.client import Client, Json
-from alaya_cli.embedded import accounts, existing, last_up, models, nats, postgres, processes
+from alaya_cli.embedded import (
+    accounts,
+    existing,
+    last_up,
+    models,
+    nats,
+    postgres,
+    processes,
+    programs,
+)
 from alaya_cli.home import CORE, Home, locked, new_password, read_json, reinstate, secret, write
 from alaya_cli.hooks import spool
 
@@ -53,7 +63,10 @@ def up(settings: Settings, port: int | None = None) -> str:
         existing.check(settings)
         check_extraction(settings)
         reach.of(settings)
-        models.find(settings)
+        with (
+            programs.fetched_meanwhile(settings) if any(models.missing(settings)) else nullcontext()
+        ):
+            models.find(settings)
         Stack(settings, port or None).converge()
         last_up.record(home, settings)
     return home.gateway_url()
@@ -155,8 +168,8 @@ class Stack:
         password = secret(self._home.path / "postgres.password", new_password)
 
         def start() -> None:
-            programs = postgres.binaries(self._settings)
-            postgres.start(self._home, programs, self._choose_port("postgres"), password)
+            folder = postgres.binaries(self._settings)
+            postgres.start(self._home, folder, self._choose_port("postgres"), password)
 
         self._ensure("postgres", [], start)
         return postgres.url(self._ports["postgres"], password)
