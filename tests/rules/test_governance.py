@@ -1,5 +1,6 @@
 """Given what has happened, when one command arrives, then exactly these events follow."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from alaya.access import Actor
 from alaya.events import Entry
 from alaya.events.governance import (
+    AcceptRule,
     EdgeTerms,
     Forgotten,
     ItemDecided,
@@ -15,12 +17,13 @@ from alaya.events.governance import (
     MemoryDrafted,
     MemoryLocked,
     MemoryRetired,
+    PolicyTerms,
     PresenceRequested,
 )
 from alaya.runtime.postgres.changes import merge
 from alaya_governance import projection, tables
 from alaya_governance.lookup import item_of, memory_of
-from alaya_governance.rules import queue, resolutions, statements
+from alaya_governance.rules import policy, queue, resolutions, statements
 from alaya_governance.rules.state import Act, State
 from tests.support import refusal
 
@@ -204,3 +207,17 @@ def test_amending_a_draft_still_replaces_what_that_draft_would_have():
         MemoryRetired(memory_id="old", how="superseded", rule="review", successor="m"),
         MemoryLocked(memory_id="m", rule="review"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("facts", "rule"),
+    [
+        ({"trust": 0.8}, "rule:terms"),
+        ({"trust": 0.79}, None),
+        ({"trust": 1, "is_held": True}, None),
+    ],
+)
+def test_a_rule_accepts_only_from_an_agent_that_is_trusted_and_not_in_quarantine(facts, rule):
+    terms = PolicyTerms(rules=(AcceptRule(name="terms", kinds=("glossary",), min_trust=0.8),))
+    state = replace(given(draft(dimension="glossary")), terms=terms, **facts)
+    assert policy.by_rule(state, AGENT.actor, asked()) == rule
