@@ -34,7 +34,8 @@ def measure(alaya: Alaya, sets: Sequence[DataSet]) -> list[Json]:
     alaya.run("import", alaya.file_of(real[:_SMALL]), "--workspace", _WORKSPACE)
     alaya.settle()
     return [
-        _command(alaya, question),
+        _command(alaya, "--help"),
+        _command(alaya, "recall", "--workspace", _WORKSPACE, "--", question),
         _idle_memory(alaya),
         _warm_start(alaya, question),
         _importing(alaya, real, "real"),
@@ -67,16 +68,16 @@ def _one_by_one(alaya: Alaya, turns: Sequence[object]) -> float:
     return len(seconds) / sum(seconds)
 
 
-def _command(alaya: Alaya, question: str) -> Json:
+def _command(alaya: Alaya, *words: str) -> Json:
     bare: list[float] = []
     ours: list[float] = []
-    recall = [*COMMAND, "recall", "--workspace", _WORKSPACE, "--", question]
+    command = [*COMMAND, *words]
     for _ in range(30):
-        for seconds, argv in ((bare, [sys.executable, "-c", "pass"]), (ours, recall)):
+        for seconds, argv in ((bare, [sys.executable, "-c", "pass"]), (ours, command)):
             with timed(seconds):
                 subprocess.run(argv, env=alaya.env, capture_output=True, check=True)
     return figure(
-        "`alaya recall`, whole process, median of 30",
+        f"`alaya {words[0]}`, whole process, median of 30",
         f"{1000 * median(ours):.0f} ms, {median(ours) / median(bare):.1f} times",
         f"`python -c pass`: {1000 * median(bare):.0f} ms",
         "15 times",
