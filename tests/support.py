@@ -23,6 +23,7 @@ import pytest
 from alaya.errors import AlayaError
 from alaya.events import Entry
 from alaya.runtime.jetstream import bus, streams
+from alaya.runtime.postgres.database import Database
 from alaya.settings import Settings
 from alaya_cli.client import Client
 from alaya_cli.embedded import existing
@@ -199,6 +200,16 @@ class Alaya:
         given = {"ALAYA_NATS_URL": stores.nats_url, "ALAYA_DATABASE_URL": stores.database_url}
         until(lambda: existing.check(Settings(self.env | given)) is None)
         return stores
+
+    def on_database(self, service, work):
+        async def run():
+            database = Database(Settings(self.env), service)
+            try:
+                return await work(database)
+            finally:
+                await database.engine.dispose()
+
+        return asyncio.run(run())
 
     def only_nats(self):
         self.home.create()

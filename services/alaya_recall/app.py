@@ -70,7 +70,9 @@ class Recall(Service):
         return await serve(self._search, call, request)
 
     def background(self) -> Sequence[Coroutine[Any, Any, None]]:
-        return [self._embeddings.run(), self._search.warm(), warming.run(self, self._search.graphs)]
+        graphs = self._search.graphs
+        warmers = warming.after_extractions(self, graphs), warming.when_expected(self, graphs)
+        return [self._embeddings.run(), self._search.warm(), *warmers]
 
     async def report(self, at: Reading) -> ServiceReport:
         report, table = await super().report(at), tables.objects

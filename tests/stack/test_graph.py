@@ -1,9 +1,12 @@
 """Structure, questions to the graph, reasoning and research."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import pytest
 
+from alaya import ids
+from alaya_recall.graph import loading
 from tests.coding import SHOP, edges, extract, write
 from tests.gardening import later
 from tests.support import refusal, signal, turn, unique
@@ -260,3 +263,28 @@ def test_what_an_agent_draws_from_a_document_goes_when_its_import_is_undone(owne
     owner.settle()
     assert owner("show", object_id=id)["origin"] == "document"
     assert owner("undo", import_id=brought["import_id"])["drafts"] == 1
+
+
+def test_a_graph_that_is_built_in_turns_follows_what_changes_between_them(
+    alaya, owner, monkeypatch
+):
+    monkeypatch.setattr(loading, "_AT_ONCE", 1)
+    made = [triple(owner, f"service:s{n}", "uses", f"db{n}")["object_id"] for n in range(12)]
+    owner.settle()
+    graphs = loading.Graphs()
+
+    async def a_turn(database):
+        async with database.transaction() as db:
+            with suppress(loading.NotReady):
+                async with graphs(db, ids.of_workspace(owner.workspace), until=0) as index:
+                    return set(index.claims.of)
+        return None
+
+    assert alaya.on_database("recall", a_turn) is None
+    for id in (made[0], made[-1]):  # One has been read, and the other has not.
+        owner("retract", object_id=id)
+    new = triple(owner, "service:late", "uses", "queue")["object_id"]
+    owner.settle()
+
+    assert alaya.on_database("recall", a_turn) is None
+    assert alaya.on_database("recall", a_turn) == {*made[1:-1], new}

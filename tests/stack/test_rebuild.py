@@ -10,7 +10,6 @@ from alaya.events.governance import PolicySet
 from alaya.runtime import batches, tables
 from alaya.runtime.calls import Call
 from alaya.runtime.postgres.changes import put
-from alaya.runtime.postgres.database import Database
 from alaya.runtime.service import Done, Service
 from alaya.settings import Settings
 from alaya.vocabulary import SERVICES
@@ -66,24 +65,13 @@ def test_what_was_read_while_a_rebuild_began_is_not_recorded(alaya, owner, store
     assert owner.settle()["head"] == head
 
 
-def on_a_database(alaya, work):
-    async def run():
-        database = Database(Settings(alaya.env), "perception")
-        try:
-            return await work(database)
-        finally:
-            await database.engine.dispose()
-
-    return asyncio.run(run())
-
-
 @pytest.mark.parametrize("table", [tables.policies, tables.forgotten, tables.mentions])
 def test_a_batch_that_another_copy_has_written_changes_nothing(alaya, owner, stores, table):
     head = owner.settle()["head"]
     row = put(table, **{column.name: "late" for column in table.c})
     batch = batches.Batch(head - 1, next(iter(stores.entries(head - 1))), [row], ())
 
-    assert not on_a_database(alaya, lambda database: batches.write(database, batch))
+    assert not alaya.on_database("perception", lambda database: batches.write(database, batch))
 
     key = next(iter(table.primary_key)).name
     assert stores.sql(f"SELECT 1 FROM alaya_perception.{table.name} WHERE {key} = 'late'") == []
@@ -95,7 +83,7 @@ def test_a_transaction_is_still_one_after_its_connection_s_plans_were_discarded(
         async with database.transaction() as db:
             return {await db.scalar(text("SELECT txid_current()")) for _ in range(2)}
 
-    assert len(on_a_database(alaya, two_transaction_ids)) == 1
+    assert len(alaya.on_database("perception", two_transaction_ids)) == 1
 
 
 class Said(Done):

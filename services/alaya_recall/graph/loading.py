@@ -7,7 +7,8 @@ import asyncio
 import math
 from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Row, func, select
@@ -72,6 +73,7 @@ class Index:
         self.code, self.claims = Codebase(), Claims()
         self.read: dict[str, File] = {}  # By text.
         self.rows: Sequence[Row[Any]] = ()
+        self._unread: dict[str, Row[Any]] = {}  # Memories whose claims are still to be drawn.
         self._people: set[str] = set()
         self._anchors: dict[str, dict[str, dict[str, Anchor]]] = {}  # By person, memory and name.
         self._masked, self._said_at = masked, 0
@@ -83,9 +85,11 @@ class Index:
         ((latest, code, masked, moved),) = await _STATE(db, workspace=self._workspace)
         if masked != self._masked:
             self._start(masked)
-        if claims and self._said_at < latest:
+        if claims:
+            if self._said_at < latest:
+                await self._list_claims(db)
+                self._said_at = latest
             await self._load_claims(db, until)
-            self._said_at = latest
         if self._code_at != code:
             await self._load_files(db, until)
             self._code_at = code
@@ -99,23 +103,26 @@ class Index:
                 self._anchors[person][id] = anchors.all_in(body)
             self._moved_at = moved, code
 
-    async def _load_claims(self, db: AsyncConnection, until: float) -> None:
+    async def _list_claims(self, db: AsyncConnection) -> None:
         query = select(*objects.c["id", "text", "person", "standing"]).order_by(objects.c.seq)
         query = query.where(
             objects.c.workspace == self._workspace, objects.c.changed > self._said_at
         )
-        new = []
         for row in await db.execute(query.where(objects.c.dimension.is_not(None))):
-            if row.standing == "retired":
-                self.claims.put(row.id, None)
-            elif row.id not in self.claims.of or self.claims.of[row.id].text != row.text:
-                new.append(row)
-        for start in range(0, len(new), 5 * _AT_ONCE):
-            _check(until if start else math.inf)
-            some = new[start : start + 5 * _AT_ONCE]
-            said = await stored.read(db, (row.text for row in some))
+            id, text, _, standing = row
+            self._unread.pop(id, None)
+            if standing == "retired":
+                self.claims.put(id, None)
+            elif id not in self.claims.of or self.claims.of[id].text != text:
+                self._unread[id] = row
+
+    async def _load_claims(self, db: AsyncConnection, until: float) -> None:
+        while some := list(islice(self._unread.values(), 5 * _AT_ONCE)):
+            said = await stored.read(db, (text for _, text, _, _ in some))
             for id, text, person, _ in some:
                 self.claims.put(id, Claim.of(text, person, said[text]) if text in said else None)
+                del self._unread[id]
+            _check(until if self._unread else math.inf)
 
     async def _load_files(self, db: AsyncConnection, until: float) -> None:
         query = select(files).join(words, words.c.id == files.c.text)
@@ -162,6 +169,12 @@ class Index:
 class Graphs:
     def __init__(self) -> None:
         self._open: OrderedDict[str, Index] = OrderedDict()
+        self.expected: asyncio.Queue[str] = asyncio.Queue(_WORKSPACES)
+
+    def expect(self, workspace: str) -> None:
+        """A question is likely soon, so `warming` should build its graph."""
+        with suppress(asyncio.QueueFull):
+            self.expected.put_nowait(workspace)
 
     @asynccontextmanager
     async def __call__(

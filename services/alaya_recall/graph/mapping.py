@@ -80,6 +80,7 @@ async def draw_map(search: Search, call: Call, request: ops.Map) -> ops.Mapped:
             spots = [_spot(graph, id, chosen.get(id), groups.get(id)) for id in nodes]
         is_cut = any(id not in chosen for id in telling)
         since = await chooser.since()
+    search.graphs.expect(call.workspace)  # Whoever looks at a map goes on to ask about it.
     return ops.Mapped(nodes=spots, edges=shown, time=time, since=since, truncated=is_cut)
 
 

@@ -15,7 +15,7 @@ _QUIET = 1.0  # Seconds with no change, so that an extraction ends first.
 _TURN = 0.2  # Then whoever is waiting for the graph has it.
 
 
-async def run(service: Service, graphs: Graphs) -> None:
+async def after_extractions(service: Service, graphs: Graphs) -> None:
     projector = service.projector
     while True:
         await projector.until_following()
@@ -24,8 +24,7 @@ async def run(service: Service, graphs: Graphs) -> None:
                 latest = select(codebases.c.id).order_by(codebases.c.seq.desc()).limit(_WARMED)
                 workspaces = (await db.scalars(latest)).all()
             for workspace in workspaces:
-                while not await _build(service, graphs, workspace):
-                    await projector.moved(_TURN / 4)
+                await _build(service, graphs, workspace)
         except Exception as error:  # The first question builds it, or says what is wrong.
             explain(error, "warming the graph")
         while not await projector.added_to(codebases, 3600):
@@ -34,7 +33,21 @@ async def run(service: Service, graphs: Graphs) -> None:
             pass
 
 
-async def _build(service: Service, graphs: Graphs, workspace: str) -> bool:
+async def when_expected(service: Service, graphs: Graphs) -> None:
+    while True:
+        workspace = await graphs.expected.get()
+        try:
+            await _build(service, graphs, workspace)
+        except Exception as error:
+            explain(error, "warming the graph")
+
+
+async def _build(service: Service, graphs: Graphs, workspace: str) -> None:
+    while not await _take_a_turn(service, graphs, workspace):
+        await service.projector.moved(_TURN / 4)
+
+
+async def _take_a_turn(service: Service, graphs: Graphs, workspace: str) -> bool:
     until = asyncio.get_running_loop().time() + _TURN
     async with service.projector.at_head(0) as (db, _):
         with suppress(NotReady):
