@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import Row, Select, func, select
+from sqlalchemy.dialects.postgresql import distinct_on
 
 from alaya.errors import NotFound
 from alaya.events.privacy import SCRUBBED
@@ -89,7 +90,7 @@ async def _named(at: Reading, given: str) -> str:
     )
     named = each.subquery()
     latest = select(named).where(starts_with(named.c.id.collate("C"), given))
-    latest = latest.distinct(named.c.id).order_by(named.c.id, named.c.time.desc())
+    latest = latest.ext(distinct_on(named.c.id)).order_by(named.c.id, named.c.time.desc())
     try:
         return str((await one(at.db, latest, "forgotten object", given)).erasure)
     except NotFound:

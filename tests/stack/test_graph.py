@@ -205,6 +205,7 @@ def test_reason_gives_each_verdict(owner, agent, shop):
         [(rebel, "harmful")],
     )
 
+    owner.settle()  # Or a vector may come between the two.
     first, second = (owner("reason", query="Can I force-push to main?") for _ in range(2))
     assert {**first, "delivery_id": ""} == {**second, "delivery_id": ""}
     assert [one["predicate"] for one in first["hops"]] == ["contradicts"]

@@ -73,7 +73,7 @@ class Index:
         self.code, self.claims = Codebase(), Claims()
         self.read: dict[str, File] = {}  # By text.
         self.rows: Sequence[Row[Any]] = ()
-        self._unread: dict[str, Row[Any]] = {}  # Memories whose claims are still to be drawn.
+        self._unread: dict[str, tuple[str, str]] = {}  # The text and person of claims to come.
         self._people: set[str] = set()
         self._anchors: dict[str, dict[str, dict[str, Anchor]]] = {}  # By person, memory and name.
         self._masked, self._said_at = masked, 0
@@ -109,17 +109,17 @@ class Index:
             objects.c.workspace == self._workspace, objects.c.changed > self._said_at
         )
         for row in await db.execute(query.where(objects.c.dimension.is_not(None))):
-            id, text, _, standing = row
+            id, text, person, standing = row
             self._unread.pop(id, None)
             if standing == "retired":
                 self.claims.put(id, None)
             elif id not in self.claims.of or self.claims.of[id].text != text:
-                self._unread[id] = row
+                self._unread[id] = text, person
 
     async def _load_claims(self, db: AsyncConnection, until: float) -> None:
-        while some := list(islice(self._unread.values(), 5 * _AT_ONCE)):
-            said = await stored.read(db, (text for _, text, _, _ in some))
-            for id, text, person, _ in some:
+        while some := list(islice(self._unread.items(), 5 * _AT_ONCE)):
+            said = await stored.read(db, (text for _, (text, _) in some))
+            for id, (text, person) in some:
                 self.claims.put(id, Claim.of(text, person, said[text]) if text in said else None)
                 del self._unread[id]
             _check(until if self._unread else math.inf)

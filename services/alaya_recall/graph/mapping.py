@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Select, null, select
+from sqlalchemy.dialects.postgresql import distinct_on
 
 from alaya.operations import mapping as ops
 from alaya.paths import Path
@@ -137,7 +138,9 @@ async def _ties(
             disputed[id].append(Side(*(chosen[other].row[name] for name in Side._fields)))
     if not at.actor.holds("reviewer"):
         return disputed, []
-    latest = select(paths.c.body).distinct(paths.c.id).order_by(paths.c.id, paths.c.seq.desc())
+    latest = (
+        select(paths.c.body).ext(distinct_on(paths.c.id)).order_by(paths.c.id, paths.c.seq.desc())
+    )
     latest = latest.where(paths.c.workspace == at.workspace, among(PATH_ENDS[0], chosen))
     bodies = await at.db.scalars(latest)
     return disputed, [Path.model_validate(one) for one in bodies if one["target"] in chosen]

@@ -25,7 +25,7 @@ from sqlalchemy import (
     table,
     true,
 )
-from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by
+from sqlalchemy.dialects.postgresql import JSONB, aggregate_order_by, distinct_on
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.events.governance import ItemDecided, ItemOpened
@@ -140,7 +140,7 @@ def _views(time: datetime) -> dict[str, Executable]:
         select(happenings.c.workspace, agent.label("agent"), happenings.c.type)
         .where(happenings.c.type.in_([AgentQuarantined.TYPE, AgentReleased.TYPE]))
         .where(happenings.c.time <= time)
-        .distinct(happenings.c.workspace, agent)
+        .ext(distinct_on(happenings.c.workspace, agent))
         .order_by(happenings.c.workspace, agent, happenings.c.seq.desc())
         .subquery()
     )

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import bindparam, case, func, select, text
+from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from alaya.batching import batched
@@ -85,7 +86,7 @@ _EDGES = _EDGE.where(edges.c.workspace == WORKSPACE).union_all(
 _PATHS = (
     select(paths.c.body)
     .where(paths.c.workspace == WORKSPACE, paths.c.seq > _AFTER)
-    .distinct(paths.c.id)
+    .ext(distinct_on(paths.c.id))
     .order_by(paths.c.id, paths.c.seq.desc())
 )
 
