@@ -13,8 +13,8 @@ from typing import Any
 from sqlalchemy import (
     ColumnElement,
     Executable,
+    FromClause,
     Select,
-    Table,
     column,
     exists,
     func,
@@ -46,7 +46,7 @@ from alaya_recall.tables import (
 
 # What a turn starts as. Anything else has a first revision that says.
 _UNTOUCHED = """'{"searchable": true, "standing": "evidence", "presence": "hot", "retired_as": null,
-    "last_used_at": null, "uses": 0, "harms": 0}'::jsonb"""
+    "last_used_at": null, "uses": 0, "harms": 0, "vouched": false}'::jsonb"""
 
 
 def state(id: ColumnElement[str], when: ColumnElement[bool]) -> ColumnElement[Any]:
@@ -92,13 +92,14 @@ def _statements(db: AsyncConnection, time: datetime, workspaces: Sequence[str]) 
         return str(query.compile(dialect=db.dialect, compile_kwargs={"literal_binds": True}))
 
     yield f"CREATE TEMPORARY TABLE earlier AS {sql(_earlier(time, workspaces))}"
-    yield "CREATE UNIQUE INDEX ON earlier (id); CREATE INDEX ON earlier (text); ANALYZE earlier"
+    yield "CREATE UNIQUE INDEX ON earlier (id); CREATE INDEX ON earlier (text)"
+    yield "CREATE INDEX ON earlier (supersedes) WHERE supersedes IS NOT NULL; ANALYZE earlier"
     # Each is read before any view that it could be taken for exists.
     for name, query in _views(time).items():
         yield f"CREATE TEMPORARY VIEW {name} AS {sql(query)}"
 
 
-def _with(source: Table, **others: Any) -> Select[Any]:
+def _with(source: FromClause, **others: Any) -> Select[Any]:
     return select(*(others[c.name].label(c.name) if c.name in others else c for c in source.c))
 
 
@@ -106,17 +107,12 @@ def _earlier(time: datetime, workspaces: Sequence[str]) -> Select[Any]:
     """Those that have changed since. Each keeps today's `correction`, to say what became of it, and
     one that is a draft again today is as hidden as a draft."""
     then = func.coalesce(state(objects.c.id, revisions.c.time <= time), literal_column("'{}'"))
-    was_vouched = then.op("->>")(literal_column("'vouched'")) == "true"
-    today = func.jsonb_build_object(
-        *(literal_column("'correction'"), corrections.FATE),
-        *(literal_column("'vouched'"), objects.c.vouched & was_vouched.is_(True)),
-    )
-    sets = literal_column(_UNTOUCHED).op("||")(then).op("||")(today)
+    sets = literal_column(_UNTOUCHED).op("||")(then)
     row = func.jsonb_populate_record(objects.table_valued(), sets)
-    rows = row.table_valued(*(one.name for one in objects.c)).lateral("past")
+    rows = row.table_valued(*(column(one.name, one.type) for one in objects.c)).lateral("past")
     since = select(revisions.c.object_id).where(revisions.c.time > time)
     return (
-        select(rows)
+        _with(rows, correction=corrections.FATE, vouched=objects.c.vouched & rows.c.vouched)
         .select_from(objects.join(rows, true()))
         .where(objects.c.id.in_(since), objects.c.recorded_at <= time)
         .where(objects.c.workspace.in_(workspaces) | is_global)
