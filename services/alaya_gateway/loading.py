@@ -30,6 +30,8 @@ def read(arguments: dict[str, Any], role: Role) -> Load:
         raise Invalid(f"`{'tool' if request.arguments else 'group'}` is missing.", hint=hint)
     if request.group and request.group not in groups:
         raise NotFound(f"This token has no group called {request.group[:64]!r}.", hint=hint)
+    if request.tool == listing.LOADER:
+        raise NotFound(f"{listing.LOADER} cannot load itself.", hint=hint)
     if request.tool:
         operation = operations.find(request.tool)
         # Or this would be a way round a host's permissions, which go by the tool's name.

@@ -83,7 +83,7 @@ def test_a_tool_that_takes_something_away_is_never_hinted_to_be_harmless():
         ({"group": ["health"]}, Invalid, "`group`"),
         ({"group": "nothing"}, NotFound, "no group"),
         ({"tool": "nothing"}, NotFound, "no operation"),
-        ({"tool": "load_tools"}, NotFound, "no operation"),
+        ({"tool": "load_tools"}, NotFound, "cannot load itself"),
         ({"tool": "forget"}, Invalid, "in no group"),
         ({"tool": "token_create"}, Invalid, "in no group"),
     ],
