@@ -276,7 +276,7 @@ def _evidence(entry: Entry, id: str, said: str | None, **values: Any) -> Change:
 
 PROJECTION = Projection(
     "governance",
-    11,
+    12,
     metadata,
     project,
     keeps=(

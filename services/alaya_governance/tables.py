@@ -51,6 +51,7 @@ objects = Table(
 )
 records = Records(metadata, objects)
 Index("objects_summing_up", objects.c.workspace, postgresql_where=objects.c.members.is_not(None))
+Index("objects_quarantined", objects.c.workspace, postgresql_where=objects.c.quarantined)
 Index("objects_by_text", objects.c.text, postgresql_where=objects.c.text.is_not(None))
 
 Index(

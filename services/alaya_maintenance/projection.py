@@ -91,4 +91,4 @@ def _move(entry: Entry, memory_id: str, presence: Presence) -> Change:
     return open_todo(entry, "move", id, cause=entry.id, memory_id=memory_id, presence=presence)
 
 
-PROJECTION = Projection("maintenance", 7, metadata, project)
+PROJECTION = Projection("maintenance", 8, metadata, project)

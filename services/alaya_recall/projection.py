@@ -315,7 +315,7 @@ def derive(text: str, body: Words) -> Iterator[Change]:
 
 PROJECTION = Projection(
     "recall",
-    12,
+    13,
     metadata,
     project,
     keeps=(

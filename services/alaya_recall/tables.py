@@ -79,6 +79,12 @@ objects = Table(
     ),  # The last entry to touch it. The index in memory follows this.
     Index("objects_changed", "workspace", "changed"),
 )
+# With all that `status` counts by, so that it need not read the table.
+Index(
+    "objects_counted",
+    *objects.c["workspace", "audience", "standing", "searchable"],
+    postgresql_where=~objects.c.quarantined,
+)
 is_governed = objects.c.standing.in_([literal_column("'active'"), literal_column("'locked'")])
 Index("objects_governed", objects.c.workspace, postgresql_where=is_governed)
 is_global = objects.c.scope.in_(

@@ -12,7 +12,7 @@ memories = Table(
     "memories",
     metadata,
     key(),
-    required("workspace", Id, index=True),
+    required("workspace", Id),
     required("standing", Text, default="draft"),
     required("audience", Text),
     required("author", Text),
@@ -42,6 +42,11 @@ memories = Table(
     required("seen", BigInteger, default=0),
     required("retention", Text, default="working"),
     Column("graded_at", Time),
+    # With all that `garden.status` counts by, so that it need not read the table.
+    Index(
+        "memories_counted",
+        *("workspace", "audience", "standing", "quarantined", "presence", "retention"),
+    ),
 )
 records = Records(metadata, memories)
 anchoring = Anchoring(metadata)
