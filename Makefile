@@ -45,7 +45,7 @@ lint: $(READY)  ## Style, types and import rules
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY) peers  ## Every benchmark, in about six hours; DATA holds the sets, REPOS names projects
+bench: $(READY) peers  ## Every benchmark, in four to six hours; DATA holds the sets, REPOS names projects
 	$(BIN)/alaya bench "$(DATA)" bench/cases --part $(PART) --out $(PEERS)/figures.json \
 		$(addprefix --repo=,$(REPOS)) \
 		--peer aelfrice=$(PEERS)/aelfrice/bin/python --peer mem0=$(PEERS)/mem0/bin/python
