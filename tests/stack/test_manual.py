@@ -73,8 +73,10 @@ def stand_in(word, line, owner, bot, person, folder):
         return owner("import", turns=[turn(unique("t"), "Storks migrate")])["import_id"]
     if word == "ci-bot":
         return f"{bot.name}-ci" if line[0] == "token" else bot.name
+    if line[0] == "invite" and word == line[1]:  # People are shared by all of a stack's tests.
+        return unique("p")
     if word == "PERSON":
-        return unique("p") if line[0] == "invite" else person
+        return person
     return folder / "vault" if word == "~/vault" else word
 
 

@@ -23,10 +23,16 @@ def test_an_outdated_answer_that_comes_first_is_not_believed(owner, stores, monk
         publish = nc.publish
 
         async def deposed_first(subject, data=b"", reply="", **more):
-            if ".MSG.GET." in subject:
-                taken.append(subject)
-                await publish(reply, json.dumps(OUTDATED[answer]).encode())
-            await publish(subject, data, reply=reply, **more)
+            if ".MSG.GET." not in subject:
+                return await publish(subject, data, reply=reply, **more)
+            taken.append(subject)
+            # The true answer is passed on from here, so that it is second and yet not late. One
+            # that comes after the answer to a later question is a limit in the cluster's guide.
+            inbox = await nc.subscribe(nc.new_inbox(), max_msgs=1)
+            await publish(subject, data, reply=inbox.subject)
+            true = await inbox.next_msg(leaders.TIMEOUT)
+            await publish(reply, json.dumps(OUTDATED[answer]).encode())
+            return await publish(reply, true.data)
 
         nc.publish = deposed_first
         monkeypatch.setattr(leaders, "is_clustered", lambda one: one is nc)
